@@ -1,0 +1,2 @@
+// Package bench holds the benchmarks behind the figures in the docs.
+package bench
