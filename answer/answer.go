@@ -1,0 +1,140 @@
+// Package answer reads the answer from a model's reply and puts it in a
+// canonical form, so that replies which agree in other words vote together.
+//
+// A [Reader] drops any thinking text, finds the reply's last statement of an
+// answer (a \boxed{}, an <answer> tag, "So the answer is", "Answer:" and the
+// like) and reads a value of its [Kind] there. A reply that states no answer
+// is searched for its concluding value instead. The work is linear in the
+// length of the reply.
+package answer
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/santhosh-tekuri/jsonschema/v6"
+)
+
+// Kind says what sort of value an answer is. The zero Kind means [Auto].
+type Kind string
+
+// The kinds of answer, each with its canonical spelling.
+const (
+	Auto   Kind = "auto"   // whichever of the others, but JSON, the reply holds
+	Number Kind = "number" // an exact decimal, or a reduced fraction where that does not end
+	YesNo  Kind = "yesno"  // "yes" or "no"
+	Choice Kind = "choice" // a capital letter, or one of Format.Choices
+	Date   Kind = "date"   // 2021-05-01
+	Math   Kind = "math"   // as written; compared by value
+	Text   Kind = "text"   // as written; compared without case, accents or a leading article
+	JSON   Kind = "json"   // compact, with sorted keys
+)
+
+var kinds = []Kind{Auto, Number, YesNo, Choice, Date, Math, Text, JSON}
+
+// Format says how answers are read. It is plain data, and its zero value reads
+// any kind.
+type Format struct {
+	Kind Kind `json:"kind,omitempty"`
+
+	// Choices, if any, are the only valid answers, and an answer is spelled as
+	// it is here. They go with the kinds Auto, Choice and Text.
+	Choices []string `json:"choices,omitempty"`
+
+	// Pattern is a regular expression in the syntax of package regexp. Its last
+	// match in a reply, or the first group of that match, is read by Kind. A
+	// reply without a match is invalid.
+	Pattern string `json:"pattern,omitempty"`
+
+	// DayFirst reads 05/01/2021 as 5 January, unless the question names another
+	// order, as in "MM/DD/YYYY".
+	DayFirst bool `json:"day_first,omitempty"`
+
+	// Schema is a JSON Schema that a valid answer satisfies. It implies the kind
+	// JSON, and may refer only to itself: no file or address is ever loaded.
+	Schema json.RawMessage `json:"schema,omitempty"`
+}
+
+// Answer is the value read from a reply.
+type Answer struct {
+	// Text is the canonical spelling.
+	Text string
+	// Key is equal for two answers of one Reader if, and only if, they are the
+	// same. It is opaque, and may change between releases.
+	Key string
+}
+
+// A Reader reads answers of one [Format]. It is safe for concurrent use.
+type Reader struct {
+	kind     Kind
+	labels   []label
+	pattern  *regexp.Regexp
+	dayFirst bool
+	schema   *jsonschema.Schema
+}
+
+// NewReader returns a Reader for f, or an error that tells a user what to
+// change. It is cheap unless f has a pattern or a schema to compile.
+func NewReader(f Format) (*Reader, error) {
+	r := &Reader{kind: f.Kind, dayFirst: f.DayFirst}
+	if r.kind == "" {
+		r.kind = Auto
+	}
+	if !slices.Contains(kinds, r.kind) {
+		return nil, fmt.Errorf("unknown kind %q: use auto, number, yesno, choice, date, math, text or json", f.Kind)
+	}
+	var err error
+	if len(f.Schema) > 0 && string(f.Schema) != "null" {
+		if r.kind != Auto && r.kind != JSON {
+			return nil, fmt.Errorf("a schema does not go with kind %s: use kind json", r.kind)
+		}
+		r.kind = JSON
+		if r.schema, err = compileSchema(f.Schema); err != nil {
+			return nil, err
+		}
+	}
+	if len(f.Choices) > 0 {
+		if r.kind != Auto && r.kind != Choice && r.kind != Text {
+			return nil, fmt.Errorf("choices do not go with kind %s: drop them, or use kind choice", r.kind)
+		}
+		r.kind = Choice
+		if r.labels, err = newLabels(f.Choices); err != nil {
+			return nil, err
+		}
+	}
+	if f.Pattern != "" {
+		if r.pattern, err = regexp.Compile(f.Pattern); err != nil {
+			return nil, fmt.Errorf("the pattern is not a regular expression in RE2 syntax: %w", err)
+		}
+	}
+	return r, nil
+}
+
+// Read returns the answer that reply gives to question, and false if it gives
+// none. The question only guides the reading, and may be empty.
+func (r *Reader) Read(question, reply string) (Answer, bool) {
+	return r.read(question, Visible(reply))
+}
+
+// Known reads a known answer as a data file holds it.
+func (r *Reader) Known(question, text string) (Answer, error) {
+	if a, ok := r.read(question, strings.TrimSpace(text)); ok {
+		return a, nil
+	}
+	return Answer{}, errors.New("cannot read the known answer")
+}
+
+// Infer returns the narrowest kind that reads a sample of known answers.
+func Infer(known []string) Kind {
+	for _, k := range []Kind{YesNo, Date, Choice, Number} {
+		r := Reader{kind: k}
+		if !slices.ContainsFunc(known, func(s string) bool { _, ok := r.read("", s); return !ok }) {
+			return k
+		}
+	}
+	return Text
+}
