@@ -1,0 +1,73 @@
+package vote
+
+import "math"
+
+// A Rule says when a vote may end before its budget is spent.
+type Rule string
+
+// The stop rules, from the most patient to the least.
+const (
+	// Never spends the whole budget.
+	Never Rule = "never"
+	// Decided stops once the replies left cannot change the winner.
+	Decided Rule = "decided"
+	// Beta also stops once the leader is 95% likely to be the more frequent of
+	// the top two answers: at 4–0, 6–1, 8–2 and so on (Adaptive-Consistency,
+	// Aggarwal et al. 2023). That makes a vote stable, not right.
+	Beta Rule = "beta"
+)
+
+// A Reason is why a vote ended.
+type Reason string
+
+// The reasons. Where several apply, a vote gives the first.
+const (
+	StopBudget   Reason = "budget"   // every reply was drawn
+	StopDecided  Reason = "decided"  // the winner could no longer change
+	StopBeta     Reason = "beta"     // the lead was stable
+	StopDeadline Reason = "deadline" // the caller's time ran out
+	StopTokens   Reason = "tokens"   // the caller's tokens ran out
+)
+
+// Check returns why a vote ends with left replies still in its budget,
+// or "" if it goes on.
+func (r Rule) Check(t *Tally, left int) Reason {
+	first, second := t.topTwo()
+	return r.check(first, second, left)
+}
+
+// Needed returns the fewest further replies, from 1 to left, that would end
+// the vote if all of them agreed with the leader. Drawing that many at once
+// wastes none.
+func (r Rule) Needed(t *Tally, left int) int {
+	first, second := t.topTwo()
+	k := 1
+	for r.check(first+k, second, left-k) == "" {
+		k++
+	}
+	return k
+}
+
+func (r Rule) check(first, second, left int) Reason {
+	switch {
+	case left <= 0:
+		return StopBudget
+	case r == Never:
+		return ""
+	case first-second > left:
+		return StopDecided
+	case r == Beta && coinTail(first+second+1, second) <= 0.05:
+		return StopBeta
+	}
+	return ""
+}
+
+// coinTail returns the chance of at most k heads in n fair tosses.
+func coinTail(n, k int) float64 {
+	sum, logTerm := 0.0, -float64(n)*math.Ln2
+	for i := 0; i <= k; i++ {
+		sum += math.Exp(logTerm)
+		logTerm += math.Log(ratio(n-i, i+1))
+	}
+	return sum
+}

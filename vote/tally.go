@@ -1,0 +1,70 @@
+// Package vote counts answers, scores how far they agree and says when a vote
+// can stop. It is pure: it knows nothing of models or of what an answer means.
+package vote
+
+import "slices"
+
+// A Count is the votes for one answer.
+type Count struct {
+	// Answer is the spelling that was seen first.
+	Answer string `json:"answer"`
+	Count  int    `json:"count"`
+	// Key is what the spellings of this answer have in common.
+	Key string `json:"-"`
+}
+
+// A Tally counts the replies to one question. The zero value is an empty tally.
+type Tally struct {
+	counts  []Count // in the order first seen
+	replies int
+}
+
+// Add counts a vote for an answer. Answers with equal keys are one answer.
+func (t *Tally) Add(key, answer string) {
+	i := slices.IndexFunc(t.counts, func(c Count) bool { return c.Key == key })
+	if i < 0 {
+		i = len(t.counts)
+		t.counts = append(t.counts, Count{Answer: answer, Key: key})
+	}
+	t.counts[i].Count++
+	t.replies++
+}
+
+// AddInvalid counts a reply that casts no vote. It lowers confidence.
+func (t *Tally) AddInvalid() { t.replies++ }
+
+// Replies returns the number of replies counted, valid or not.
+func (t *Tally) Replies() int { return t.replies }
+
+// Counts returns the answers, most votes first and otherwise in the order
+// first seen. It is never nil.
+func (t *Tally) Counts() []Count {
+	counts := append([]Count{}, t.counts...)
+	slices.SortStableFunc(counts, func(a, b Count) int { return b.Count - a.Count })
+	return counts
+}
+
+// Leader returns the answer with the most votes; of several, the one seen
+// first. It reports false if no vote has been cast.
+func (t *Tally) Leader() (leader Count, ok bool) {
+	for _, c := range t.counts {
+		if c.Count > leader.Count {
+			leader = c
+		}
+	}
+	return leader, leader.Count > 0
+}
+
+// Tie reports whether another answer has as many votes as the leader.
+func (t *Tally) Tie() bool {
+	first, second := t.topTwo()
+	return first > 0 && first == second
+}
+
+// topTwo returns the two highest counts.
+func (t *Tally) topTwo() (first, second int) {
+	for _, c := range t.counts {
+		first, second = max(first, c.Count), max(second, min(first, c.Count))
+	}
+	return first, second
+}
