@@ -19,8 +19,9 @@ type Tally struct {
 	replies int
 }
 
-// Add counts a vote for an answer. Answers with equal keys are one answer.
-func (t *Tally) Add(key, answer string) {
+// Add counts a vote for an answer. Answers with equal keys are one answer,
+// and Add returns the spelling that the tally has for it.
+func (t *Tally) Add(key, answer string) string {
 	i := slices.IndexFunc(t.counts, func(c Count) bool { return c.Key == key })
 	if i < 0 {
 		i = len(t.counts)
@@ -28,6 +29,7 @@ func (t *Tally) Add(key, answer string) {
 	}
 	t.counts[i].Count++
 	t.replies++
+	return t.counts[i].Answer
 }
 
 // AddInvalid counts a reply that casts no vote. It lowers confidence.

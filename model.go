@@ -1,0 +1,83 @@
+package mirror
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+)
+
+// A Model completes a conversation. It must be safe for concurrent use, must
+// not modify the request, and must return soon after ctx ends.
+//
+// An error costs the vote one reply. Retries, rate limits and caches are the
+// business of Models that wrap others.
+type Model interface {
+	Complete(ctx context.Context, req Request) (Reply, error)
+}
+
+// ModelFunc makes a function a [Model].
+type ModelFunc func(ctx context.Context, req Request) (Reply, error)
+
+// Complete calls f.
+func (f ModelFunc) Complete(ctx context.Context, req Request) (Reply, error) { return f(ctx, req) }
+
+// ErrFatal marks a Model's error as one that every further call would meet
+// too, such as a bad key. An error that matches it under [errors.Is] ends the
+// vote as soon as the calls in flight have returned.
+var ErrFatal = errors.New("the model cannot be used")
+
+// A Purpose is what a call is for. Each has its own prompt.
+type Purpose string
+
+// The purposes of a call.
+const (
+	PurposeSample  Purpose = "sample"  // a reply to the question alone
+	PurposeGuided  Purpose = "guided"  // a reply that heeds the checklist
+	PurposeReflect Purpose = "reflect" // a comparison of two replies
+)
+
+// A Request is one call to a [Model], for one reply.
+type Request struct {
+	// Conversation is what to send, with the prompt in place.
+	Conversation
+	// Temperature is the sampling temperature; nil leaves it to the service.
+	Temperature *float64
+	// MaxTokens caps the reply; 0 leaves it to the service.
+	MaxTokens int
+	// Seed is this call's own, from 0 to 2³¹−1. It is always set.
+	Seed int32
+	// Schema, if set, is a JSON Schema that the reply should follow. The prompt
+	// holds it too, so a Model that cannot enforce it may ignore it.
+	Schema json.RawMessage
+
+	// Question is the question as it was asked, without the prompt.
+	Question string
+	// Purpose is what the call is for.
+	Purpose Purpose
+	// Index counts, from 0, the replies that this vote has asked of this model
+	// before. For a reflection it is the index of the reply reflected on.
+	Index int
+}
+
+// A Reply is a model's response to a [Request].
+type Reply struct {
+	// Text is the content. It may hold thinking text in tags.
+	Text string `json:"text"`
+	// ToolCalls are the functions that the model wants called.
+	ToolCalls []ToolCall `json:"tool_calls,omitempty"`
+	// Unfinished is empty for a whole reply. Otherwise it says why the reply
+	// was cut off or withheld, such as "length", and the reply casts no vote.
+	Unfinished   string `json:"unfinished,omitempty"`
+	InputTokens  int    `json:"input_tokens"`
+	OutputTokens int    `json:"output_tokens"`
+	// Warnings are passed on in the result, such as a setting that was dropped.
+	Warnings []string `json:"warnings,omitempty"`
+}
+
+// A ToolCall is a model's request to call a function.
+type ToolCall struct {
+	ID   string `json:"id"`
+	Name string `json:"name"`
+	// Arguments is JSON text as the model wrote it, which may be malformed.
+	Arguments string `json:"arguments"`
+}

@@ -1,0 +1,52 @@
+package mirror
+
+import (
+	"encoding/json"
+	"maps"
+	"reflect"
+	"slices"
+
+	"github.com/mirror/mirror/calibrate"
+)
+
+// under returns the settings that p was fitted with. It refuses any field of s
+// that is set and differs from them, since p says nothing of such votes.
+func (s Settings) under(p *calibrate.Profile) (Settings, error) {
+	var fitted, merged Settings
+	if err := json.Unmarshal(p.Settings, &fitted); err != nil {
+		return s, refuse("profile", "has damaged settings (%v); fit it again", err)
+	}
+	given, err := json.Marshal(s)
+	if err != nil {
+		return s, refuse("", "the settings are not valid: %v", err)
+	}
+	// Both have been read once already.
+	_ = json.Unmarshal(p.Settings, &merged)
+	_ = json.Unmarshal(given, &merged)
+
+	want, got := fitted.fields(), merged.fields()
+	for _, name := range slices.Sorted(maps.Keys(got)) {
+		if !reflect.DeepEqual(got[name], want[name]) {
+			return s, contradiction(name, want[name])
+		}
+	}
+	return fitted, nil
+}
+
+// fields returns the non-zero settings by their names in JSON.
+func (s Settings) fields() (fields map[string]any) {
+	data, _ := json.Marshal(s)
+	_ = json.Unmarshal(data, &fields)
+	return fields
+}
+
+func contradiction(name string, fitted any) error {
+	was := "without it"
+	if fitted != nil {
+		was = "with another value"
+		if text, _ := json.Marshal(fitted); len(text) <= 60 {
+			was = "with " + string(text)
+		}
+	}
+	return refuse(name, "contradicts the profile, which was fitted %s; leave it out, or fit a new profile", was)
+}

@@ -1,0 +1,157 @@
+package mirror
+
+import (
+	"cmp"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/mirror/mirror/answer"
+)
+
+// Prompts are the templates of the three kinds of call. Their slots are filled
+// in one pass, so a question that holds a slot's name stays as it is.
+type Prompts struct {
+	// Sample asks for a reply to [QUESTION].
+	Sample string `json:"sample,omitempty"`
+	// Reflect asks how [CUR-RESPONSE] differs from [PRE-MAJORITY-VOTE], two
+	// replies to [QUESTION]. The model answers <STOP!>, or writes <CHECKING>
+	// and a checklist to replace [PRE-CHECKLIST].
+	Reflect string `json:"reflect,omitempty"`
+	// Guided asks for a reply to [QUESTION] that heeds [CHECKLIST].
+	Guided string `json:"guided,omitempty"`
+}
+
+const (
+	slotQuestion     = "[QUESTION]"
+	slotMajority     = "[PRE-MAJORITY-VOTE]"
+	slotReply        = "[CUR-RESPONSE]"
+	slotOldChecklist = "[PRE-CHECKLIST]"
+	slotChecklist    = "[CHECKLIST]"
+
+	markStop      = "<STOP!>"
+	markChecklist = "<CHECKING>"
+
+	maxChecklistBytes = 1500
+)
+
+// Every prompt opens with the question, so that a server's prefix cache serves
+// all the calls of a vote.
+const (
+	heedChecklist = "\n\nHeed this checklist as you work:\n" + slotChecklist
+
+	reflectPrompt = slotQuestion + `
+
+Two replies to the question above follow. Do not answer it yourself.
+
+Reply 1:
+` + slotMajority + `
+
+Reply 2:
+` + slotReply + `
+
+Checklist so far:
+` + slotOldChecklist + `
+
+Say briefly where the steps and answers of the two replies differ, why, and which is in error. If nothing differs, write ` + markStop + ` and no more.
+Otherwise add to the checklist one short piece of advice that would prevent the error. Advice says what to check, and never gives an answer. End with ` + markChecklist + ` followed by the whole new checklist.`
+)
+
+// toolPrompts leave the form of a reply to the tools on offer.
+var toolPrompts = Prompts{Sample: slotQuestion, Reflect: reflectPrompt, Guided: slotQuestion + heedChecklist}
+
+func defaultPrompts(f answer.Format) Prompts {
+	task := "\n\nReply with one JSON value and nothing else."
+	if f.Kind != answer.JSON {
+		task = "\n\nWork this out in short, separate steps. Then close with \"So the answer is\" and " + wanted(f) + "."
+	}
+	return Prompts{Sample: slotQuestion + task, Reflect: reflectPrompt, Guided: slotQuestion + heedChecklist + task}
+}
+
+// wanted says in a prompt's words what an answer looks like.
+func wanted(f answer.Format) string {
+	if len(f.Choices) > 0 {
+		return "the label"
+	}
+	switch f.Kind {
+	case answer.Number:
+		return "the number"
+	case answer.YesNo:
+		return "yes or no"
+	case answer.Choice:
+		return "the letter of your choice"
+	case answer.Date:
+		return "the date"
+	case answer.Math:
+		return `the result in \boxed{}`
+	}
+	return "the answer alone"
+}
+
+// or fills the empty prompts of p from q.
+func (p Prompts) or(q Prompts) Prompts {
+	return Prompts{cmp.Or(p.Sample, q.Sample), cmp.Or(p.Reflect, q.Reflect), cmp.Or(p.Guided, q.Guided)}
+}
+
+// check refuses a prompt that lacks a slot without which it means nothing.
+func (p Prompts) check() error {
+	for _, need := range []struct {
+		purpose      Purpose
+		prompt, slot string
+	}{
+		{PurposeSample, p.Sample, slotQuestion},
+		{PurposeGuided, p.Guided, slotQuestion},
+		{PurposeGuided, p.Guided, slotChecklist},
+		{PurposeReflect, p.Reflect, slotMajority},
+		{PurposeReflect, p.Reflect, slotReply},
+	} {
+		if !strings.Contains(need.prompt, need.slot) {
+			return refuse("prompts", "must have the slot %s in the %s prompt; add it", need.slot, need.purpose)
+		}
+	}
+	return nil
+}
+
+// slots are the texts that fill a prompt.
+type slots struct{ question, checklist, majority, reply string }
+
+func (s slots) fill(prompt string) string {
+	checklist := cmp.Or(s.checklist, "(empty)")
+	return strings.NewReplacer(
+		slotQuestion, s.question,
+		slotChecklist, checklist,
+		slotOldChecklist, checklist,
+		slotMajority, s.majority,
+		slotReply, s.reply,
+	).Replace(prompt)
+}
+
+// readChecklist returns the checklist that a reflection ends with, or "".
+func readChecklist(reflection string) string {
+	text := answer.Visible(reflection)
+	i := strings.LastIndex(text, markChecklist)
+	if i < 0 {
+		return ""
+	}
+	text = text[i+len(markChecklist):]
+	text, _, _ = strings.Cut(text, "</CHECKING>")
+	text = strings.ReplaceAll(text, markStop, "")
+	if strings.Trim(text, " \t\r\n*`\"':.") == "" {
+		return "" // only the dressing of a marker
+	}
+	text = strings.TrimPrefix(strings.TrimPrefix(text, "**"), ":")
+	return clip(strings.TrimSpace(text), maxChecklistBytes)
+}
+
+// clip shortens text to at most limit bytes, at the end of a line if it can.
+func clip(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	if i := strings.LastIndexByte(text[:limit+1], '\n'); i > limit/2 {
+		return strings.TrimSpace(text[:i])
+	}
+	for limit > 0 && !utf8.RuneStart(text[limit]) {
+		limit--
+	}
+	return text[:limit]
+}

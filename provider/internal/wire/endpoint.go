@@ -1,0 +1,177 @@
+// Package wire is the HTTP transport that the providers share. It turns every
+// way in which a call can fail into a [provider.Error].
+package wire
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/mirror/mirror"
+	"github.com/mirror/mirror/provider"
+)
+
+// maxBody leaves room for the longest reply, its escapes and its thinking.
+const maxBody = 8 * mirror.MaxReplyBytes
+
+// client keeps a connection for each call in flight, and follows no redirect,
+// which would turn a POST into a GET or take a key elsewhere.
+var client = func() *http.Client {
+	transport := &http.Transport{
+		Proxy:               http.ProxyFromEnvironment,
+		DialContext:         (&net.Dialer{Timeout: 10 * time.Second}).DialContext,
+		TLSHandshakeTimeout: 10 * time.Second,
+		ForceAttemptHTTP2:   true,
+		MaxIdleConnsPerHost: 4096,
+		IdleConnTimeout:     90 * time.Second,
+	}
+	return &http.Client{
+		Transport:     transport,
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}
+}()
+
+// An Endpoint is an address that takes JSON by POST.
+type Endpoint struct {
+	URL    *url.URL
+	Header http.Header
+	// Key is the secret in Header, to be kept out of errors.
+	Key string
+	// KeyVariable is where users put the key.
+	KeyVariable string
+	// Timeout bounds one call; 0 means 10 minutes.
+	Timeout time.Duration
+	// Client defaults to one that all endpoints share.
+	Client *http.Client
+}
+
+// ParseURL returns the address of path under base, keeping any query.
+func ParseURL(base, path string) (*url.URL, error) {
+	u, err := url.Parse(base)
+	if err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
+		return nil, errors.New("the server's address is not an http or https URL; write it like http://127.0.0.1:8000/v1")
+	}
+	u.Path, u.RawPath = strings.TrimSuffix(strings.TrimRight(u.Path, "/"), path)+path, ""
+	return u, nil
+}
+
+// CleanKey removes the blanks around a pasted key, and refuses one that no
+// header could carry.
+func CleanKey(key, variable string) (string, error) {
+	key = strings.TrimSpace(key)
+	if strings.ContainsFunc(key, func(r rune) bool { return r > unicode.MaxASCII || unicode.IsControl(r) }) {
+		return "", fmt.Errorf("the key holds a line break or another stray character; set %s again", variable)
+	}
+	return key, nil
+}
+
+// Post sends body and returns the body of a 2xx response. Its error is that of
+// ctx, a [*Refusal] or a [*provider.Error].
+func (e *Endpoint) Post(ctx context.Context, body []byte) ([]byte, error) {
+	timeout := cmp.Or(e.Timeout, 10*time.Minute)
+	callCtx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+
+	status, header, data, err := e.roundTrip(callCtx, body)
+	switch {
+	case err != nil && ctx.Err() != nil:
+		return nil, context.Cause(ctx)
+	case err != nil && callCtx.Err() != nil:
+		return nil, &provider.Error{
+			Message: fmt.Sprintf("%s gave no reply within %s; check the server, or allow a longer timeout", e.URL.Host, timeout),
+			Timeout: true, Retry: true,
+		}
+	case err != nil:
+		return nil, e.broken(err)
+	case len(data) > maxBody:
+		return nil, &provider.Error{
+			Message: fmt.Sprintf("%s sent a response over the limit of %d MiB; cap the tokens", e.URL.Host, maxBody>>20),
+			Status:  status,
+		}
+	case status/100 != 2:
+		return nil, e.Refusal(status, header, data)
+	}
+	return data, nil
+}
+
+func (e *Endpoint) roundTrip(ctx context.Context, body []byte) (int, http.Header, []byte, error) {
+	req, err := http.NewRequestWithContext(ctx, http.MethodPost, e.URL.String(), bytes.NewReader(body))
+	if err != nil {
+		return 0, nil, nil, err
+	}
+	req.Header = e.Header.Clone()
+	req.Header.Set("Content-Type", "application/json")
+	resp, err := cmp.Or(e.Client, client).Do(req)
+	if err != nil {
+		return 0, nil, nil, err
+	}
+	defer resp.Body.Close()
+	data, err := io.ReadAll(io.LimitReader(resp.Body, maxBody+1))
+	return resp.StatusCode, resp.Header, data, err
+}
+
+// broken describes a connection that failed.
+func (e *Endpoint) broken(err error) error {
+	if u, ok := errors.AsType[*url.Error](err); ok {
+		err = u.Err // the address may hold a secret
+	}
+	if op, ok := errors.AsType[*net.OpError](err); ok {
+		if op.Op == "dial" || op.Op == "proxyconnect" {
+			return e.unreachable(op.Err, true)
+		}
+		err = op.Err // without the ports, which differ from call to call
+	}
+	if _, bad := errors.AsType[*tls.CertificateVerificationError](err); bad || errors.Is(err, http.ErrSchemeMismatch) {
+		return e.unreachable(err, false)
+	}
+	return &provider.Error{Message: fmt.Sprintf("the connection to %s broke (%s); try again", e.URL.Host, e.quote(err.Error())), Retry: true}
+}
+
+func (e *Endpoint) unreachable(cause error, retry bool) error {
+	return &provider.Error{
+		Message: fmt.Sprintf("cannot reach %s (%s); check the address and that the server is running", e.URL.Host, e.quote(cause.Error())),
+		Retry:   retry, Fatal: true,
+	}
+}
+
+// Garbled describes a 2xx response that holds no reply.
+func (e *Endpoint) Garbled(body []byte) error {
+	return &provider.Error{
+		Message: fmt.Sprintf("%s sent no reply but %q; check that the address is that of the API", e.URL.Host, e.quote(string(body))),
+		Status:  http.StatusBadGateway, Retry: true,
+	}
+}
+
+// quote makes a service's words fit for an error: one short line, with no secret.
+func (e *Endpoint) quote(text string) string {
+	const most = 300
+	text = strings.Join(strings.FieldsFunc(e.redact(text, 4), func(r rune) bool { return !unicode.IsGraphic(r) || r == ' ' }), " ")
+	if len(text) > most {
+		text = strings.ToValidUTF8(text[:most], "") + "…"
+	}
+	return text
+}
+
+// Redact removes the endpoint's secrets from a model's text. A short key is
+// left alone there, since keyless servers are given plain words as keys.
+func (e *Endpoint) Redact(text string) string { return e.redact(text, 12) }
+
+func (e *Endpoint) redact(text string, shortest int) string {
+	password, _ := e.URL.User.Password()
+	for _, secret := range []string{e.Key, password, e.URL.RawQuery} {
+		if len(secret) >= shortest {
+			text = strings.ReplaceAll(text, secret, "[key]")
+		}
+	}
+	return text
+}

@@ -1,0 +1,131 @@
+package wire
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/mirror/mirror/provider"
+)
+
+// A Refusal is a service's own report of an error. It wraps a [*provider.Error].
+type Refusal struct {
+	err   *provider.Error
+	param string // the request's field at fault, if the service names it
+	text  string // the service's words, in lower case
+}
+
+func (r *Refusal) Error() string { return r.err.Message }
+func (r *Refusal) Unwrap() error { return r.err }
+
+// Blames reports whether the service refused the request for the named field.
+func (r *Refusal) Blames(field string) bool {
+	if r.err.Status != http.StatusBadRequest && r.err.Status != http.StatusUnprocessableEntity {
+		return false
+	}
+	words := strings.FieldsFunc(r.text, func(c rune) bool { return c != '_' && (c < 'a' || c > 'z') })
+	return r.param == field || slices.Contains(words, field)
+}
+
+// Says reports whether the service's message holds text, given in lower case.
+func (r *Refusal) Says(text string) bool { return strings.Contains(r.text, text) }
+
+// report is the error object of any service. Code is a string or a number.
+type report struct {
+	Message, Type string
+	Code, Param   any
+}
+
+// parseReport finds the error in a body, whichever of the usual shapes it has.
+func parseReport(body []byte) report {
+	var list []json.RawMessage
+	if json.Unmarshal(body, &list) == nil && len(list) > 0 {
+		body = list[0]
+	}
+	var outer struct{ Error json.RawMessage }
+	if json.Unmarshal(body, &outer) == nil && outer.Error != nil {
+		body = outer.Error
+	}
+	var r report
+	if json.Unmarshal(body, &r) != nil {
+		_ = json.Unmarshal(body, &r.Message)
+	}
+	r.Message = cmp.Or(r.Message, string(body))
+	return r
+}
+
+// statusOfName gives the status of an error that came inside a 200 and has
+// only a code or a type.
+var statusOfName = map[string]int{
+	"invalid_request_error": http.StatusBadRequest,
+	"authentication_error":  http.StatusUnauthorized,
+	"invalid_api_key":       http.StatusUnauthorized,
+	"billing_error":         http.StatusPaymentRequired,
+	"permission_error":      http.StatusForbidden,
+	"not_found_error":       http.StatusNotFound,
+	"model_not_found":       http.StatusNotFound,
+	"rate_limit_error":      http.StatusTooManyRequests,
+	"rate_limit_exceeded":   http.StatusTooManyRequests,
+	"slow_down":             http.StatusTooManyRequests,
+}
+
+// spentNames are the codes and types that mean the money has run out.
+var spentNames = []string{
+	"insufficient_quota", "credit_balance_exhausted", "billing_error",
+	"organization_spend_limit_exceeded", "project_spend_limit_exceeded", "organization_usage_limit_exceeded",
+}
+
+// Refusal reads the error that a response reports. One that came with a 2xx
+// status is treated like the status that it gives itself.
+func (e *Endpoint) Refusal(status int, header http.Header, body []byte) *Refusal {
+	report := parseReport(body)
+	code := fmt.Sprint(report.Code)
+	if status/100 == 2 {
+		status = cmp.Or(statusOfName[code], statusOfName[report.Type], http.StatusBadGateway)
+		if n, err := strconv.Atoi(code); err == nil && n >= 400 && n < 600 {
+			status = n
+		}
+	}
+	r := &Refusal{err: &provider.Error{Status: status}, text: strings.ToLower(report.Message)}
+	r.param, _ = report.Param.(string)
+
+	said, next := e.quote(report.Message), ""
+	switch {
+	case status == http.StatusPaymentRequired, slices.Contains(spentNames, code), slices.Contains(spentNames, report.Type),
+		r.Says("credit balance is too low"):
+		r.err.Fatal, next = true, "the quota is spent, so add credit or raise the limit"
+	case status == http.StatusUnauthorized, status == http.StatusBadRequest && r.Says("api key"):
+		// The service's words may quote a part of the key.
+		r.err.Fatal, said, next = true, "the key was refused", "set "+e.KeyVariable+" to a valid key"
+	case status == http.StatusForbidden && !r.Says("moderation") && !r.Says("flagged"):
+		r.err.Fatal, next = true, "check that the key in "+e.KeyVariable+" may use this model"
+	case status == http.StatusNotFound, status == http.StatusMethodNotAllowed, code == "model_not_found", status/100 == 3:
+		r.err.Fatal, next = true, "check the model's name and the address, which usually ends in /v1"
+	case status == http.StatusRequestTimeout, status == http.StatusConflict, status == http.StatusTooManyRequests, status >= 500:
+		r.err.Retry, r.err.RetryAfter = header.Get("X-Should-Retry") != "false", retryAfter(header)
+	}
+	r.err.Message = fmt.Sprintf("%s answered %d: %s", e.URL.Host, status, cmp.Or(said, http.StatusText(status)))
+	if next != "" {
+		r.err.Message = strings.TrimSuffix(r.err.Message, ".") + "; " + next
+	}
+	return r
+}
+
+// retryAfter returns the wait that a response asks for, or 0.
+func retryAfter(h http.Header) time.Duration {
+	if d, err := time.ParseDuration(h.Get("Retry-After-Ms") + "ms"); err == nil {
+		return max(d, 0)
+	}
+	if d, err := time.ParseDuration(h.Get("Retry-After") + "s"); err == nil {
+		return max(d, 0)
+	}
+	if t, err := http.ParseTime(h.Get("Retry-After")); err == nil {
+		return max(time.Until(t), 0)
+	}
+	return 0
+}

@@ -1,0 +1,134 @@
+// Package openai calls any service that speaks OpenAI's Chat Completions.
+package openai
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/mirror/mirror"
+	"github.com/mirror/mirror/provider/internal/wire"
+)
+
+// Config configures a [Model]. Only Model is required.
+type Config struct {
+	// Vendor picks the address, the key's variable and the dialect: one of
+	// [Vendors]. It defaults to "openai"; "vllm" suits any compatible server.
+	Vendor string
+	// Model is the service's name for the model; on Azure, the deployment.
+	Model string
+	// BaseURL replaces the vendor's address, and makes the key optional.
+	BaseURL string
+	// Key defaults to the vendor's own variable, such as OPENAI_API_KEY.
+	Key string
+	// Timeout bounds one call; 0 means 10 minutes.
+	Timeout time.Duration
+	// Client defaults to one that suits many calls at once.
+	Client *http.Client
+}
+
+// A Model is a [mirror.Model] that asks for one choice per call.
+//
+// If the service refuses the temperature, the seed or the schema, the Model
+// leaves it out from then on and says so in each reply's warnings. It repeats
+// no other failed call; see [provider.Retry].
+type Model struct {
+	name     string
+	vendor   string
+	baseURL  string
+	endpoint wire.Endpoint
+	capField string
+	dialect  wire.Dialect
+}
+
+const completions = "/chat/completions"
+
+// New returns a Model. It calls nothing.
+func New(c Config) (*Model, error) {
+	c.Vendor = cmp.Or(c.Vendor, "openai")
+	v, ok := vendors[c.Vendor]
+	if !ok {
+		return nil, fmt.Errorf("unknown vendor %q; use one of %s", c.Vendor, strings.Join(Vendors(), ", "))
+	}
+	if c.Model == "" {
+		return nil, fmt.Errorf("the model has no name; write it as %s/NAME", c.Vendor)
+	}
+	key, err := wire.CleanKey(cmp.Or(c.Key, os.Getenv(v.keyVariable)), v.keyVariable)
+	if err != nil {
+		return nil, err
+	}
+	if key == "" && c.BaseURL == "" && !v.keyless {
+		return nil, fmt.Errorf("%s needs a key; set %s", c.Vendor, v.keyVariable)
+	}
+	base := cmp.Or(c.BaseURL, v.baseURL, os.Getenv(v.urlVariable))
+	if base == "" {
+		return nil, fmt.Errorf("%s needs your resource's address; set %s, or give a base URL", c.Vendor, v.urlVariable)
+	}
+	u, err := wire.ParseURL(base, completions)
+	if err != nil {
+		return nil, err
+	}
+	header := http.Header{}
+	if key != "" {
+		header.Set("Authorization", "Bearer "+key)
+	}
+	if c.Vendor == "azure" {
+		if u.Path == completions { // the portal shows the bare resource
+			u.Path = "/openai/v1" + completions
+		}
+		if key != "" {
+			header.Set("Api-Key", key)
+		}
+	}
+	root := *u
+	root.Path = strings.TrimSuffix(u.Path, completions)
+	return &Model{
+		name:     c.Model,
+		vendor:   c.Vendor,
+		baseURL:  root.String(),
+		capField: cmp.Or(v.capField, fieldCap),
+		endpoint: wire.Endpoint{URL: u, Header: header, Key: key, KeyVariable: v.keyVariable, Timeout: c.Timeout, Client: c.Client},
+	}, nil
+}
+
+// Endpoint returns the address and the key that m uses, for a caller that
+// forwards other requests to the same service. It never fails.
+func (m *Model) Endpoint(context.Context) (baseURL, key string, err error) {
+	return m.baseURL, m.endpoint.Key, nil
+}
+
+// Complete implements [mirror.Model]. A failed call is a [*provider.Error].
+func (m *Model) Complete(ctx context.Context, req mirror.Request) (mirror.Reply, error) {
+	for {
+		quirks := m.dialect.Known()
+		body, warnings, err := m.encode(req, quirks)
+		if err != nil {
+			return mirror.Reply{}, err
+		}
+		reply, err := m.post(ctx, body)
+		if refusal, ok := errors.AsType[*wire.Refusal](err); ok {
+			if quirk := m.diagnose(refusal, req, quirks); quirk != "" {
+				m.dialect.Learn(quirk)
+				continue
+			}
+		}
+		if err != nil {
+			return mirror.Reply{}, err
+		}
+		reply.Warnings = append(reply.Warnings, warnings...)
+		return reply, nil
+	}
+}
+
+func (m *Model) post(ctx context.Context, body []byte) (mirror.Reply, error) {
+	data, err := m.endpoint.Post(ctx, body)
+	if err != nil {
+		return mirror.Reply{}, err
+	}
+	return m.decode(data)
+}

@@ -1,0 +1,118 @@
+// Package replay serves replies from a recording, to study reading, voting and
+// calibration at no cost. A recording cannot reflect.
+//
+// A recording has one JSON object a line:
+//
+//	{"question": "…", "replies": ["…", "…"]}
+//
+// Other fields, such as a known "answer", are ignored.
+package replay
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/mirror/mirror"
+)
+
+// maxLine is the size of a recording's longest line.
+const maxLine = 64 << 20
+
+// ErrNotRecorded matches the error of a call that a recording cannot serve.
+// That error also matches [mirror.ErrFatal].
+var ErrNotRecorded = errors.New("not in the recording")
+
+// A Model is a [mirror.Model] that gives each question its recorded replies by
+// index. It holds the recording in memory.
+type Model struct {
+	path    string
+	replies map[string][]string // by question
+}
+
+// Open reads the recording at path. Where a question stands twice, its replies
+// are those of its first line.
+func Open(path string) (*Model, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the recording: %w; check the path", err)
+	}
+	defer f.Close()
+	m := &Model{path: path, replies: map[string][]string{}}
+	if err := m.read(transform.NewReader(f, unicode.BOMOverride(transform.Nop))); err != nil {
+		return nil, fmt.Errorf(`%s: %w; a recording has one {"question": "…", "replies": ["…"]} a line`, path, err)
+	}
+	return m, nil
+}
+
+func (m *Model) read(r io.Reader) error {
+	lines := bufio.NewScanner(r)
+	lines.Buffer(nil, maxLine)
+	n := 1
+	for ; lines.Scan(); n++ {
+		if len(bytes.TrimSpace(lines.Bytes())) == 0 {
+			continue
+		}
+		var row struct {
+			Question string
+			Replies  []string
+		}
+		switch err := json.Unmarshal(lines.Bytes(), &row); {
+		case err != nil:
+			return fmt.Errorf("line %d: %w", n, err)
+		case key(row.Question) == "":
+			return fmt.Errorf("line %d has no question", n)
+		case row.Replies == nil:
+			return fmt.Errorf("line %d has no replies", n)
+		case m.replies[key(row.Question)] == nil:
+			m.replies[key(row.Question)] = row.Replies
+		}
+	}
+	switch err := lines.Err(); {
+	case errors.Is(err, bufio.ErrTooLong):
+		return fmt.Errorf("line %d is over the limit of %d MiB", n, maxLine>>20)
+	case err == nil && len(m.replies) == 0:
+		return errors.New("the file is empty")
+	default:
+		return err
+	}
+}
+
+// key lets a question match whichever line ends and outer blanks it was saved with.
+func key(question string) string {
+	return strings.ReplaceAll(strings.TrimSpace(question), "\r\n", "\n")
+}
+
+// Replies returns how many replies the recording has for a question.
+func (m *Model) Replies(question string) int { return len(m.replies[key(question)]) }
+
+// Complete implements [mirror.Model].
+func (m *Model) Complete(ctx context.Context, req mirror.Request) (mirror.Reply, error) {
+	replies, ok := m.replies[key(req.Question)]
+	switch {
+	case ctx.Err() != nil:
+		return mirror.Reply{}, context.Cause(ctx)
+	case req.Purpose != mirror.PurposeSample:
+		return mirror.Reply{}, missing("a recording cannot reflect; use the method self or cot")
+	case !ok:
+		return mirror.Reply{}, missing(fmt.Sprintf("%s does not hold the question %.60q; ask one that it holds", m.path, req.Question))
+	case req.Index >= len(replies):
+		return mirror.Reply{}, missing(fmt.Sprintf("%s has too few replies (%d) to %.60q; ask for no more samples than that", m.path, len(replies), req.Question))
+	}
+	return mirror.Reply{Text: replies[req.Index]}, nil
+}
+
+type missing string
+
+func (m missing) Error() string { return string(m) }
+
+func (missing) Is(target error) bool { return target == ErrNotRecorded || target == mirror.ErrFatal }

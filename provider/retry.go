@@ -1,0 +1,66 @@
+package provider
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"time"
+
+	"github.com/cenkalti/backoff/v5"
+
+	"github.com/mirror/mirror"
+)
+
+// RetryConfig configures [Retry]. The zero value suits a hosted service.
+type RetryConfig struct {
+	// Attempts is the most tries of one call; 0 means 4. A call that is rate
+	// limited gets twice as many, and one that times out at most 2.
+	Attempts int
+	// Delay is the first pause, which doubles each time; 0 means half a second.
+	Delay time.Duration
+	// MaxWait is the longest Retry-After to sit out; 0 means 5 minutes.
+	// A service that asks for more has failed fatally.
+	MaxWait time.Duration
+}
+
+// Retry returns a Model that repeats the calls of m that fail with an [*Error]
+// whose Retry is set. It pauses for a growing, jittered time, and never for less
+// than the service asked.
+func Retry(m mirror.Model, c RetryConfig) mirror.Model {
+	c.Attempts = cmp.Or(c.Attempts, 4)
+	c.Delay = cmp.Or(c.Delay, 500*time.Millisecond)
+	c.MaxWait = cmp.Or(c.MaxWait, 5*time.Minute)
+	return mirror.ModelFunc(func(ctx context.Context, req mirror.Request) (mirror.Reply, error) {
+		pauses := backoff.ExponentialBackOff{
+			InitialInterval: c.Delay, RandomizationFactor: 0.25, Multiplier: 2, MaxInterval: 30 * time.Second,
+		}
+		for attempt := 1; ; attempt++ {
+			reply, err := m.Complete(ctx, req)
+			e, ok := errors.AsType[*Error](err)
+			if !ok || !e.Retry || attempt >= c.attemptsFor(e) {
+				return reply, err
+			}
+			if e.RetryAfter > c.MaxWait {
+				message := fmt.Sprintf("%s; it asks for a wait of %s, so try again then", e.Message, e.RetryAfter.Round(time.Second))
+				return reply, &Error{Message: message, Status: e.Status, RetryAfter: e.RetryAfter, Fatal: true}
+			}
+			select {
+			case <-time.After(max(pauses.NextBackOff(), e.RetryAfter)):
+			case <-ctx.Done():
+				return reply, context.Cause(ctx)
+			}
+		}
+	})
+}
+
+func (c RetryConfig) attemptsFor(e *Error) int {
+	switch {
+	case e.Timeout:
+		return min(c.Attempts, 2)
+	case e.Status == http.StatusTooManyRequests && c.Attempts > 1:
+		return 2 * c.Attempts
+	}
+	return c.Attempts
+}

@@ -1,0 +1,110 @@
+package mirror
+
+import (
+	"bytes"
+	"encoding/json"
+
+	"github.com/mirror/mirror/vote"
+)
+
+// A Result is the outcome for one question. Its JSON form is the one that the
+// command and the proxy give; fields may be added to it, but none will change.
+type Result struct {
+	// Answer is the winning answer in canonical form. It is empty, and null in
+	// JSON, when no reply was valid.
+	Answer string `json:"answer"`
+	// Confidence is from 0 to 1. If Calibrated, it is the fitted chance that
+	// Answer is right; otherwise it only reflects the vote.
+	Confidence float64 `json:"confidence"`
+	Calibrated bool    `json:"calibrated"`
+	// Abstained says not to act on Answer: there is none, or it is a best guess
+	// that fell short of the threshold.
+	Abstained bool `json:"abstained"`
+	// Tie says that Answer won only by having been seen first.
+	Tie bool `json:"tie"`
+	// Votes are the answers given, the winner first.
+	Votes  []vote.Count `json:"votes"`
+	Scores vote.Scores  `json:"scores"`
+	// Samples counts the replies received, and Invalid those that cast no vote.
+	Samples int `json:"samples"`
+	Invalid int `json:"invalid"`
+	// Failed counts the replies that were asked for and never came.
+	Failed      int         `json:"failed"`
+	Reflections int         `json:"reflections"`
+	Stopped     vote.Reason `json:"stopped"`
+	// Checklist is what the reflections arrived at.
+	Checklist string `json:"checklist"`
+	// Reply is the first reply that holds Answer, without its thinking text.
+	Reply string `json:"reply"`
+	// ToolCalls are those of that reply.
+	ToolCalls []ToolCall `json:"tool_calls,omitempty"`
+	Warnings  []string   `json:"warnings"`
+	Usage     Usage      `json:"usage"`
+	// Steps counts the calls that had to wait for one another: each wave and
+	// each reflection is one.
+	Steps int `json:"steps"`
+	// Fields gives, for a JSON answer or tool calls, the share of the replies
+	// that agree with each field of Answer, by JSON Pointer.
+	Fields map[string]float64 `json:"fields,omitempty"`
+	// Voters splits the votes of a panel by model.
+	Voters []VoterResult `json:"voters,omitempty"`
+	// Correct says whether Answer is the known answer, where one is known.
+	// A Solver leaves it nil.
+	Correct *bool `json:"correct,omitempty"`
+	// Error says why the question failed.
+	Error string `json:"error,omitempty"`
+	// Trace lists every call in order, if [Config.Trace] is set.
+	Trace []Call `json:"trace,omitempty"`
+}
+
+// MarshalJSON implements [json.Marshaler], to write an empty Answer as null.
+func (r Result) MarshalJSON() ([]byte, error) {
+	type plain Result
+	out := struct {
+		Answer *string `json:"answer"`
+		plain
+	}{plain: plain(r)}
+	if r.Answer != "" {
+		out.Answer = &r.Answer
+	}
+	var buf bytes.Buffer
+	enc := json.NewEncoder(&buf)
+	enc.SetEscapeHTML(false) // the caller's encoder decides
+	err := enc.Encode(out)
+	return buf.Bytes(), err
+}
+
+// Usage is what a vote cost, reflections and failed calls included.
+type Usage struct {
+	Calls        int `json:"calls"`
+	InputTokens  int `json:"input_tokens"`
+	OutputTokens int `json:"output_tokens"`
+}
+
+// A VoterResult is how one model of a panel voted.
+type VoterResult struct {
+	Model   string       `json:"model"`
+	Votes   []vote.Count `json:"votes"`
+	Samples int          `json:"samples"`
+}
+
+// A Call is the record of one call to a model.
+type Call struct {
+	Purpose Purpose `json:"purpose"`
+	// Index is the reply's place in the vote, from 0. For a reflection it is
+	// that of the reply reflected on.
+	Index int `json:"index"`
+	// Model is the name of the [Voter] that was called, if it has one.
+	Model string `json:"model,omitempty"`
+	Seed  int32  `json:"seed"`
+	Reply
+	// Answer is what the reply voted for, spelled as in [Result.Votes].
+	// It is empty for an invalid reply.
+	Answer string `json:"answer,omitempty"`
+	// Majority is the index of the reply that a reflection compared with.
+	Majority *int `json:"majority,omitempty"`
+	// Checklist is the checklist that a reflection gave, if it gave one.
+	Checklist string `json:"checklist,omitempty"`
+	// Error says why the call failed.
+	Error string `json:"error,omitempty"`
+}

@@ -1,0 +1,257 @@
+package mirror
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/mirror/mirror/answer"
+	"github.com/mirror/mirror/calibrate"
+	"github.com/mirror/mirror/vote"
+)
+
+// Config configures a [Solver]. It needs a Model or a Panel, and nothing else.
+type Config struct {
+	// Model answers and reflects.
+	Model Model
+	// Panel replaces Model with voters that take turns in the order given and
+	// share one checklist. No vote stops early before each has replied.
+	Panel []Voter
+	// Reflector, if it has a Model, reflects in place of the first voter.
+	Reflector Voter
+
+	Settings
+
+	// Seed decides every call's seed. Given the same replies, equal seeds give
+	// equal results, whatever order the replies arrive in.
+	Seed int64
+
+	// Profile calibrates the confidence, sets the threshold for abstaining and
+	// supplies the Settings. It holds only for the models it was fitted on,
+	// which a Solver cannot tell from others.
+	Profile *calibrate.Profile
+	// MinConfidence makes a result with less confidence abstain.
+	MinConfidence float64
+
+	// Deadline, if not 0, cuts a vote short after that long. The result is the
+	// best answer so far, uncalibrated. To fail instead, use the context.
+	Deadline time.Duration
+	// TokenLimit, if not 0, cuts a vote short in the same way once it has used
+	// that many tokens. The calls in flight may take it over.
+	TokenLimit int
+
+	// Trace keeps every call in the result.
+	Trace bool
+	// Observe, if set, is told of each call as it is counted, with the result so
+	// far. It runs on the goroutine that asked the question.
+	Observe func(call Call, sofar Result)
+}
+
+// A Voter is a model with the name that results give it.
+type Voter struct {
+	Name  string
+	Model Model
+}
+
+// A Solver answers questions by vote. It is safe for concurrent use.
+type Solver struct {
+	config   Config   // as given, but that Panel and Reflector are always set
+	settings Settings // with the profile and the defaults applied
+	reader   *answer.Reader
+	warnings []string
+}
+
+// New returns a Solver. Its error is an [*InputError].
+func New(c Config) (*Solver, error) {
+	if c.Model != nil {
+		if len(c.Panel) > 0 {
+			return nil, refuse("", "give a Model or a Panel, not both")
+		}
+		c.Model, c.Panel = nil, []Voter{{Model: c.Model}}
+	}
+	if len(c.Panel) == 0 || slices.ContainsFunc(c.Panel, func(v Voter) bool { return v.Model == nil }) {
+		return nil, refuse("model", "is missing; give one")
+	}
+	if c.Reflector.Model == nil {
+		c.Reflector = c.Panel[0]
+	}
+	settings, err := c.resolve()
+	if err != nil {
+		return nil, err
+	}
+	reader, err := answer.NewReader(settings.Format)
+	if err != nil {
+		return nil, refuse("", "%v", err)
+	}
+	s := &Solver{config: c, settings: settings, reader: reader}
+	s.warnings = s.doubts()
+	return s, nil
+}
+
+// resolve returns the settings in force, or what is wrong with c.
+func (c Config) resolve() (s Settings, err error) {
+	s = c.Settings
+	if c.Profile != nil {
+		if s, err = s.under(c.Profile); err != nil {
+			return s, err
+		}
+	}
+	s = s.withDefaults()
+	if err := s.check(); err != nil {
+		return s, err
+	}
+	if s.Method == MethodCoT {
+		s.Samples = 1
+	}
+	switch voters := len(c.Panel); {
+	case s.Method == MethodCoT && voters > 1:
+		return s, refuse("method", "cot takes one reply, so it cannot hear a panel; use self or mirror")
+	case s.Samples < voters:
+		return s, refuse("samples", "must be at least %d, so that each voter replies", voters)
+	case c.Profile != nil && len(c.Profile.Models) > 0 && len(c.Profile.Models) != voters:
+		return s, refuse("profile", "was fitted on %d voters, not %d; use the same, or fit a new profile", len(c.Profile.Models), voters)
+	case !(c.MinConfidence >= 0 && c.MinConfidence <= 1):
+		return s, refuse("min_confidence", "must be from 0 to 1, not %v", c.MinConfidence)
+	case c.Deadline < 0:
+		return s, refuse("deadline", "must not be negative")
+	case c.TokenLimit < 0:
+		return s, refuse("token_limit", "must not be negative")
+	}
+	return s, nil
+}
+
+// doubts returns warnings about settings that are valid but defeat the purpose.
+func (s *Solver) doubts() (warnings []string) {
+	if *s.settings.Temperature == 0 && s.settings.Samples > len(s.config.Panel) {
+		warnings = append(warnings, "at temperature 0 a model repeats itself, so its agreement means little; try 0.7")
+	}
+	var unanimous vote.Tally
+	for range s.fewestReplies() {
+		unanimous.Add("", "")
+	}
+	peak := unanimous.Confidence()
+	if s.config.Profile != nil {
+		peak, _ = s.config.Profile.Apply(peak)
+	}
+	if peak < s.config.MinConfidence {
+		warnings = append(warnings, fmt.Sprintf(
+			"confidence cannot pass %.3f with these settings, so every result will abstain; lower the minimum of %v, or draw more replies with no early stop",
+			peak, s.config.MinConfidence))
+	}
+	return warnings
+}
+
+// fewestReplies returns how many replies a unanimous vote takes.
+func (s *Solver) fewestReplies() int {
+	return max(s.settings.Stop.Needed(new(vote.Tally), s.settings.Samples), len(s.config.Panel))
+}
+
+// Settings returns the settings in force, with the defaults filled in.
+func (s *Solver) Settings() Settings { return s.settings }
+
+// Ask answers a question. It is [Solver.Solve] for a conversation of one turn.
+func (s *Solver) Ask(ctx context.Context, question string) (Result, error) {
+	return s.Solve(ctx, ask(question))
+}
+
+func ask(question string) Conversation {
+	return Conversation{Messages: []Message{{Role: "user", Content: question}}}
+}
+
+// Solve answers the question that a conversation ends with. No call outlives
+// it, and ending ctx ends them all.
+//
+// A vote in which no reply was valid is not an error: its result abstains.
+// Solve fails if it refuses the question ([*InputError]), if ctx ends, if a
+// call's error is [ErrFatal], or if every call fails. The result then has no
+// answer, and tells the error and what was spent.
+func (s *Solver) Solve(ctx context.Context, c Conversation) (Result, error) {
+	p, err := s.newPoll(c)
+	if err != nil {
+		return failure(Result{Warnings: []string{}}, err), err
+	}
+	if err := p.run(ctx); err != nil {
+		return failure(p.result(), err), err
+	}
+	return p.result(), nil
+}
+
+// failure returns what is left of a result when its question has failed.
+func failure(r Result, err error) Result {
+	return Result{
+		Abstained: true, Votes: []vote.Count{}, Error: err.Error(),
+		Samples: r.Samples, Invalid: r.Invalid, Failed: r.Failed, Reflections: r.Reflections,
+		Warnings: r.Warnings, Usage: r.Usage, Steps: r.Steps, Trace: r.Trace,
+	}
+}
+
+// A Preview tells what a question would take.
+type Preview struct {
+	// Prompt is the text of the first call.
+	Prompt string
+	// MinCalls is the cost of a unanimous vote. No vote exceeds MaxCalls.
+	MinCalls, MaxCalls int
+	// Warnings are those that every result will carry.
+	Warnings []string
+}
+
+// Preview tells what [Solver.Ask] would do, and calls no model.
+func (s *Solver) Preview(question string) (Preview, error) {
+	p, err := s.newPoll(ask(question))
+	if err != nil {
+		return Preview{}, err
+	}
+	set, first := s.settings, p.waveSize()
+	view := Preview{
+		Prompt:   slots{question: p.posed}.fill(set.Prompts.Sample),
+		MinCalls: s.fewestReplies(),
+		MaxCalls: set.Samples,
+		Warnings: slices.Clone(s.warnings),
+	}
+	switch {
+	case set.Method != MethodMirror:
+	case set.Reflect == ReflectAlways:
+		view.MinCalls, view.MaxCalls = 2*view.MinCalls-1, 2*view.MaxCalls-1
+	case set.Stop == vote.Never && set.Wave > 1: // one between each two waves
+		view.MaxCalls += (set.Samples - 1) / set.Wave
+	default: // at worst, waves of one follow the first that can hold dissent
+		view.MaxCalls += max(0, set.Samples-max(first, 2))
+	}
+	return view, nil
+}
+
+// newPoll prepares the vote on the question of c.
+func (s *Solver) newPoll(c Conversation) (*poll, error) {
+	if s.settings.System != "" {
+		c.Messages = slices.Concat([]Message{{Role: "system", Content: s.settings.System}}, c.Messages)
+	}
+	question, at, ok := c.question()
+	switch {
+	case !ok:
+		return nil, refuse("", "the conversation has no question; add a message from the user")
+	case len(question) > MaxQuestionBytes:
+		return nil, refuse("", "the question is over the limit of %d MiB; shorten it", MaxQuestionBytes>>20)
+	case strings.TrimSpace(question) == "" && !c.showsMore(at):
+		return nil, refuse("", "the question is empty; give one")
+	}
+	s, err := s.suitedTo(c)
+	if err != nil {
+		return nil, err
+	}
+	p := &poll{
+		Solver: s, conversation: c, at: at, question: question, posed: question,
+		byVoter: make([]vote.Tally, len(s.config.Panel)),
+	}
+	_, constrained := c.wantsJSON()
+	p.toolsOnly = c.offersTools() && !constrained
+	if labels := s.settings.Choices; len(labels) > 0 {
+		p.posed += "\n\nChoose exactly one of these labels: " + strings.Join(labels, ", ") + "."
+	}
+	if schema := s.settings.Schema; schema != nil && !constrained && !p.toolsOnly {
+		p.schema = compact(schema)
+		p.posed += "\n\nThe answer must follow this JSON Schema:\n" + string(p.schema)
+	}
+	return p, nil
+}
