@@ -1,0 +1,65 @@
+package calibrate
+
+import (
+	"iter"
+	"math/rand/v2"
+	"slices"
+)
+
+const folds = 10
+
+// split deals outcomes into folds at random, and yields for each fold the
+// other outcomes and its own. Both are valid until the next.
+func split(outcomes []Outcome, rng *rand.Rand) iter.Seq2[[]Outcome, []Outcome] {
+	return func(yield func(train, test []Outcome) bool) {
+		deck := slices.Clone(outcomes)
+		rng.Shuffle(len(deck), func(i, j int) { deck[i], deck[j] = deck[j], deck[i] })
+		var train []Outcome
+		for f := range folds {
+			lo, hi := f*len(deck)/folds, (f+1)*len(deck)/folds
+			train = append(append(train[:0], deck[:lo]...), deck[hi:]...)
+			if !yield(train, deck[lo:hi]) {
+				return
+			}
+		}
+	}
+}
+
+// choose scores each kind of map by cross-validation, and fits the winner to
+// all the outcomes. A tie goes to the simpler kind.
+func choose(outcomes []Outcome, rng *rand.Rand) (Map, []Candidate) {
+	held := make([][]Outcome, len(kinds)) // by kind, every outcome as mapped without its fold
+	for train, test := range split(outcomes, rng) {
+		levels := levelsOf(train)
+		for k, kind := range kinds {
+			held[k] = appendMapped(held[k], fitMap(kind, levels), test)
+		}
+	}
+	var candidates []Candidate
+	best := 0
+	for k, kind := range kinds {
+		candidates = append(candidates, Candidate{kind, Brier(held[k])})
+		if candidates[k].Brier < candidates[best].Brier {
+			best = k
+		}
+	}
+	return fitMap(kinds[best], levelsOf(outcomes)), candidates
+}
+
+func appendMapped(dst []Outcome, m Map, outcomes []Outcome) []Outcome {
+	for _, o := range outcomes {
+		dst = append(dst, Outcome{m.at(o.Confidence), o.Correct})
+	}
+	return dst
+}
+
+// heldOut returns every outcome as mapped by a map that was both chosen and
+// fitted without its fold.
+func heldOut(outcomes []Outcome, rng *rand.Rand) []Outcome {
+	var held []Outcome
+	for train, test := range split(outcomes, rng) {
+		m, _ := choose(train, rng)
+		held = appendMapped(held, m, test)
+	}
+	return held
+}
