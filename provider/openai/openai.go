@@ -4,7 +4,6 @@ package openai
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"net/http"
 	"os"
@@ -104,31 +103,15 @@ func (m *Model) Endpoint(context.Context) (baseURL, key string, err error) {
 
 // Complete implements [mirror.Model]. A failed call is a [*provider.Error].
 func (m *Model) Complete(ctx context.Context, req mirror.Request) (mirror.Reply, error) {
-	for {
-		quirks := m.dialect.Known()
+	return m.dialect.Negotiate(func(quirks []string) (mirror.Reply, error) {
 		body, warnings, err := m.encode(req, quirks)
 		if err != nil {
 			return mirror.Reply{}, err
 		}
-		reply, err := m.post(ctx, body)
-		if refusal, ok := errors.AsType[*wire.Refusal](err); ok {
-			if quirk := m.diagnose(refusal, req, quirks); quirk != "" {
-				m.dialect.Learn(quirk)
-				continue
-			}
-		}
+		resp, err := m.endpoint.Post(ctx, body)
 		if err != nil {
 			return mirror.Reply{}, err
 		}
-		reply.Warnings = append(reply.Warnings, warnings...)
-		return reply, nil
-	}
-}
-
-func (m *Model) post(ctx context.Context, body []byte) (mirror.Reply, error) {
-	data, err := m.endpoint.Post(ctx, body)
-	if err != nil {
-		return mirror.Reply{}, err
-	}
-	return m.decode(data)
+		return m.decode(resp, warnings)
+	}, func(r *wire.Refusal) []string { return m.suspects(r, req) })
 }

@@ -4,12 +4,13 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strconv"
 
 	"github.com/mirror/mirror"
 	"github.com/mirror/mirror/provider/internal/wire"
 )
 
-// The fields that services differ on. Each is also the name of a quirk.
+// The fields that services differ on. Their quirks are named after them.
 const (
 	fieldTemperature   = "temperature"           // refused: leave it out
 	fieldSeed          = "seed"                  // likewise
@@ -30,19 +31,19 @@ func (m *Model) encode(req mirror.Request, quirks []string) (body []byte, warnin
 	}
 	fields["model"], fields["messages"] = m.name, req.Messages
 
-	optional := func(name string, value any) {
-		if slices.Contains(quirks, name) {
+	optional := func(name, quirk string, value any) {
+		if slices.Contains(quirks, quirk) {
 			warnings = append(warnings, wire.Dropped(m.name, name))
 		} else {
 			fields[name] = value
 		}
 	}
 	if req.Temperature != nil {
-		optional(fieldTemperature, *req.Temperature)
+		optional(fieldTemperature, temperatureQuirk(*req.Temperature), *req.Temperature)
 	}
-	optional(fieldSeed, req.Seed)
+	optional(fieldSeed, fieldSeed, req.Seed)
 	if req.Schema != nil {
-		optional(fieldFormat, map[string]any{
+		optional(fieldFormat, wire.ValueQuirk(fieldFormat, req.Schema), map[string]any{
 			"type":        "json_schema",
 			"json_schema": map[string]any{"name": "answer", "schema": req.Schema},
 		})
@@ -71,25 +72,29 @@ func (m *Model) otherCap() string {
 	return fieldCap
 }
 
-// diagnose returns the new quirk that explains a refusal, or "".
-func (m *Model) diagnose(r *wire.Refusal, req mirror.Request, known []string) string {
+func temperatureQuirk(t float64) string {
+	return fieldTemperature + "=" + strconv.FormatFloat(t, 'g', -1, 64)
+}
+
+// suspects returns the quirks that could explain a refusal.
+func (m *Model) suspects(r *wire.Refusal, req mirror.Request) (quirks []string) {
+	if req.Temperature != nil && r.Blames(fieldTemperature) {
+		quirks = append(quirks, temperatureQuirk(*req.Temperature))
+	}
+	if r.Blames(fieldSeed) {
+		quirks = append(quirks, fieldSeed)
+	}
+	if req.Schema != nil && r.Blames(fieldFormat, "json_schema", "schema") {
+		quirks = append(quirks, wire.ValueQuirk(fieldFormat, req.Schema))
+	}
 	// A cap that is merely too high must not be sent under another name, which
 	// some servers would ignore.
-	unknownField := r.Says("unsupported") || r.Says("not supported") || r.Says("unrecognized") ||
-		r.Says("unknown") || r.Says("not permitted")
-	for _, suspect := range []struct {
-		field   string
-		applies bool
-	}{
-		{fieldTemperature, req.Temperature != nil},
-		{fieldSeed, true},
-		{fieldFormat, req.Schema != nil},
-		{m.capField, req.MaxTokens > 0 && unknownField},
-		{fieldThinking, true},
-	} {
-		if suspect.applies && r.Blames(suspect.field) && !slices.Contains(known, suspect.field) {
-			return suspect.field
-		}
+	unknownField := slices.ContainsFunc([]string{"unsupported", "not supported", "unrecognized", "unknown", "not permitted"}, r.Says)
+	if req.MaxTokens > 0 && unknownField && r.Blames(m.capField) {
+		quirks = append(quirks, m.capField)
 	}
-	return ""
+	if r.Blames(fieldThinking) {
+		quirks = append(quirks, fieldThinking)
+	}
+	return quirks
 }

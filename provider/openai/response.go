@@ -5,10 +5,10 @@ import (
 	"encoding/json"
 	"fmt"
 	"math/bits"
-	"net/http"
 	"strings"
 
 	"github.com/mirror/mirror"
+	"github.com/mirror/mirror/provider/internal/wire"
 )
 
 // completion is the part of a response that a vote needs. Thinking that a
@@ -30,6 +30,7 @@ type completion struct {
 	Usage *struct {
 		PromptTokens     int `json:"prompt_tokens"`
 		CompletionTokens int `json:"completion_tokens"`
+		TotalTokens      int `json:"total_tokens"`
 	}
 }
 
@@ -52,46 +53,34 @@ func (c *content) UnmarshalJSON(data []byte) error {
 	return err
 }
 
-// decode reads the body of a 2xx response, which may yet hold an error.
-func (m *Model) decode(data []byte) (mirror.Reply, error) {
+// decode reads a 2xx response, which may yet hold an error.
+func (m *Model) decode(resp *wire.Response, warnings []string) (mirror.Reply, error) {
 	var c completion
-	switch err := json.Unmarshal(data, &c); {
+	switch err := json.Unmarshal(resp.Body, &c); {
 	case c.Error != nil:
-		return mirror.Reply{}, m.endpoint.Refusal(http.StatusOK, nil, data)
+		return mirror.Reply{}, m.endpoint.Refusal(resp)
 	case err != nil || len(c.Choices) == 0:
-		return mirror.Reply{}, m.endpoint.Garbled(data)
+		return mirror.Reply{}, m.endpoint.Garbled(resp.Body)
 	}
 	choice := c.Choices[0]
 	if len(choice.Error) > 0 && string(choice.Error) != "null" {
-		return mirror.Reply{}, m.endpoint.Refusal(http.StatusOK, nil, choice.Error)
+		resp.Body = choice.Error
+		return mirror.Reply{}, m.endpoint.Refusal(resp)
 	}
-	reply := mirror.Reply{Text: m.endpoint.Redact(string(choice.Message.Content))}
+	reply := mirror.Reply{Text: string(choice.Message.Content), Unfinished: wire.Unfinished(choice.FinishReason), Warnings: warnings}
 	for _, call := range choice.Message.ToolCalls {
-		reply.ToolCalls = append(reply.ToolCalls, mirror.ToolCall{
-			ID: call.ID, Name: call.Function.Name, Arguments: m.endpoint.Redact(call.Function.Arguments),
-		})
-	}
-	switch strings.ToLower(choice.FinishReason) {
-	case "stop", "tool_calls", "function_call", "eos", "eos_token", "end_turn", "stop_sequence":
-	default:
-		reply.Unfinished = cmp.Or(choice.FinishReason, "unknown")
-	}
-	if choice.FinishReason == "" {
-		reply.Warnings = append(reply.Warnings, m.name+" gave no finish reason, so its reply may be cut off and casts no vote")
+		reply.ToolCalls = append(reply.ToolCalls, mirror.ToolCall{ID: call.ID, Name: call.Function.Name, Arguments: call.Function.Arguments})
 	}
 	if refusal := choice.Message.Refusal; refusal != "" {
-		reply.Text, reply.Unfinished = cmp.Or(reply.Text, m.endpoint.Redact(refusal)), "refusal"
+		reply.Text, reply.Unfinished = cmp.Or(reply.Text, refusal), "refusal"
 	}
-	if c.Usage != nil {
-		reply.InputTokens, reply.OutputTokens = max(c.Usage.PromptTokens, 0), max(c.Usage.CompletionTokens, 0)
-		if reply.InputTokens+reply.OutputTokens == 0 && reply.Text != "" {
-			reply.Warnings = append(reply.Warnings, "a reply used no tokens, so a cache may have replayed it; turn off the gateway's response cache")
-		}
+	if u := c.Usage; u != nil { // some count thinking in the total alone
+		reply.InputTokens, reply.OutputTokens = u.PromptTokens, max(u.CompletionTokens, u.TotalTokens-u.PromptTokens)
 	}
 	// Ollama drops the start of a prompt that overfills the context, whose size
 	// is as a rule a power of two, and reports success.
 	if n := reply.InputTokens; m.vendor == "ollama" && n >= 2048 && bits.OnesCount(uint(n)) == 1 {
 		reply.Warnings = append(reply.Warnings, fmt.Sprintf("the prompt was probably cut to %d tokens; raise OLLAMA_CONTEXT_LENGTH", n))
 	}
-	return reply, nil
+	return m.endpoint.Vet(reply, m.name, c.Usage != nil), nil
 }

@@ -75,14 +75,21 @@ func CleanKey(key, variable string) (string, error) {
 	return key, nil
 }
 
-// Post sends body and returns the body of a 2xx response. Its error is that of
-// ctx, a [*Refusal] or a [*provider.Error].
-func (e *Endpoint) Post(ctx context.Context, body []byte) ([]byte, error) {
+// A Response is what a service sent.
+type Response struct {
+	Status int
+	Header http.Header
+	Body   []byte
+}
+
+// Post sends body and returns a 2xx response. Its error is that of ctx, a
+// [*Refusal] or a [*provider.Error].
+func (e *Endpoint) Post(ctx context.Context, body []byte) (*Response, error) {
 	timeout := cmp.Or(e.Timeout, 10*time.Minute)
 	callCtx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 
-	status, header, data, err := e.roundTrip(callCtx, body)
+	resp, err := e.roundTrip(callCtx, body)
 	switch {
 	case err != nil && ctx.Err() != nil:
 		return nil, context.Cause(ctx)
@@ -93,31 +100,31 @@ func (e *Endpoint) Post(ctx context.Context, body []byte) ([]byte, error) {
 		}
 	case err != nil:
 		return nil, e.broken(err)
-	case len(data) > maxBody:
+	case len(resp.Body) > maxBody:
 		return nil, &provider.Error{
 			Message: fmt.Sprintf("%s sent a response over the limit of %d MiB; cap the tokens", e.URL.Host, maxBody>>20),
-			Status:  status,
+			Status:  resp.Status,
 		}
-	case status/100 != 2:
-		return nil, e.Refusal(status, header, data)
+	case resp.Status/100 != 2:
+		return nil, e.Refusal(resp)
 	}
-	return data, nil
+	return resp, nil
 }
 
-func (e *Endpoint) roundTrip(ctx context.Context, body []byte) (int, http.Header, []byte, error) {
+func (e *Endpoint) roundTrip(ctx context.Context, body []byte) (*Response, error) {
 	req, err := http.NewRequestWithContext(ctx, http.MethodPost, e.URL.String(), bytes.NewReader(body))
 	if err != nil {
-		return 0, nil, nil, err
+		return nil, err
 	}
 	req.Header = e.Header.Clone()
 	req.Header.Set("Content-Type", "application/json")
 	resp, err := cmp.Or(e.Client, client).Do(req)
 	if err != nil {
-		return 0, nil, nil, err
+		return nil, err
 	}
 	defer resp.Body.Close()
 	data, err := io.ReadAll(io.LimitReader(resp.Body, maxBody+1))
-	return resp.StatusCode, resp.Header, data, err
+	return &Response{resp.StatusCode, resp.Header, data}, err
 }
 
 // broken describes a connection that failed.
@@ -162,10 +169,7 @@ func (e *Endpoint) quote(text string) string {
 	return text
 }
 
-// Redact removes the endpoint's secrets from a model's text. A short key is
-// left alone there, since keyless servers are given plain words as keys.
-func (e *Endpoint) Redact(text string) string { return e.redact(text, 12) }
-
+// redact removes the endpoint's secrets that are at least so long.
 func (e *Endpoint) redact(text string, shortest int) string {
 	password, _ := e.URL.User.Password()
 	for _, secret := range []string{e.Key, password, e.URL.RawQuery} {

@@ -23,13 +23,14 @@ type Refusal struct {
 func (r *Refusal) Error() string { return r.err.Message }
 func (r *Refusal) Unwrap() error { return r.err }
 
-// Blames reports whether the service refused the request for the named field.
-func (r *Refusal) Blames(field string) bool {
+// Blames reports whether the service refused the request for a field that
+// goes by one of these names.
+func (r *Refusal) Blames(names ...string) bool {
 	if r.err.Status != http.StatusBadRequest && r.err.Status != http.StatusUnprocessableEntity {
 		return false
 	}
 	words := strings.FieldsFunc(r.text, func(c rune) bool { return c != '_' && (c < 'a' || c > 'z') })
-	return r.param == field || slices.Contains(words, field)
+	return slices.ContainsFunc(names, func(name string) bool { return name == r.param || slices.Contains(words, name) })
 }
 
 // Says reports whether the service's message holds text, given in lower case.
@@ -82,8 +83,8 @@ var spentNames = []string{
 
 // Refusal reads the error that a response reports. One that came with a 2xx
 // status is treated like the status that it gives itself.
-func (e *Endpoint) Refusal(status int, header http.Header, body []byte) *Refusal {
-	report := parseReport(body)
+func (e *Endpoint) Refusal(resp *Response) *Refusal {
+	status, header, report := resp.Status, resp.Header, parseReport(resp.Body)
 	code := fmt.Sprint(report.Code)
 	if status/100 == 2 {
 		status = cmp.Or(statusOfName[code], statusOfName[report.Type], http.StatusBadGateway)
@@ -97,7 +98,7 @@ func (e *Endpoint) Refusal(status int, header http.Header, body []byte) *Refusal
 	said, next := e.quote(report.Message), ""
 	switch {
 	case status == http.StatusPaymentRequired, slices.Contains(spentNames, code), slices.Contains(spentNames, report.Type),
-		r.Says("credit balance is too low"):
+		r.Says("credit balance is too low"), r.Says("api usage limits"):
 		r.err.Fatal, next = true, "the quota is spent, so add credit or raise the limit"
 	case status == http.StatusUnauthorized, status == http.StatusBadRequest && r.Says("api key"):
 		// The service's words may quote a part of the key.

@@ -1,0 +1,99 @@
+// Package anthropic calls Anthropic's Messages API. It translates a
+// [mirror.Conversation], which has OpenAI's shape, and translates the reply back.
+package anthropic
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net/http"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/mirror/mirror"
+	"github.com/mirror/mirror/provider/internal/wire"
+)
+
+const (
+	defaultURL  = "https://api.anthropic.com"
+	keyVariable = "ANTHROPIC_API_KEY"
+	version     = "2026-10-21"
+)
+
+// Config configures a [Model]. Only Model is required.
+type Config struct {
+	// Model is the service's name for the model.
+	Model string
+	// BaseURL replaces Anthropic's address, and makes the key optional.
+	// It may end in /v1 or not.
+	BaseURL string
+	// Key defaults to the variable ANTHROPIC_API_KEY.
+	Key string
+	// Timeout bounds one call; 0 means 10 minutes.
+	Timeout time.Duration
+	// Client defaults to one that suits many calls at once.
+	Client *http.Client
+}
+
+// A Model is a [mirror.Model] on the Messages API.
+//
+// That API takes no seed and no temperature: it samples at random by itself.
+// Each reply's warnings name the settings that were left out. It demands a token
+// cap, which is 8,192 unless the request has one. A schema that the service
+// refuses is asked for in words from then on. The Model repeats no other failed
+// call; see [provider.Retry].
+type Model struct {
+	name     string
+	endpoint wire.Endpoint
+	dialect  wire.Dialect
+}
+
+// New returns a Model. It calls nothing.
+func New(c Config) (*Model, error) {
+	if c.Model == "" {
+		return nil, errors.New("the model has no name; write it as anthropic/NAME")
+	}
+	key, err := wire.CleanKey(cmp.Or(c.Key, os.Getenv(keyVariable)), keyVariable)
+	if err != nil {
+		return nil, err
+	}
+	if key == "" && c.BaseURL == "" {
+		return nil, errors.New("anthropic needs a key; set " + keyVariable)
+	}
+	u, err := wire.ParseURL(cmp.Or(c.BaseURL, defaultURL), "/messages")
+	if err != nil {
+		return nil, err
+	}
+	if !strings.HasSuffix(u.Path, "/v1/messages") {
+		u.Path = strings.TrimSuffix(u.Path, "/messages") + "/v1/messages"
+	}
+	header := http.Header{"Anthropic-Version": {version}}
+	if key != "" {
+		header.Set("Authorization", "Bearer "+key)
+	}
+	return &Model{
+		name:     c.Model,
+		endpoint: wire.Endpoint{URL: u, Header: header, Key: key, KeyVariable: keyVariable, Timeout: c.Timeout, Client: c.Client},
+	}, nil
+}
+
+// Complete implements [mirror.Model]. A failed call is a [*provider.Error];
+// its Status is 400 for a conversation that the API has no form for.
+func (m *Model) Complete(ctx context.Context, req mirror.Request) (mirror.Reply, error) {
+	t, err := translate(m.name, req)
+	if err != nil {
+		return mirror.Reply{}, err
+	}
+	return m.dialect.Negotiate(func(quirks []string) (mirror.Reply, error) {
+		body, warnings, err := t.encode(quirks)
+		if err != nil {
+			return mirror.Reply{}, err
+		}
+		resp, err := m.endpoint.Post(ctx, body)
+		if err != nil {
+			return mirror.Reply{}, err
+		}
+		return m.decode(resp, warnings)
+	}, t.suspects)
+}
