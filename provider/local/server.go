@@ -1,0 +1,99 @@
+package local
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"os"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/mirror/mirror/provider/local/internal/child"
+	"github.com/mirror/mirror/provider/openai"
+)
+
+// A server is a running llama-server.
+type server struct {
+	process *child.Process
+	client  *openai.Model
+}
+
+// window returns the tokens that a slot needs for a reflection, which reads two
+// replies and writes a third, or else the model's limit.
+func window(maxTokens, limit int) int {
+	const question, checklistAndPrompt = 2048, 512
+	return min(question+checklistAndPrompt+3*min(maxTokens, limit), limit)
+}
+
+// withoutAVX matches the log of an x86 build that stops at SSE.
+var withoutAVX = regexp.MustCompile(`CPU : (SS+E3 = 1 \| )+(LLAMAFILE|OPENMP|REPACK|\n)`)
+
+func (m *Model) serve(ctx context.Context) (*server, error) {
+	addr, err := child.FreeAddr()
+	if err != nil {
+		return nil, err
+	}
+	root, key := "http://"+addr.String(), rand.Text()
+	client, err := openai.New(openai.Config{
+		Vendor: "vllm", Model: m.Name(), BaseURL: root + "/v1", Key: key, Timeout: m.config.Timeout, Client: child.Client,
+	})
+	if err != nil {
+		return nil, err
+	}
+	m.config.Notify("starting llama-server")
+	ctx, cancel := context.WithTimeoutCause(ctx, 10*time.Minute, errors.New("llama-server was not ready after 10 minutes"))
+	defer cancel()
+	process, err := child.Start(ctx, m.program.path, m.arguments(addr.Port), serverEnv(key), root+"/health")
+	if err != nil {
+		return nil, errors.New(strings.ReplaceAll(err.Error(), key, "[key]"))
+	}
+	if withoutAVX.MatchString(process.Log()) {
+		m.config.Notify("this llama-server does not use AVX, so it is slow; docs/local-model.md tells how to get a faster one")
+	}
+	return &server{process: process, client: client}, nil
+}
+
+func (m *Model) arguments(port int) []string {
+	args := []string{
+		"--model", m.weights.path,
+		"--alias", m.Name(),
+		"--host", "127.0.0.1",
+		"--port", strconv.Itoa(port),
+		// Each slot owns its share, so one long reply cannot fail the others.
+		"--parallel", strconv.Itoa(m.config.Slots),
+		"--ctx-size", strconv.Itoa(m.config.Slots * m.window),
+	}
+	if m.program.portable() {
+		args = append(args, "--flash-attn", "off")
+	}
+	return args
+}
+
+// tunable are the variables of llama.cpp that a user may set. They choose the
+// hardware; others could change the model or open the server up.
+var tunable = []string{"LLAMA_ARG_THREADS", "LLAMA_ARG_N_GPU_LAYERS", "LLAMA_ARG_DEVICE", "LLAMA_ARG_MAIN_GPU"}
+
+// serverEnv holds the key, which other users could read among arguments, and
+// the settings that some builds lack, since an unknown variable does no harm.
+func serverEnv(key string) []string {
+	return append(environWithout("LLAMA_", tunable...),
+		"LLAMA_API_KEY="+key,
+		"LLAMA_ARG_UI=0",
+		"LLAMA_ARG_WEBUI=0",
+		"LLAMA_ARG_ENDPOINT_SLOTS=0",
+		"LLAMA_ARG_JINJA=1",
+		"LLAMA_ARG_CACHE_RAM=512",
+	)
+}
+
+// environWithout returns the environment less the variables that have the
+// prefix and are not in keep.
+func environWithout(prefix string, keep ...string) []string {
+	return slices.DeleteFunc(os.Environ(), func(entry string) bool {
+		name, _, _ := strings.Cut(strings.ToUpper(entry), "=")
+		return strings.HasPrefix(name, prefix) && !slices.Contains(keep, name)
+	})
+}

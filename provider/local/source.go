@@ -1,0 +1,96 @@
+package local
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/mirror/mirror/provider/local/internal/hub"
+)
+
+// A source is where weights come from: a repository, a file in one, or a file
+// on disk. The zero source stands for the defaults.
+type source struct{ repo, file string }
+
+func (s source) String() string {
+	if s.repo != "" && s.file != "" {
+		return s.repo + ":" + s.file
+	}
+	return s.repo + s.file
+}
+
+// defaults returns the models to try, best first. Each comes ready to run
+// before it comes as safetensors. quant is the quantisation to prefer.
+func defaults(quant string) []source {
+	return []source{
+		{"Qwen/Qwen2.5-1.5B-Instruct-GGUF", "qwen2.5-1.5b-instruct-" + quant + ".gguf"},
+		{"Qwen/Qwen2.5-1.5B-Instruct", ""},
+		{"Qwen/Qwen2.5-0.5B-Instruct-GGUF", "qwen2.5-0.5b-instruct-" + quant + ".gguf"},
+		{"Qwen/Qwen2.5-0.5B-Instruct", ""},
+		{"HuggingFaceTB/SmolLM2-360M-Instruct-GGUF", "smollm2-360m-instruct-q8_0.gguf"},
+		{"HuggingFaceTB/SmolLM2-360M-Instruct", ""},
+		{"HuggingFaceTB/SmolLM2-135M-Instruct", ""},
+	}
+}
+
+func parseSource(model string) (source, error) {
+	repo, file, named := strings.Cut(model, ":")
+	switch {
+	case model == "":
+		return source{}, nil
+	case named && hub.CheckRepo(repo) == nil && hub.CheckFile(file) == nil && isGGUF(file):
+		if shard.MatchString(file) {
+			return source{}, fmt.Errorf("%s is one part of a split model; download all parts, and name the first as local/PATH.gguf", file)
+		}
+		return source{repo, file}, nil
+	case isGGUF(model):
+		return source{file: model}, nil
+	case hub.CheckRepo(model) == nil:
+		return source{repo: model}, nil
+	}
+	return source{}, fmt.Errorf("%q names no local model; write local/ORG/REPO, local/ORG/REPO:FILE.gguf or local/PATH.gguf", model)
+}
+
+func isGGUF(name string) bool { return strings.EqualFold(path.Ext(name), ".gguf") }
+
+var shard = regexp.MustCompile(`(?i)-\d{5}-of-\d{5}\.gguf$`)
+
+// pickGGUF returns the whole model among names that has the quantisation quant,
+// or else a common one, or else the first; "" if there is none.
+func pickGGUF(names []string, quant string) string {
+	names = slices.DeleteFunc(slices.Sorted(slices.Values(names)), func(name string) bool {
+		return !isGGUF(name) || shard.MatchString(name) || strings.Contains(name, "mmproj")
+	})
+	with := func(part string) string {
+		for _, name := range names {
+			if strings.Contains(strings.ToLower(name), part) {
+				return name
+			}
+		}
+		return ""
+	}
+	return cmp.Or(with(quant), with("q4_k_m"), with("q8_0"), with(""))
+}
+
+// pickCheckpoint returns the files among names that a conversion reads, the
+// small ones first; nil if they hold no checkpoint.
+func pickCheckpoint(names []string) []string {
+	var settings, tensors []string
+	for _, name := range names {
+		switch name {
+		case "config.json", "generation_config.json", "tokenizer.json", "tokenizer.model",
+			"tokenizer_config.json", "special_tokens_map.json", "added_tokens.json":
+			settings = append(settings, name)
+		}
+		if ok, _ := path.Match("model*.safetensors", name); ok {
+			tensors = append(tensors, name)
+		}
+	}
+	if len(tensors) == 0 || !slices.Contains(settings, "config.json") {
+		return nil
+	}
+	return append(settings, tensors...)
+}
