@@ -1,0 +1,276 @@
+package table
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode/utf16"
+
+	"github.com/mirror/mirror/internal/atomicfile"
+)
+
+// A Reader reads the rows of a file, once.
+type Reader struct {
+	// Name is the file's name for messages.
+	Name string
+	// Layout describes the rows read so far.
+	Layout Layout
+	// Notes are choices made in reading that the user should hear of.
+	Notes []string
+
+	wanted  map[string]bool     // folded names that mark the header
+	next    func() (Row, error) // the format's rows, blank ones too, then io.EOF
+	unit    string              // what Row.Line counts
+	closers []io.Closer
+
+	objects  int            // how many were read
+	keys     map[string]int // for each key, the last object that had it
+	keyBytes int
+}
+
+// Open opens path, or stdin if path is "-". The format follows from the first
+// bytes and the extension. wanted lists column names that the caller expects;
+// they tell the header from a title above it, and a table from plain lines.
+func Open(path string, stdin io.Reader, wanted []string) (*Reader, error) {
+	r := &Reader{Name: path, unit: "line", wanted: map[string]bool{}, keys: map[string]int{}}
+	for _, name := range wanted {
+		r.wanted[Fold(name)] = true
+	}
+	delete(r.wanted, "")
+	file, err := r.source(path, stdin)
+	if err == nil {
+		err = r.start(file, strings.ToLower(filepath.Ext(path)))
+	}
+	if err != nil {
+		r.Close()
+		return nil, r.explain(err)
+	}
+	return r, nil
+}
+
+// source opens the input for random access, copying a stream to disk first.
+func (r *Reader) source(path string, in io.Reader) (*io.SectionReader, error) {
+	if path == "-" {
+		r.Name = "standard input"
+	} else {
+		f, err := os.Open(path)
+		if err != nil {
+			return nil, err
+		}
+		r.closers = append(r.closers, f)
+		switch info, err := f.Stat(); {
+		case err != nil:
+			return nil, err
+		case info.IsDir():
+			return nil, errors.New("this is a folder; name a file in it")
+		case info.Mode().IsRegular():
+			return io.NewSectionReader(f, 0, info.Size()), nil
+		}
+		in = f
+	}
+	spool, err := atomicfile.NewScratch()
+	if err != nil {
+		return nil, err
+	}
+	r.closers = append(r.closers, spool)
+	n, err := io.Copy(struct{ io.Writer }{spool}, io.LimitReader(in, MaxPiped+1))
+	if n > MaxPiped {
+		err = fmt.Errorf("over the limit of %d GiB for a pipe; save it to a file", MaxPiped>>30)
+	}
+	return io.NewSectionReader(spool, 0, n), err
+}
+
+var jsonStart = regexp.MustCompile(`^\s*(\{\s*["}]|\[\s*(\{\s*["}]|"(\\.|[^"\\])*"\s*[,\]]|\]\s*$))`)
+
+// start picks the format and sets r.next.
+func (r *Reader) start(file *io.SectionReader, ext string) error {
+	magic := make([]byte, 4)
+	if _, err := file.ReadAt(magic, 0); err != nil && !errors.Is(err, io.EOF) {
+		return err
+	}
+	switch m := string(magic); {
+	case m == "PK\x03\x04":
+		return r.startWorkbook(file)
+	case m == "PAR1":
+		return r.startParquet(file)
+	case m == "\xd0\xcf\x11\xe0":
+		return errors.New("this is an old .xls workbook or one with a password; save it as .xlsx, without a password")
+	case m[:2] == "\x1f\x8b" || m == "\x28\xb5\x2f\xfd":
+		return errors.New("the file is compressed; unpack it first")
+	case file.Size() > 0 && (ext == ".xlsx" || ext == ".parquet"):
+		return fmt.Errorf("the content is not %s; if it is text, rename the file to .csv or .jsonl", ext[1:])
+	}
+	src := newText(file, magic)
+	r.Layout.BOM = src.bom
+	head, err := io.ReadAll(io.LimitReader(src.open(), 64<<10))
+	if err != nil {
+		return err
+	}
+	first, _, _ := bytes.Cut(head, []byte("\n"))
+	r.Layout.CRLF = bytes.HasSuffix(first, []byte("\r"))
+	switch {
+	case bytes.IndexByte(head[:min(len(head), 4)], 0) >= 0:
+		return errNotText
+	case bytes.HasPrefix(bytes.TrimSpace(head), []byte("```")):
+		return errors.New("the file starts with a ``` code fence; remove the fence lines at its start and end")
+	case ext == ".json" || ext == ".jsonl" || ext == ".ndjson" || jsonStart.Match(head):
+		return r.startJSON(src, bytes.HasPrefix(bytes.TrimSpace(head), []byte("[")))
+	}
+	return r.startDelimited(src, ext)
+}
+
+// Next returns the next row that is not blank, or io.EOF after the last.
+func (r *Reader) Next() (Row, error) {
+	for {
+		row, err := r.next()
+		if err != nil {
+			return Row{}, r.explain(err)
+		}
+		check := r.checkCells
+		if row.Object != "" {
+			check = r.checkObject
+		}
+		blank, err := check(row)
+		if err != nil {
+			return Row{}, r.explain(lineError{row.Line, err})
+		}
+		if !blank {
+			r.Layout.Rows++
+			return row, nil
+		}
+	}
+}
+
+func (r *Reader) checkCells(row Row) (blank bool, err error) {
+	for _, c := range row.Cells {
+		if err := r.checkText(row, c.Text); err != nil {
+			return false, err
+		}
+	}
+	return filled(row.Cells) == 0, nil
+}
+
+// checkObject also adds the row's new keys to the layout.
+func (r *Reader) checkObject(row Row) (blank bool, err error) {
+	if len(row.Object) > MaxRow {
+		return false, errRow
+	}
+	if _, depth := valueEnd(row.Object); depth > MaxDepth {
+		return false, errDepth
+	}
+	blank = true
+	r.objects++
+	for m := range members(row.Object) {
+		name := m.name()
+		switch last, seen := r.keys[name]; {
+		case last == r.objects:
+			return false, fmt.Errorf("the key %.60q appears twice; remove one", name)
+		case !seen && len(r.keys) == MaxColumns:
+			return false, errColumns
+		case !seen:
+			r.Layout.Columns = append(r.Layout.Columns, strings.Clone(name))
+			if r.keyBytes += len(name); r.keyBytes > MaxRow {
+				return false, errRow
+			}
+		}
+		r.keys[strings.Clone(name)] = r.objects
+		if !blank && len(m.value) <= sheetCell {
+			continue // not worth decoding
+		}
+		c := m.cell()
+		blank = blank && c.Blank()
+		if c.Kind == Nested {
+			r.noteLong(row, c.Text)
+		} else if err := r.checkText(row, c.Text); err != nil {
+			return false, err
+		}
+	}
+	return blank, nil
+}
+
+// checkText applies the limit on a cell, and notes one that no workbook holds.
+func (r *Reader) checkText(row Row, text string) error {
+	if len(text) > MaxCell {
+		return errCell
+	}
+	r.noteLong(row, text)
+	return nil
+}
+
+func (r *Reader) noteLong(row Row, text string) {
+	if tooLongForSheet(text) {
+		r.Layout.LongLine = cmp.Or(r.Layout.LongLine, row.Line)
+	}
+}
+
+// Where names a Row.Line for a message, as in "a.csv, line 3".
+func (r *Reader) Where(line int) string { return r.Name + ", " + r.Place(line) }
+
+// Place is Where without the file's name.
+func (r *Reader) Place(line int) string { return fmt.Sprintf("%s %d", r.unit, line) }
+
+// Close releases the file. The fields, Where and Place stay valid.
+func (r *Reader) Close() (err error) {
+	for _, c := range slices.Backward(r.closers) {
+		err = errors.Join(err, c.Close())
+	}
+	r.closers, r.next = nil, func() (Row, error) { return Row{}, fs.ErrClosed }
+	return err
+}
+
+// A lineError is a fault at a Row.Line.
+type lineError struct {
+	line int
+	error
+}
+
+// explain puts the file's name, and the line if it is known, before err.
+func (r *Reader) explain(err error) error {
+	if e, ok := errors.AsType[lineError](err); ok {
+		return fmt.Errorf("%s: %w", r.Where(e.line), e.error)
+	}
+	if e, ok := errors.AsType[*fs.PathError](err); ok && e.Path == r.Name {
+		err = e.Err
+	} else if err == io.EOF { //nolint:errorlint // only the bare value means the end
+		return err
+	}
+	return fmt.Errorf("%s: %w", r.Name, err)
+}
+
+// A meter fails with errRow once more than left bytes are read through it. It
+// keeps a decoder from buffering a value of any size.
+type meter struct {
+	io.Reader
+	left int
+}
+
+func (m *meter) Read(p []byte) (int, error) {
+	if m.left <= 0 {
+		return 0, errRow
+	}
+	n, err := m.Reader.Read(p[:min(len(p), readSize)])
+	m.left -= n
+	return n, err
+}
+
+const readSize = 8 << 10
+
+// SameFile reports whether a and b name one existing file, through links too.
+func SameFile(a, b string) bool {
+	x, errA := os.Stat(a)
+	y, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(x, y)
+}
+
+// tooLongForSheet reports whether text is more than a workbook's cell holds.
+func tooLongForSheet(text string) bool {
+	return len(text) > sheetCell && len(utf16.Encode([]rune(text))) > sheetCell
+}

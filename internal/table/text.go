@@ -1,0 +1,109 @@
+package table
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"io"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+var errNotText = errors.New(`this is not valid UTF-8 text, nor UTF-16 with a byte-order mark; save the file as UTF-8 (in Excel, "CSV UTF-8")`)
+
+// A text is a text file that can be read from its start any number of times.
+type text struct {
+	file       *io.SectionReader
+	bom, utf16 bool
+}
+
+func newText(file *io.SectionReader, magic []byte) text {
+	utf16 := bytes.HasPrefix(magic, []byte("\xff\xfe")) || bytes.HasPrefix(magic, []byte("\xfe\xff"))
+	return text{file, utf16 || bytes.HasPrefix(magic, []byte("\ufeff")), utf16}
+}
+
+func (t text) open() io.Reader {
+	return transform.NewReader(io.NewSectionReader(t.file, 0, t.file.Size()), unicode.BOMOverride(transform.Nop))
+}
+
+// valid reports whether b, as read from open, was text in the file. The UTF-16
+// decoder puts U+FFFD where it was not.
+func (t text) valid(b []byte) bool {
+	return utf8.Valid(b) && (!t.utf16 || !bytes.ContainsRune(b, utf8.RuneError))
+}
+
+// lines reads a text line by line. LF, CRLF and CR all end a line.
+type lines struct {
+	src  text
+	scan *bufio.Scanner
+	n    int    // the number of the line last returned
+	end  string // how it ended
+}
+
+func (t text) lines() *lines {
+	l := &lines{src: t, scan: bufio.NewScanner(fullReader{t.open()})}
+	l.scan.Buffer(make([]byte, 64<<10), MaxRow)
+	l.scan.Split(func(data []byte, atEOF bool) (int, []byte, error) {
+		i := bytes.IndexAny(data, "\r\n")
+		switch {
+		case i >= 0 && bytes.HasPrefix(data[i:], []byte("\r\n")):
+			return i + 2, data[:i+2], nil
+		case i >= 0 && (atEOF || data[i] == '\n' || i+1 < len(data)):
+			return i + 1, data[:i+1], nil
+		case atEOF && len(data) > 0:
+			return len(data), data, nil
+		}
+		return 0, nil, nil
+	})
+	return l
+}
+
+// next returns the next line without its ending, or io.EOF.
+func (l *lines) next() (string, error) {
+	l.n++
+	if !l.scan.Scan() {
+		switch err := l.scan.Err(); {
+		case err == nil:
+			return "", io.EOF
+		case errors.Is(err, bufio.ErrTooLong):
+			return "", lineError{l.n, errRow}
+		default:
+			return "", err
+		}
+	}
+	if !l.src.valid(l.scan.Bytes()) {
+		return "", lineError{l.n, errNotText}
+	}
+	whole := l.scan.Text()
+	line := strings.TrimRight(whole, "\r\n")
+	l.end = whole[len(line):]
+	return line, nil
+}
+
+// A fullReader fills each buffer, so that a Scanner does not search a long line
+// again after every few kilobytes.
+type fullReader struct{ io.Reader }
+
+func (r fullReader) Read(p []byte) (int, error) {
+	n, err := io.ReadFull(r.Reader, p)
+	if errors.Is(err, io.ErrUnexpectedEOF) {
+		err = io.EOF
+	}
+	return n, err
+}
+
+// LineColumn names the only column of a file of plain lines or JSON strings.
+const LineColumn = "question"
+
+// startLines reads each line as a row of one cell.
+func (r *Reader) startLines(src text) {
+	r.Layout.Columns = []string{LineColumn}
+	l := src.lines()
+	r.next = func() (Row, error) {
+		line, err := l.next()
+		return Row{Line: l.n, Cells: []Cell{{Text: line}}}, err
+	}
+}

@@ -1,0 +1,181 @@
+package table
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"math"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/mirror/mirror/internal/atomicfile"
+)
+
+// resultKey is the key that a JSON row gains.
+const resultKey = "mirror"
+
+// resultColumns are the columns that a table may have gained in an earlier run.
+var resultColumns = []string{
+	"mirror_answer", "mirror_confidence", "mirror_abstained", "mirror_votes", "mirror_samples", "mirror_correct", "mirror_error",
+}
+
+// A Writer writes rows with their results. It is not safe for concurrent use.
+type Writer struct {
+	file *atomicfile.File // nil for standard output
+	buf  *bufio.Writer
+	live bool // someone may be reading, so each row is flushed
+	enc  encoder
+}
+
+// An encoder writes one format.
+type encoder interface {
+	write(row Row, result any, cells []any) error
+	finish() error
+}
+
+// Create starts the output for rows of the layout in. The extension of path sets
+// the format; "" and "-" mean JSON Lines on stdout. added names the columns that
+// a table gains. Results that the input holds from an earlier run are left out.
+// Create fails if the format could not hold the input.
+func Create(path string, stdout io.Writer, in Layout, added []string) (*Writer, error) {
+	ext, toStdout := strings.ToLower(filepath.Ext(path)), path == "" || path == "-"
+	w := &Writer{live: toStdout || atomicfile.IsStream(path)}
+	switch {
+	case ext == "" && w.live:
+		ext = ".jsonl"
+	case !slices.Contains([]string{".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".xlsx"}, ext):
+		return nil, fmt.Errorf("cannot write %s: end its name in .jsonl, .json, .csv, .tsv or .xlsx", path)
+	case ext == ".xlsx":
+		if err := fitsSheet(in); err != nil {
+			return nil, fmt.Errorf("cannot write %s: %w; write .csv or .jsonl instead", path, err)
+		}
+	}
+	var err error
+	if !toStdout {
+		if w.file, err = atomicfile.Create(path); err != nil {
+			return nil, err
+		}
+		stdout = w.file
+	}
+	w.buf = bufio.NewWriterSize(stdout, 64<<10)
+	switch cols := newColumns(in, added); ext {
+	case ".csv", ".tsv":
+		w.enc, err = newCSVEncoder(w.buf, cols, ext == ".tsv")
+	case ".xlsx":
+		w.enc, err = newSheetEncoder(w.buf, cols)
+	default:
+		w.enc = newJSONEncoder(w.buf, cols, ext == ".json")
+	}
+	if err != nil {
+		w.Close()
+		return nil, err
+	}
+	return w, nil
+}
+
+// Write writes a row. In JSON it gains result, under "mirror". In a table it
+// gains cells, one for each added column: a string, float64, int, bool or nil.
+func (w *Writer) Write(row Row, result any, cells []any) error {
+	if err := w.enc.write(row, result, cells); err != nil || !w.live {
+		return err
+	}
+	return w.buf.Flush()
+}
+
+// Commit completes the output and, if it is a file, puts it in place.
+func (w *Writer) Commit() error {
+	defer w.Close()
+	if err := w.enc.finish(); err != nil {
+		return err
+	}
+	if err := w.buf.Flush(); err != nil || w.file == nil {
+		return err
+	}
+	return w.file.Commit()
+}
+
+// Close discards a file that was not committed. It may be called again.
+func (w *Writer) Close() error {
+	if c, ok := w.enc.(io.Closer); ok {
+		c.Close()
+	}
+	if w.file == nil {
+		return nil
+	}
+	return w.file.Close()
+}
+
+// columns says which columns the output has.
+type columns struct {
+	in    Layout
+	kept  []int          // indexes of in.Columns
+	place map[string]int // for objects, where each kept key goes
+	added []string
+}
+
+func newColumns(in Layout, added []string) columns {
+	c := columns{in: in, added: added, place: map[string]int{}}
+	for i, name := range in.Columns {
+		if !c.stale(name) {
+			c.place[name] = len(c.kept)
+			c.kept = append(c.kept, i)
+		}
+	}
+	return c
+}
+
+// stale reports whether an input column holds an earlier run's result.
+func (c columns) stale(name string) bool {
+	folded := strings.ToLower(strings.TrimSpace(name))
+	return c.in.Objects && name == resultKey || slices.Contains(resultColumns, folded) || slices.Contains(c.added, folded)
+}
+
+func (c columns) header() (cells []Cell) {
+	for _, i := range c.kept {
+		cells = append(cells, Cell{Text: c.in.Columns[i]})
+	}
+	for _, name := range c.added {
+		cells = append(cells, Cell{Text: name})
+	}
+	return cells
+}
+
+// cells returns a row of a table: the kept cells, then the added ones.
+func (c columns) cells(row Row, added []any) ([]Cell, error) {
+	if len(added) != len(c.added) {
+		return nil, fmt.Errorf("table: %d cells for %d added columns", len(added), len(c.added))
+	}
+	var cells []Cell
+	if row.Object == "" {
+		cells = c.in.Pick(row, c.kept)
+	} else {
+		cells = make([]Cell, len(c.kept), len(c.kept)+len(added))
+		for m := range members(row.Object) {
+			if i, ok := c.place[m.name()]; ok {
+				cells[i] = m.cell()
+			}
+		}
+	}
+	for _, v := range added {
+		var cell Cell
+		switch v := v.(type) {
+		case nil:
+		case string:
+			cell.Text = v
+		case bool:
+			cell = Cell{Kind: Bool, Text: strconv.FormatBool(v)}
+		case int:
+			cell = Cell{Kind: Number, Text: strconv.Itoa(v)}
+		case float64:
+			if !math.IsNaN(v) && !math.IsInf(v, 0) {
+				cell = Cell{Kind: Number, Text: strconv.FormatFloat(v, 'f', -1, 64)}
+			}
+		default:
+			return nil, fmt.Errorf("table: a cell cannot hold a %T", v)
+		}
+		cells = append(cells, cell)
+	}
+	return cells, nil
+}
