@@ -64,7 +64,7 @@ func (t tool) installCommand(goos, prefix string) string {
 
 // portable reports whether p is conda-forge's x86-64 build of llama.cpp, which
 // uses no instructions past SSE3. There Q8_0 weights run over three times as
-// fast as Q4_K_M, and flash attention is slower than the plain kind.
+// fast as Q4_K_M, and a Q8_0 attention cache is much faster than the usual F16.
 func (p program) portable() bool {
 	path, err := filepath.EvalSymlinks(p.path)
 	if err != nil || runtime.GOARCH != "amd64" {

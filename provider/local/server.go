@@ -46,7 +46,16 @@ func (m *Model) serve(ctx context.Context) (*server, error) {
 	m.config.Notify("starting llama-server")
 	ctx, cancel := context.WithTimeoutCause(ctx, 10*time.Minute, errors.New("llama-server was not ready after 10 minutes"))
 	defer cancel()
-	process, err := child.Start(ctx, m.program.path, m.arguments(addr.Port), serverEnv(key), root+"/health")
+	start := func(tuning ...string) (*child.Process, error) {
+		return child.Start(ctx, m.program.path, append(m.arguments(addr.Port), tuning...), serverEnv(key), root+"/health")
+	}
+	var process *child.Process
+	if m.program.portable() {
+		process, _ = start("--flash-attn", "on", "--cache-type-k", "q8_0", "--cache-type-v", "q8_0")
+	}
+	if process == nil { // not every model's shape allows that cache
+		process, err = start()
+	}
 	if err != nil {
 		return nil, errors.New(strings.ReplaceAll(err.Error(), key, "[key]"))
 	}
@@ -66,8 +75,10 @@ func (m *Model) arguments(port int) []string {
 		"--parallel", strconv.Itoa(m.config.Slots),
 		"--ctx-size", strconv.Itoa(m.config.Slots * m.window),
 	}
-	if m.program.portable() {
-		args = append(args, "--flash-attn", "off")
+	if src := m.weights.source; src.file == "" && strings.HasPrefix(src.repo, "HuggingFaceTB/SmolLM2-") {
+		// Ollama's importer does not know how this family splits text, and
+		// leaves a rule that breaks tokens such as " $" and " (" in two.
+		args = append(args, "--override-kv", "tokenizer.ggml.pre=str:smollm")
 	}
 	return args
 }

@@ -13,7 +13,7 @@ import (
 var (
 	digest   = regexp.MustCompile(`^([0-9a-f]{40}|[0-9a-f]{64})$`)
 	repoName = regexp.MustCompile(`^\w[\w.-]{0,95}/\w[\w.-]{0,95}$`)
-	fileName = regexp.MustCompile(`^\w[\w.+-]{0,199}(/\w[\w.+-]{0,199}){0,7}$`)
+	fileName = regexp.MustCompile(`^\w[\w.+-]{0,199}(/\w[\w.+-]{0,199})*$`)
 )
 
 // CheckRepo returns an error unless repo has the form ORG/REPO.
