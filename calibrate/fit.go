@@ -196,7 +196,7 @@ func (a *Abstention) advice() string {
 	s := fmt.Sprintf("an error of at most %.4g%% cannot be certified (%d of the %d most confident answers are wrong), so the profile abstains on everything; ",
 		100*a.MaxError, a.Wrong, a.Count)
 	if a.LabelsNeeded > 0 {
-		s += fmt.Sprintf("about %d labels in all would probably do", a.LabelsNeeded)
+		s += fmt.Sprintf("about %d labels in all should do, if they fall like these", a.LabelsNeeded)
 	} else {
 		s += "more labels are unlikely to help"
 	}

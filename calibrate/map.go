@@ -74,6 +74,9 @@ func (m Map) check() error {
 	default:
 		return fmt.Errorf(`the map's "kind" is %.40q, not %s, %s or %s`, m.Kind, Identity, Logistic, Isotonic)
 	}
+	if m.Kind != Isotonic && len(m.Points) > 0 || m.Kind != Logistic && (m.Slope != 0 || m.Intercept != 0) {
+		return errors.New("the map has a field that does not go with its kind")
+	}
 	return nil
 }
 

@@ -102,7 +102,11 @@ func (p promise) labelsNeeded(cuts []cut, labels int) int {
 			scaled[i].answered = math.Round(c.answered * float64(n) / float64(labels))
 		}
 		first := p.start(scaled)
-		size, rate := scaled[first].answered, cuts[first].wrong/cuts[first].answered
+		size, rate := scaled[first].answered, 1.0
+		for _, c := range cuts[first:] {
+			// A lower threshold that looks better means that this one had bad luck.
+			rate = min(rate, c.wrong/c.answered)
+		}
 		wrong := sort.Search(int(size), func(k int) bool { return atMost(float64(k), size, rate) >= 0.8 })
 		if p.passes(cut{answered: size, wrong: float64(wrong)}) {
 			return n

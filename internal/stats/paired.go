@@ -81,7 +81,7 @@ func (p Paired) Needed() (int, bool) {
 	d := math.Abs(p.Difference().Value)
 	discord := float64(p.OnlyA+p.OnlyB) / float64(p.N())
 	root := (z*math.Sqrt(discord) + zPower*math.Sqrt(discord-d*d)) / d
-	return int(math.Ceil(root*root + 2/d)), true
+	return int(math.Ceil(root*root + 1/d)), true
 }
 
 // Holm adjusts p-values for being tested together, and keeps their order.
