@@ -11,6 +11,7 @@ package replay
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -21,6 +22,7 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/mirror/mirror"
 )
@@ -66,7 +68,11 @@ func (m *Model) read(r io.Reader) error {
 			Question string
 			Replies  []string
 		}
-		switch err := json.Unmarshal(lines.Bytes(), &row); {
+		err := json.Unmarshal(lines.Bytes(), &row)
+		mistyped, _ := errors.AsType[*json.UnmarshalTypeError](err)
+		switch {
+		case mistyped != nil:
+			return fmt.Errorf("line %d has a JSON %s as its %s", n, mistyped.Value, strings.ToLower(cmp.Or(mistyped.Field, "value")))
 		case err != nil:
 			return fmt.Errorf("line %d: %w", n, err)
 		case key(row.Question) == "":
@@ -87,9 +93,10 @@ func (m *Model) read(r io.Reader) error {
 	}
 }
 
-// key lets a question match whichever line ends and outer blanks it was saved with.
+// key lets a question match whichever line ends, outer blanks and form of
+// accents it was saved with.
 func key(question string) string {
-	return strings.ReplaceAll(strings.TrimSpace(question), "\r\n", "\n")
+	return norm.NFC.String(strings.ReplaceAll(strings.TrimSpace(question), "\r\n", "\n"))
 }
 
 // Replies returns how many replies the recording has for a question.
@@ -105,7 +112,7 @@ func (m *Model) Complete(ctx context.Context, req mirror.Request) (mirror.Reply,
 		return mirror.Reply{}, missing("a recording cannot reflect; use the method self or cot")
 	case !ok:
 		return mirror.Reply{}, missing(fmt.Sprintf("%s does not hold the question %.60q; ask one that it holds", m.path, req.Question))
-	case req.Index >= len(replies):
+	case req.Index < 0 || req.Index >= len(replies):
 		return mirror.Reply{}, missing(fmt.Sprintf("%s has too few replies (%d) to %.60q; ask for no more samples than that", m.path, len(replies), req.Question))
 	}
 	return mirror.Reply{Text: replies[req.Index]}, nil
