@@ -1,0 +1,163 @@
+package dataset
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"strconv"
+	"time"
+
+	"github.com/mirror/mirror/internal/table"
+)
+
+// An order says which of day and month a date gives first.
+type order int
+
+const (
+	unknown order = iota
+	monthFirst
+	dayFirst
+)
+
+var (
+	shortDate = regexp.MustCompile(`^(\d\d?)([-/.]) ?(\d\d?)[-/.] ?(\d{4}|\d\d)( \d\d?:\d\d(:\d\d)?( [AP]M)?)?$`)
+	otherDate = regexp.MustCompile(`^(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?\w*\.?[ -]\pL{3,}\.?,?[ -]\d{2,4}|\pL{3,}\.? \d\d?\w*,? \d{4})\b`)
+	asksOrder = regexp.MustCompile(`(?i)\b(?:(mm?[-/.]dd?)|dd?[-/.]mm?)[-/.]yy`)
+)
+
+// A numericDate is a date in digits that ends with its year.
+type numericDate struct {
+	first, second int
+	year          string
+	dotted        bool
+}
+
+func parseNumericDate(text string) (d numericDate, ok bool) {
+	m := shortDate.FindStringSubmatch(text)
+	if m == nil {
+		return d, false
+	}
+	d.first, _ = strconv.Atoi(m[1])
+	d.second, _ = strconv.Atoi(m[3])
+	d.year, d.dotted = m[4], m[2] == "."
+	return d, min(d.first, d.second) <= 12 && max(d.first, d.second) <= 31
+}
+
+// order returns the order that the date itself proves.
+func (d numericDate) order() order {
+	switch {
+	case d.first > 12:
+		return dayFirst
+	case d.second > 12:
+		return monthFirst
+	}
+	return unknown
+}
+
+// orderAsked returns the order that a question names, as in "MM/DD/YYYY".
+func orderAsked(question string) order {
+	switch m := asksOrder.FindStringSubmatch(question); {
+	case m == nil:
+		return unknown
+	case m[1] != "":
+		return monthFirst
+	}
+	return dayFirst
+}
+
+// dateClues gathers what a column shows of its order. Arrays are by order.
+type dateClues struct {
+	n       int     // cells that are dates
+	proven  [3]clue // dates that have only one reading
+	unasked [3]clue // those of them whose question does not ask for that order
+	// Dates with two readings, whose question names no order.
+	unsure, unsureDotted clue
+}
+
+// add reports whether the cell is a date.
+func (c *dateClues) add(line int, cell table.Cell, question func() string) bool {
+	d, ok := parseNumericDate(cell.Text)
+	if !ok {
+		if ok = cell.Kind == table.Date || len(cell.Text) < 40 && otherDate.MatchString(cell.Text); ok {
+			c.n++
+		}
+		return ok
+	}
+	c.n++
+	switch own, asked := d.order(), orderAsked(question()); {
+	case own != unknown:
+		c.proven[own].note(line, cell.Text)
+		if own != asked {
+			c.unasked[own].note(line, cell.Text)
+		}
+	case asked != unknown || d.first == d.second:
+	case d.dotted:
+		c.unsureDotted.note(line, cell.Text)
+	default:
+		c.unsure.note(line, cell.Text)
+	}
+	return true
+}
+
+// dateStyle is how a column writes dates. The zero value changes none.
+type dateStyle struct {
+	active bool
+	// column is the order that the dates prove. With always it outweighs the
+	// order that a question asks for, as when a spreadsheet has respelled them.
+	column   order
+	always   bool
+	fallback order // for a date without dots
+}
+
+func (s *Set) judgeDates(c dateClues) (dateStyle, error) {
+	style := dateStyle{active: true, fallback: monthFirst}
+	if s.Format.DayFirst {
+		style.fallback = dayFirst
+	}
+	day, month := c.proven[dayFirst], c.proven[monthFirst]
+	switch unsure := cmp.Or(c.unsure, c.unsureDotted); {
+	case day.found() && month.found():
+		if unsure.found() || c.unasked[dayFirst].found() || c.unasked[monthFirst].found() {
+			return style, s.contradiction(day, "the day first", month, "the month first", "write them one way, best as 2021-12-25")
+		}
+	case day.found():
+		style.column, style.always = dayFirst, c.unasked[dayFirst].found()
+	case month.found() && s.Format.DayFirst && unsure.found():
+		return style, fmt.Errorf("%s: the known answer %.40q has the month first, against --day-first; write dates as 2021-12-25, or leave out the flag", s.in.Where(month.line), month.text)
+	case month.found():
+		style.column, style.always = monthFirst, c.unasked[monthFirst].found()
+	case s.Format.DayFirst || !c.unsure.found():
+	case s.Layout.Separator == ";": // from a place where the month seldom comes first
+		return style, fmt.Errorf("%s: the known answer %.40q has two readings, and no other row shows the order; pass --day-first, or write dates as 2021-12-25", s.in.Where(c.unsure.line), c.unsure.text)
+	default:
+		s.Notes = append(s.Notes, fmt.Sprintf("%s: read %.40q and dates like it with the month first; pass --day-first if the day comes first", s.in.Where(c.unsure.line), c.unsure.text))
+	}
+	return style, nil
+}
+
+// plain rewrites a date in digits as 2021-12-25.
+func (st dateStyle) plain(question func() string, text string) (string, bool) {
+	if !st.active {
+		return "", false
+	}
+	d, ok := parseNumericDate(text)
+	if !ok {
+		return "", false
+	}
+	if d.dotted {
+		st.fallback = dayFirst
+	}
+	o := d.order()
+	if o == unknown && !st.always {
+		o = orderAsked(question())
+	}
+	if cmp.Or(o, st.column, st.fallback) == dayFirst {
+		d.first, d.second = d.second, d.first
+	}
+	layout := "1/2/2006"
+	if len(d.year) == 2 {
+		layout = "1/2/06"
+	}
+	t, err := time.Parse(layout, fmt.Sprintf("%d/%d/%s", d.first, d.second, d.year))
+	return t.Format(time.DateOnly), err == nil
+}

@@ -1,0 +1,174 @@
+package dataset
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/mirror/mirror/answer"
+	"github.com/mirror/mirror/internal/table"
+)
+
+// spelling is how a column writes numbers and dates, which one cell often cannot
+// show: 1.234 and 01/02/2024 each have two readings.
+type spelling struct {
+	numbers numberStyle
+	dates   dateStyle
+}
+
+// A clue is the first cell that showed something about its column.
+type clue struct {
+	line int
+	text string
+}
+
+func (c clue) found() bool { return c.line > 0 }
+
+func (c *clue) note(line int, text string) {
+	if !c.found() {
+		*c = clue{line, strings.Clone(text)}
+	}
+}
+
+// contradiction is the error for two cells that cannot follow one rule.
+func (s *Set) contradiction(a clue, aSays string, b clue, bSays, fix string) error {
+	if a.line < b.line {
+		a, aSays, b, bSays = b, bSays, a, aSays
+	}
+	return fmt.Errorf("%s: the known answer %.40q has %s, but %.40q on %s has %s; %s", s.in.Where(a.line), a.text, aSays, b.text, s.in.Place(b.line), bSays, fix)
+}
+
+var (
+	// sheetError matches what a failed formula leaves in a cell.
+	sheetError = regexp.MustCompile(`^#(N/A|[A-Z/0]+[!?])$`)
+	// placeholder matches what stands for a missing value, though among texts or
+	// labels it may be an answer.
+	placeholder = regexp.MustCompile(`^(?i:n/?a|nan|null|none|tbd|todo|[-+]?inf(inity)?|[-–—?]+)$`)
+)
+
+// eachAnswer calls f for each known answer that is not blank. Faulty rows are
+// left for check to report.
+func (s *Set) eachAnswer(f func(row table.Row, cell table.Cell) (more bool)) error {
+	for row, err := range s.rows() {
+		if err != nil {
+			return err
+		}
+		cell, _ := s.answer.cell(s.Layout, row)
+		cell.Text = strings.TrimSpace(cell.Text)
+		if cell.Text != "" && !sheetError.MatchString(cell.Text) && !placeholder.MatchString(cell.Text) && !f(row, cell) {
+			break
+		}
+	}
+	return nil
+}
+
+// questionOf returns a row's question, or "" if it has a fault.
+func (s *Set) questionOf(row table.Row) string {
+	question, _ := s.question.fill(s.Layout, row, table.MaxRow)
+	return question
+}
+
+// survey learns the column's spelling and, if asked, the kind of its answers.
+func (s *Set) survey() error {
+	if s.answer == nil || len(s.Format.Choices) > 0 || len(s.Format.Schema) > 0 {
+		return nil
+	}
+	var (
+		numbers numberClues
+		dates   dateClues
+		total   int
+	)
+	err := s.eachAnswer(func(row table.Row, cell table.Cell) bool {
+		total++
+		if !dates.add(row.Line, cell, func() string { return s.questionOf(row) }) {
+			numbers.add(row.Line, cell)
+		}
+		return true
+	})
+	if err != nil {
+		return err
+	}
+	// Among formulas or texts, 3,5 may be a list and 1.2.2020 a version.
+	kind := cmp.Or(s.Format.Kind, answer.Auto)
+	mostly := func(n int) bool { return kind == answer.Auto && n*2 > total && total-n <= max(1, total/10) }
+	if kind == answer.Number || mostly(numbers.n) || kind == answer.Math && s.Layout.DecimalComma && numbers.n == total {
+		if s.spelling.numbers, err = s.judgeNumbers(numbers); err != nil {
+			return err
+		}
+	}
+	if kind == answer.Date || mostly(dates.n) {
+		if s.spelling.dates, err = s.judgeDates(dates); err != nil {
+			return err
+		}
+	}
+	if s.opt.Infer && kind == answer.Auto && total > 0 {
+		return s.infer()
+	}
+	return nil
+}
+
+// infer sets the kind from a sample of different known answers.
+func (s *Set) infer() error {
+	const maxSample, maxBytes = 5000, 4 << 20
+	var sample []string
+	seen, size := map[string]bool{}, 0
+	err := s.eachAnswer(func(row table.Row, cell table.Cell) bool {
+		if text := s.spelling.plain(func() string { return s.questionOf(row) }, cell); !seen[text] {
+			text = strings.Clone(text)
+			sample, seen[text], size = append(sample, text), true, size+len(text)
+		}
+		return len(sample) < maxSample && size < maxBytes
+	})
+	if err != nil {
+		return err
+	}
+	s.Format.Kind = answer.Infer(sample)
+	s.reader, err = answer.NewReader(s.Format)
+	return err
+}
+
+// plain returns a known answer in a spelling that has one reading.
+func (sp spelling) plain(question func() string, cell table.Cell) string {
+	text := strings.TrimSpace(cell.String())
+	switch cell.Kind {
+	case table.Text:
+		if date, ok := sp.dates.plain(question, text); ok {
+			return date
+		}
+		return sp.numbers.plain(text)
+	case table.Number:
+		// Arithmetic in floats leaves 0.30000000000000004 where 0.3 is meant.
+		if f, err := strconv.ParseFloat(text, 64); err == nil && floatNoise.MatchString(text) {
+			return table.Round(f)
+		}
+	}
+	return text
+}
+
+var floatNoise = regexp.MustCompile(`\.\d*(0{6}|9{6})\d{1,2}$`)
+
+// known reads a row's known answer.
+func (s *Set) known(question string, cell table.Cell) (answer.Answer, error) {
+	if cell.Blank() {
+		return answer.Answer{}, fmt.Errorf("%w in %q", errBlank, s.answer.name)
+	}
+	text := s.spelling.plain(func() string { return question }, cell)
+	if cell.Kind == table.Date && s.Format.Kind == answer.Date {
+		text, _, _ = strings.Cut(text, "T")
+	}
+	missing := sheetError.MatchString(text) || placeholder.MatchString(text) && (s.spelling.numbers.active || s.spelling.dates.active)
+	// A spreadsheet turns 3/4 or 1.5 into a date, which is then no number.
+	misfit := cell.Kind == table.Date && s.Format.Kind == answer.Number
+	if a, err := s.reader.Known(question, text); err == nil && !missing && !misfit {
+		return a, nil
+	}
+	as := ""
+	if len(s.Format.Choices) > 0 {
+		as = " as one of " + quoted(s.Format.Choices)
+	} else if kind := cmp.Or(s.Format.Kind, answer.Auto); kind != answer.Auto {
+		as = fmt.Sprintf(" as kind %s", kind)
+	}
+	return answer.Answer{}, fmt.Errorf("%w %.60q in %q%s", errUnreadable, strings.TrimSpace(cell.String()), s.answer.name, as)
+}

@@ -1,0 +1,123 @@
+package dataset
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/mirror/mirror/internal/table"
+)
+
+var (
+	// oneNumber splits a cell that is a number into what precedes its digits (a
+	// sign or currency), the digits with their marks, and what follows (a unit).
+	oneNumber = regexp.MustCompile(`^([-+−(]? ?(?:\p{Sc}|[A-Z]{3} )? ?[-+−]?)(\d(?:[\d.,'’ \x{a0}\x{202f}]*\d)?)((?:[eE][-+]?\d+)?[^\d\\^/=,]{0,16})$`)
+
+	// Each of these matches the digits that are well formed under its rule.
+	withPoint = regexp.MustCompile(`^(\d+|[1-9]\d{0,2}([,'’ \x{a0}\x{202f}]\d{3})+|[1-9]\d?(,\d\d)+,\d{3})(\.\d+)?$`)
+	withComma = regexp.MustCompile(`^(\d+|[1-9]\d{0,2}([.'’ \x{a0}\x{202f}]\d{3})+)(,\d+)?$`)
+)
+
+// numberClues gathers what a column shows of its decimal mark.
+type numberClues struct {
+	n            int  // cells that are numbers
+	point, comma clue // only that mark can be the decimal one
+	// Either can: 1.234 and 1,234.
+	unsurePoint, unsureComma clue
+	unbracketed              bool
+}
+
+func (c *numberClues) add(line int, cell table.Cell) {
+	if cell.Kind == table.Number {
+		c.n, c.unbracketed = c.n+1, true
+		return
+	}
+	m := splitNumber(cell.Text)
+	if m == nil {
+		return
+	}
+	switch point, comma := withPoint.MatchString(m[2]), withComma.MatchString(m[2]); {
+	case !point && !comma:
+		return
+	case !comma:
+		c.point.note(line, cell.Text)
+	case !point:
+		c.comma.note(line, cell.Text)
+	case strings.Contains(m[2], "."):
+		c.unsurePoint.note(line, cell.Text)
+	case strings.Contains(m[2], ","):
+		c.unsureComma.note(line, cell.Text)
+	}
+	c.n++
+	c.unbracketed = c.unbracketed || !strings.HasPrefix(m[1], "(")
+}
+
+func splitNumber(text string) []string {
+	if len(text) > 100 {
+		return nil
+	}
+	return oneNumber.FindStringSubmatch(text)
+}
+
+// numberStyle is how a column writes numbers. The zero value changes none.
+type numberStyle struct {
+	active       bool
+	decimalComma bool
+	brackets     bool // (4) is -4, not the fourth option
+}
+
+func (s *Set) judgeNumbers(c numberClues) (numberStyle, error) {
+	style := numberStyle{active: true, brackets: c.unbracketed}
+	unsure := c.unsureComma
+	switch {
+	case c.point.found() && c.comma.found():
+		return style, s.contradiction(c.point, "a decimal point", c.comma, "a decimal comma", "write them one way, or use --kind text")
+	case c.point.found() || s.Layout.Objects && !c.comma.found(): // programs write points
+		return style, nil
+	case c.comma.found() || s.Layout.DecimalComma:
+		style.decimalComma = true
+		return style, nil
+	case !unsure.found() && s.Layout.Separator != ",": // where commas separate cells, points are decimal
+		unsure = c.unsurePoint
+	}
+	if unsure.found() {
+		digits := splitNumber(unsure.text)[2]
+		whole, decimal := strings.NewReplacer(",", "", ".", "").Replace(digits), strings.Replace(digits, ",", ".", 1)+"0"
+		return style, fmt.Errorf("%s: the known answer %.40q has two readings, and no other row shows the decimal mark; write %s or %s", s.in.Where(unsure.line), unsure.text, whole, decimal)
+	}
+	return style, nil
+}
+
+// plain rewrites a number with a decimal point, no grouping and a leading sign.
+func (st numberStyle) plain(text string) string {
+	if !st.active {
+		return text
+	}
+	m := splitNumber(text)
+	if m == nil {
+		return text
+	}
+	before, digits, after := m[1], m[2], m[3]
+	form, mark := withPoint, '.'
+	if st.decimalComma {
+		form, mark = withComma, ','
+	}
+	if !form.MatchString(digits) {
+		return text
+	}
+	digits = strings.Map(func(r rune) rune {
+		switch {
+		case r == mark:
+			return '.'
+		case r < '0' || r > '9':
+			return -1
+		}
+		return r
+	}, digits)
+	if st.brackets && strings.HasPrefix(before, "(") && strings.HasSuffix(after, ")") {
+		before, after = "-"+strings.TrimLeft(before[1:], "-−"), after[:len(after)-1]
+	} else if after == "-" && before == "" {
+		before, after = "-", ""
+	}
+	return before + digits + after
+}
