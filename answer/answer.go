@@ -10,11 +10,9 @@ package answer
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 )
@@ -71,7 +69,7 @@ type Answer struct {
 // A Reader reads answers of one [Format]. It is safe for concurrent use.
 type Reader struct {
 	kind     Kind
-	labels   []label
+	labels   *labels
 	pattern  *regexp.Regexp
 	dayFirst bool
 	schema   *jsonschema.Schema
@@ -112,29 +110,4 @@ func NewReader(f Format) (*Reader, error) {
 		}
 	}
 	return r, nil
-}
-
-// Read returns the answer that reply gives to question, and false if it gives
-// none. The question only guides the reading, and may be empty.
-func (r *Reader) Read(question, reply string) (Answer, bool) {
-	return r.read(question, Visible(reply))
-}
-
-// Known reads a known answer as a data file holds it.
-func (r *Reader) Known(question, text string) (Answer, error) {
-	if a, ok := r.read(question, strings.TrimSpace(text)); ok {
-		return a, nil
-	}
-	return Answer{}, errors.New("cannot read the known answer")
-}
-
-// Infer returns the narrowest kind that reads a sample of known answers.
-func Infer(known []string) Kind {
-	for _, k := range []Kind{YesNo, Date, Choice, Number} {
-		r := Reader{kind: k}
-		if !slices.ContainsFunc(known, func(s string) bool { _, ok := r.read("", s); return !ok }) {
-			return k
-		}
-	}
-	return Text
 }

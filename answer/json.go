@@ -78,7 +78,7 @@ func canonicalValue(v any, depth int) (_ any, err error) {
 // canonicalNumber spells n as a plain decimal, or with an exponent where that
 // would take many zeros, so that a value never grows much.
 func canonicalNumber(n json.Number) (json.Number, error) {
-	const maxZeros, maxDigits = 20, 1000
+	const maxZeros = 20
 	mantissa, exponent, scientific := strings.Cut(strings.ToLower(string(n)), "e")
 	exp := 0
 	if scientific {

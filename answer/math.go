@@ -1,0 +1,103 @@
+package answer
+
+import (
+	"strings"
+
+	"github.com/mirror/mirror/answer/internal/expr"
+)
+
+// mathAnswer keys text by its value, or failing that by its spelling.
+func mathAnswer(text string) (Answer, outcome) {
+	text = tidy(text)
+	if letter, rest := leadingLetter(plain(text)); letter != "" && strings.Trim(rest, ")") == "" && strings.Contains(text, letter) {
+		return Answer{text, letter}, found
+	}
+	prose := len(text) > 1 && run(text, isLetter) == len(text) && text != "pi" && text != "infinity"
+	if v, ok := expr.Eval(text); ok && !prose {
+		return Answer{text, v.Key}, found
+	}
+	if a, o := wholeNumber(text); o == found {
+		return Answer{text, a.Key}, found
+	}
+	if !isSymbolic(plain(text)) {
+		return textAnswer(text)
+	}
+	return Answer{text, "?" + expr.Spelling(text)}, found
+}
+
+// isSymbolic reports whether s has the look of mathematics rather than words.
+func isSymbolic(s string) bool {
+	if strings.ContainsAny(s, `\^=<>√π∞≤≥±∪²³`) {
+		return true
+	}
+	return hasDigit(s) && (strings.ContainsAny(s, "+*/([{_,-") || !strings.Contains(s, " "))
+}
+
+// formulas returns the parts of s between LaTeX's delimiters.
+func formulas(s string) []string {
+	var all []string
+	for i := 0; i < len(s); i++ {
+		for _, d := range wrappers[len(wrappers)-4:] {
+			rest, ok := strings.CutPrefix(s[i:], d[0])
+			if !ok || at(s, i-1) == '\\' {
+				continue
+			}
+			// In "$5 and $6" the signs are dollars.
+			if inside, after, ok := strings.Cut(rest, d[1]); ok && !isDigit(at(after, 0)) {
+				all = append(all, inside)
+				i = len(s) - len(after) - 1
+			}
+			break
+		}
+	}
+	return all
+}
+
+func statedMath(st statement) (Answer, outcome) {
+	if st.boxed {
+		return mathAnswer(st.text)
+	}
+	if declines(st.text) {
+		return Answer{}, withheld
+	}
+	s := tidy(firstClause(st.text))
+	if _, ok := expr.Eval(s); !ok {
+		if all := formulas(s); len(all) > 0 {
+			s = all[len(all)-1]
+		}
+	}
+	return mathAnswer(s)
+}
+
+// unstatedMath reads a reply that is one expression, or else its last formula
+// or number.
+func unstatedMath(question, s string) (Answer, outcome) {
+	if _, ok := expr.Eval(tidy(s)); ok || !strings.ContainsAny(s, " \n") && len(s) <= maxStatement {
+		return mathAnswer(s)
+	}
+	for sentence := range closingSentences(s) {
+		if refuses(sentence) {
+			return Answer{}, withheld
+		}
+		if all := formulas(sentence); len(all) > 0 && !hasDigit(sentence[strings.LastIndex(sentence, all[len(all)-1])+len(all[len(all)-1]):]) {
+			return mathAnswer(all[len(all)-1])
+		}
+		for _, tail := range []string{sentence, afterLast(sentence, " is "), afterLast(sentence, " are "), afterLast(sentence, "=")} {
+			if _, ok := expr.Eval(tidy(tail)); ok && isSymbolic(tail) {
+				return mathAnswer(tail)
+			}
+		}
+		if hasDigit(sentence) {
+			return numberInSentence(question, sentence)
+		}
+	}
+	return unstatedText(question, s)
+}
+
+// afterLast returns what follows the last sep in s, or "".
+func afterLast(s, sep string) string {
+	if i := strings.LastIndex(s, sep); i >= 0 {
+		return s[i+len(sep):]
+	}
+	return ""
+}

@@ -1,0 +1,161 @@
+package answer
+
+import "strings"
+
+// An outcome is the result of reading one piece of text.
+type outcome int
+
+const (
+	absent   outcome = iota // no value of the kind is there
+	found                   // one is
+	withheld                // it is hedged, impossible or too large: the reply is invalid
+)
+
+// canonical returns the answer whose spelling is its key.
+func canonical(text string) (Answer, outcome) { return Answer{text, text}, found }
+
+// Read returns the answer that reply gives to question, and false if it gives
+// none. The question only guides the reading, and may be empty.
+func (r *Reader) Read(question, reply string) (Answer, bool) {
+	s := Visible(reply)
+	if r.pattern != nil {
+		s = r.lastMatch(s)
+	}
+	if r.kind == JSON {
+		return r.readJSON(s)
+	}
+	var a Answer
+	var o outcome
+	switch {
+	case r.pattern == nil:
+		a, o = r.find(question, s)
+	case len(s) <= maxStatement:
+		a, o = r.stated(question, statement{text: s, boxed: true})
+	}
+	if o != found {
+		return Answer{}, false
+	}
+	return r.settle(question, a)
+}
+
+// lastMatch returns the text that the pattern picks from s, if any.
+func (r *Reader) lastMatch(s string) string {
+	all := r.pattern.FindAllStringSubmatchIndex(s, maxMatches+1)
+	if len(all) > maxMatches {
+		return ""
+	}
+	for i := len(all) - 1; i >= 0; i-- {
+		m := all[i]
+		if m[0] == m[1] {
+			continue
+		}
+		for g := 2; g < len(m); g += 2 {
+			if m[g] >= 0 {
+				return strings.TrimSpace(s[m[g]:m[g+1]])
+			}
+		}
+		return strings.TrimSpace(s[m[0]:m[1]])
+	}
+	return ""
+}
+
+// maxMatches bounds the work of a pattern, each match of which may take a pass
+// over the reply.
+const maxMatches = 10000
+
+// find reads the last statement of s that holds an answer, or else the
+// conclusion of what follows the last statement.
+func (r *Reader) find(question, s string) (Answer, outcome) {
+	from := -1
+	var wordy Answer // of a statement in prose, which gives way to a box before it
+	for st := range statements(s) {
+		if wordy.Text != "" && !st.boxed || r.labels == nil && st.isRemark() {
+			continue
+		}
+		if from < 0 {
+			from = st.start
+		}
+		if st.opensWorking(s) {
+			break
+		}
+		a, o := r.stated(question, st)
+		switch {
+		case o == found && r.kind != Text && !st.boxed && isWordy(a) && (r.kind == Math || !st.final):
+			wordy = a
+			continue
+		case o != absent:
+			return a, o
+		case declines(st.text):
+			return Answer{}, withheld
+		}
+		if st.final {
+			break
+		}
+	}
+	if wordy.Text != "" {
+		return wordy, found
+	}
+	return r.unstated(question, s[max(from, 0):])
+}
+
+// stated reads the answer in a statement.
+func (r *Reader) stated(question string, st statement) (Answer, outcome) {
+	switch {
+	case r.labels != nil:
+		return r.labels.stated(question, st.text)
+	case r.kind == Number:
+		return statedNumber(question, st.text)
+	case r.kind == YesNo:
+		return statedYesNo(st.text)
+	case r.kind == Choice:
+		return optionsOf(question).stated(st.text)
+	case r.kind == Date:
+		return statedDate(st.text, r.isDayFirst(question))
+	case r.kind == Math:
+		return statedMath(st)
+	case r.kind == Text:
+		return statedText(question, st)
+	}
+	return r.statedAuto(question, st)
+}
+
+// unstated reads the answer of a reply that has no marker.
+func (r *Reader) unstated(question, s string) (Answer, outcome) {
+	switch {
+	case r.labels != nil:
+		return r.labels.unstated(question, s)
+	case r.kind == Number:
+		return unstatedNumber(question, s)
+	case r.kind == YesNo:
+		return unstatedYesNo(question, s)
+	case r.kind == Choice:
+		return optionsOf(question).unstated(s)
+	case r.kind == Date:
+		return unstatedDate(s, r.isDayFirst(question))
+	case r.kind == Math:
+		return unstatedMath(question, s)
+	case r.kind == Text:
+		return unstatedText(question, s)
+	}
+	return r.unstatedAuto(question, s)
+}
+
+// settle rereads an answer that keeps its own spelling until it reads as
+// itself. The spelling may hold a further marker or wrapping, and a printed
+// answer must match itself when it comes back as a known answer.
+func (r *Reader) settle(question string, a Answer) (Answer, bool) {
+	if a.Text == a.Key || r.labels != nil {
+		return a, true
+	}
+	for range 4 {
+		again, o := r.known(question, a.Text)
+		if o != found {
+			break
+		}
+		if again == a {
+			return a, true
+		}
+		a = again
+	}
+	return Answer{}, false
+}

@@ -1,0 +1,232 @@
+package answer
+
+import (
+	"iter"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// A wordSet holds words in lower case.
+type wordSet map[string]bool
+
+func setOf(words string) wordSet {
+	set := wordSet{}
+	for w := range strings.FieldsSeq(words) {
+		set[w] = true
+	}
+	return set
+}
+
+func (s wordSet) has(word string) bool { return s[strings.ToLower(word)] }
+
+// in reports whether any word of text is in s.
+func (s wordSet) in(text string) bool {
+	for w := range words(text) {
+		if s.has(w) {
+			return true
+		}
+	}
+	return false
+}
+
+// at returns s[i], or 0 if there is none.
+func at(s string, i int) byte {
+	if i < 0 || i >= len(s) {
+		return 0
+	}
+	return s[i]
+}
+
+func isDigit(c byte) bool  { return '0' <= c && c <= '9' }
+func isUpper(c byte) bool  { return 'A' <= c && c <= 'Z' }
+func isLower(c byte) bool  { return 'a' <= c && c <= 'z' }
+func isLetter(c byte) bool { return isUpper(c) || isLower(c) }
+func isAlnum(c byte) bool  { return isLetter(c) || isDigit(c) }
+
+func hasDigit(s string) bool { return strings.ContainsAny(s, "0123456789") }
+
+// run returns the length of the prefix of s whose bytes all satisfy is.
+func run(s string, is func(byte) bool) (n int) {
+	for n < len(s) && is(s[n]) {
+		n++
+	}
+	return n
+}
+
+// hasPrefix and hasSuffix ignore case.
+func hasPrefix(s, prefix string) bool {
+	return len(s) >= len(prefix) && strings.EqualFold(s[:len(prefix)], prefix)
+}
+
+func hasSuffix(s, suffix string) bool {
+	return len(s) >= len(suffix) && strings.EqualFold(s[len(s)-len(suffix):], suffix)
+}
+
+// cutPhrase removes the first of the phrases that s starts with, in any case
+// and as whole words.
+func cutPhrase(s string, phrases ...string) (rest string, ok bool) {
+	for _, p := range phrases {
+		if hasPrefix(s, p) && (!isLetter(p[len(p)-1]) || !isLetter(at(s, len(p)))) {
+			return s[len(p):], true
+		}
+	}
+	return s, false
+}
+
+func startsWith(s string, phrases ...string) bool {
+	_, ok := cutPhrase(s, phrases...)
+	return ok
+}
+
+// mentions reports whether s holds any of the phrases, in any case and as
+// whole words.
+func mentions(s string, phrases ...string) bool {
+	for i := range len(s) {
+		if isLetter(s[i]) && !isLetter(at(s, i-1)) {
+			for _, p := range phrases {
+				if s[i]|0x20 == p[0] && startsWith(s[i:], p) {
+					return true
+				}
+			}
+		}
+	}
+	return false
+}
+
+// firstWord returns the letters that s starts with, after any spaces.
+func firstWord(s string) string {
+	s = strings.TrimLeft(s, " ")
+	return s[:run(s, isLetter)]
+}
+
+// lastWord returns the letters that s ends with, before any spaces.
+func lastWord(s string) string {
+	s = strings.TrimRight(s, " ")
+	i := len(s)
+	for isLetter(at(s, i-1)) {
+		i--
+	}
+	return s[i:]
+}
+
+// skipWords removes the words of set, and markup, from the start of s.
+func skipWords(s string, set wordSet) string {
+	for {
+		s = strings.TrimLeft(s, " *_:,\"'`")
+		w := firstWord(s)
+		if !set.has(w) || at(s, len(w)) != ' ' && at(s, len(w)) != ':' && at(s, len(w)) != ',' {
+			return s
+		}
+		s = s[len(w):]
+	}
+}
+
+func words(s string) iter.Seq[string] {
+	return strings.FieldsFuncSeq(s, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+}
+
+// clip returns at most the first n bytes of s, in whole characters.
+func clip(s string, n int) string {
+	if len(s) <= n {
+		return s
+	}
+	for n > 0 && !utf8.RuneStart(s[n]) {
+		n--
+	}
+	return s[:n]
+}
+
+var abbreviations = setOf("mr mrs ms dr prof st mt jr sr vs approx inc")
+
+// sentenceEnd returns the length of the first sentence or line of s.
+func sentenceEnd(s string) int {
+	for i := range len(s) {
+		switch s[i] {
+		case '\n':
+			return i
+		case '.', '!', '?':
+			end := i + 1 + run(s[i+1:], func(c byte) bool { return c == '*' || c == '"' })
+			if at(s, end) != ' ' {
+				continue
+			}
+			next := strings.TrimLeft(s[end:], " *")
+			w := lastWord(s[:i])
+			initial := len(w) == 1 && isUpper(w[0]) && !sentenceOpeners.has(firstWord(next))
+			if isUpper(at(next, 0)) && !initial && !abbreviations.has(w) {
+				return end
+			}
+		case "。"[0]:
+			if strings.HasPrefix(s[i:], "。") {
+				return i + len("。")
+			}
+		}
+	}
+	return len(s)
+}
+
+var sentenceOpeners = setOf("the this that it so thus therefore hence however but because we let note in if option")
+
+// closingSentences yields the sentences in the last few thousand bytes of s,
+// last first, but for questions and parting words.
+func closingSentences(s string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		if len(s) > maxStatement {
+			_, s, _ = strings.Cut(s[len(s)-maxStatement:], " ")
+		}
+		var sentences []string
+		for s != "" {
+			n := sentenceEnd(s)
+			sentences = append(sentences, s[:n])
+			s = strings.TrimLeft(s[n:], " \t\r\n")
+		}
+		for i := len(sentences) - 1; i >= 0; i-- {
+			t := strings.TrimSpace(sentences[i])
+			empty := strings.Trim(t, "\\[]()$*-_`#. ") == "" || strings.HasPrefix(t, "</")
+			parting := strings.HasSuffix(t, "?") || startsWith(t, "let me know", "i hope", "hope this", "feel free", "if you have", "if you need", "please")
+			if !empty && !parting && !yield(t) {
+				return
+			}
+		}
+	}
+}
+
+func lastSentence(s string) string {
+	for sentence := range closingSentences(s) {
+		return sentence
+	}
+	return ""
+}
+
+func firstSentence(s string) string {
+	s = clip(s, maxStatement)
+	return s[:sentenceEnd(s)]
+}
+
+// lastBold returns the last text of s in **bold**, unless that is a heading.
+func lastBold(s string) string {
+	end := strings.LastIndex(s, "**")
+	start := strings.LastIndex(s[:max(end, 0)], "**")
+	if start < 0 || at(s, end-1) == ':' || at(s, end+2) == ':' {
+		return ""
+	}
+	return s[start+2 : end]
+}
+
+// closingBrace returns the index of the brace that closes s[0], or -1.
+func closingBrace(s string) int {
+	depth := 0
+	for i := 0; i < len(s); i++ {
+		switch s[i] {
+		case '\\':
+			i++
+		case '{':
+			depth++
+		case '}':
+			if depth--; depth == 0 {
+				return i
+			}
+		}
+	}
+	return -1
+}
