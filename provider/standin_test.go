@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"slices"
@@ -84,7 +85,7 @@ var claude = service{
 	failure: func(kind, message string) string {
 		return fmt.Sprintf(`{"type":"error","error":{"type":%q,"message":%s}}`, kind, quote(message))
 	},
-	spent: answer{status: 400, body: `{"type":"error","error":{"type":"billing_error","message":"No credit."}}`},
+	spent: answer{status: 429, body: `{"type":"error","error":{"type":"rate_limit_error","details":{"error_code":"enforced_spend_limit_reached"}}}`},
 	empty: `{"type":"message","content":null,"stop_reason":"end_turn"}`,
 	thinks: `{"type":"message","stop_reason":"end_turn","content":[{"type":"thinking","thinking":"26?"},
 		{"type":"redacted_thinking","data":"26"},{"type":"text","text":"1"},{"type":"text","text":"8"}]}`,
@@ -109,9 +110,7 @@ type answer struct {
 }
 
 func (a answer) ServeHTTP(w http.ResponseWriter, _ *http.Request) {
-	for name, values := range a.header {
-		w.Header()[name] = values
-	}
+	maps.Copy(w.Header(), a.header)
 	w.WriteHeader(cmp.Or(a.status, http.StatusOK))
 	_, _ = io.WriteString(w, a.body)
 }

@@ -36,10 +36,11 @@ func (r *Refusal) Blames(names ...string) bool {
 // Says reports whether the service's message holds text, given in lower case.
 func (r *Refusal) Says(text string) bool { return strings.Contains(r.text, text) }
 
-// report is the error object of any service. Code is a string or a number.
+// report is the error object of any service. Code is a string or a number;
+// Anthropic has it among the Details.
 type report struct {
-	Message, Type string
-	Code, Param   any
+	Message, Type        string
+	Code, Param, Details any
 }
 
 // parseReport finds the error in a body, whichever of the usual shapes it has.
@@ -57,6 +58,9 @@ func parseReport(body []byte) report {
 		_ = json.Unmarshal(body, &r.Message)
 	}
 	r.Message = cmp.Or(r.Message, string(body))
+	if details, ok := r.Details.(map[string]any); ok && r.Code == nil {
+		r.Code = details["error_code"]
+	}
 	return r
 }
 
@@ -79,6 +83,7 @@ var statusOfName = map[string]int{
 var spentNames = []string{
 	"insufficient_quota", "credit_balance_exhausted", "billing_error",
 	"organization_spend_limit_exceeded", "project_spend_limit_exceeded", "organization_usage_limit_exceeded",
+	"contract_spend_limit_reached", "enforced_spend_limit_reached",
 }
 
 // Refusal reads the error that a response reports. One that came with a 2xx
