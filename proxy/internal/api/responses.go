@@ -1,0 +1,108 @@
+package api
+
+import (
+	"crypto/rand"
+	"maps"
+
+	"github.com/mirror/mirror"
+)
+
+// responses is the [Responder] of the Responses API.
+type responses struct {
+	envelope
+	echo     object
+	sequence int // of the next event
+}
+
+// with returns a copy of o that has further fields.
+func with(o, fields object) object {
+	o = maps.Clone(o)
+	maps.Copy(o, fields)
+	return o
+}
+
+func (s *responses) begun() object {
+	return with(s.echo, object{
+		"id": s.id, "object": "response", "created_at": s.created, "model": s.model, "status": "in_progress",
+		"output": []object{}, "usage": nil, "error": nil, "incomplete_details": nil, "store": false,
+	})
+}
+
+func (s *responses) completed(r mirror.Result, output []object) object {
+	u := usageOf(r)
+	return with(s.begun(), object{"status": "completed", "output": output, "mirror": r, "usage": object{
+		"input_tokens": u.Prompt, "output_tokens": u.Completion, "total_tokens": u.Total,
+		"input_tokens_details": object{"cached_tokens": 0}, "output_tokens_details": object{"reasoning_tokens": 0},
+	}})
+}
+
+// output returns the items that a result becomes, and the events that build them.
+func (s *responses) output(r mirror.Result) (items, events []object) {
+	t := s.turn(r)
+	// add takes an item, its fields while it is empty, and the events that fill it.
+	add := func(item, empty object, filling ...object) {
+		at := object{"output_index": len(items)}
+		item["status"], empty["status"] = "completed", "in_progress"
+		events = append(events, with(at, object{"type": "response.output_item.added", "item": with(item, empty)}))
+		for _, event := range filling {
+			event["item_id"] = item["id"]
+			events = append(events, with(at, event))
+		}
+		events = append(events, with(at, object{"type": "response.output_item.done", "item": item}))
+		items = append(items, item)
+	}
+	if t.text != "" || t.refusal != "" {
+		kind, field, text := "output_text", "text", t.text
+		part, at := object{"annotations": []any{}}, object{"content_index": 0, "logprobs": []any{}}
+		if t.refusal != "" {
+			kind, field, text = "refusal", "refusal", t.refusal
+			part, at = object{}, object{"content_index": 0}
+		}
+		part["type"], part[field] = kind, text
+		add(object{"type": "message", "id": "msg_" + rand.Text(), "role": "assistant", "content": []object{part}},
+			object{"content": []any{}},
+			object{"type": "response.content_part.added", "content_index": 0, "part": with(part, object{field: ""})},
+			with(at, object{"type": "response." + kind + ".delta", "delta": text}),
+			with(at, object{"type": "response." + kind + ".done", field: text}),
+			object{"type": "response.content_part.done", "content_index": 0, "part": part})
+	}
+	for _, call := range t.calls {
+		add(object{"type": "function_call", "id": "fc_" + rand.Text(), "call_id": call.ID, "name": call.Name, "arguments": call.Arguments},
+			object{"arguments": ""},
+			object{"type": "response.function_call_arguments.delta", "delta": call.Arguments},
+			object{"type": "response.function_call_arguments.done", "name": call.Name, "arguments": call.Arguments})
+	}
+	return items, events
+}
+
+// number makes the stream's next events of objects that have a type.
+func (s *responses) number(objects ...object) []Event {
+	events := make([]Event, len(objects))
+	for i, o := range objects {
+		o["sequence_number"] = s.sequence
+		s.sequence++
+		events[i] = Event{Name: o["type"].(string), Data: o}
+	}
+	return events
+}
+
+func (s *responses) Whole(r mirror.Result) any {
+	items, _ := s.output(r)
+	return s.completed(r, items)
+}
+
+func (s *responses) Opening() []Event {
+	response := s.begun()
+	return s.number(object{"type": "response.created", "response": response}, object{"type": "response.in_progress", "response": response})
+}
+
+func (s *responses) Closing(r mirror.Result) []Event {
+	items, events := s.output(r)
+	return s.number(append(events, object{"type": "response.completed", "response": s.completed(r, items)})...)
+}
+
+// Failure gives the error twice: flat, as the API defines the event, and under
+// "error", which is what makes the SDKs raise.
+func (s *responses) Failure(e *Error) Event {
+	return s.number(with(e.Body(), object{"type": "error", "code": e.Code, "message": e.Message, "param": nullable(e.Param)}))[0]
+}

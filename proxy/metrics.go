@@ -1,0 +1,82 @@
+package proxy
+
+import (
+	"net/http"
+	"strconv"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+
+	"github.com/mirror/mirror"
+)
+
+// metrics are one server's own. No label takes its value from a client.
+type metrics struct {
+	handler                    http.Handler
+	requests, votes, tokens    *prometheus.CounterVec
+	calls, failed, reflections prometheus.Counter
+	duration                   *prometheus.HistogramVec
+	confidence                 prometheus.Histogram
+}
+
+func newMetrics(inHand func() int) *metrics {
+	registry := prometheus.NewRegistry()
+	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	auto := promauto.With(registry)
+	counter := func(name, help string, labels ...string) *prometheus.CounterVec {
+		return auto.NewCounterVec(prometheus.CounterOpts{Name: name, Help: help}, labels)
+	}
+	auto.NewGaugeFunc(prometheus.GaugeOpts{Name: "mirror_requests_in_flight", Help: "Requests running or waiting for the model."},
+		func() float64 { return float64(inHand()) })
+	return &metrics{
+		handler:     promhttp.HandlerFor(registry, promhttp.HandlerOpts{}),
+		requests:    counter("mirror_requests_total", "Requests to the API, by route and status.", "route", "code"),
+		votes:       counter("mirror_votes_total", "Votes, by whether they answered, abstained or failed.", "outcome"),
+		tokens:      counter("mirror_tokens_total", "Tokens that votes used.", "direction"),
+		calls:       counter("mirror_calls_total", "Calls that votes made, reflections included.").WithLabelValues(),
+		failed:      counter("mirror_failed_replies_total", "Replies that never came, after any retries.").WithLabelValues(),
+		reflections: counter("mirror_reflections_total", "Reflections that votes made.").WithLabelValues(),
+		duration: auto.NewHistogramVec(prometheus.HistogramOpts{
+			Name: "mirror_request_duration_seconds", Help: "Time to the end of a response.", Buckets: prometheus.ExponentialBuckets(0.025, 2, 15),
+		}, []string{"route"}),
+		confidence: auto.NewHistogram(prometheus.HistogramOpts{
+			Name: "mirror_confidence", Help: "Confidence of the votes that found an answer.", Buckets: []float64{.1, .2, .3, .4, .5, .6, .7, .8, .9, .95},
+		}),
+	}
+}
+
+func (m *metrics) request(route string, status int, took time.Duration) {
+	m.requests.WithLabelValues(route, strconv.Itoa(status)).Inc()
+	m.duration.WithLabelValues(route).Observe(took.Seconds())
+}
+
+func (m *metrics) vote(r mirror.Result) {
+	outcome := "answered"
+	switch {
+	case r.Error != "":
+		outcome = "failed"
+	case r.Abstained:
+		outcome = "abstained"
+	}
+	m.votes.WithLabelValues(outcome).Inc()
+	m.calls.Add(float64(r.Usage.Calls))
+	m.failed.Add(float64(r.Failed))
+	m.reflections.Add(float64(r.Reflections))
+	m.tokens.WithLabelValues("input").Add(float64(max(r.Usage.InputTokens, 0)))
+	m.tokens.WithLabelValues("output").Add(float64(max(r.Usage.OutputTokens, 0)))
+	if r.Answer != "" {
+		m.confidence.Observe(r.Confidence)
+	}
+}
+
+// serveMetrics is guarded like the API, but neither logged nor counted.
+func (s *server) serveMetrics(w http.ResponseWriter, r *http.Request) {
+	if err := s.guard(r); err != nil {
+		(&exchange{w: w, r: r, patience: s.patience}).fail(err)
+		return
+	}
+	s.metrics.handler.ServeHTTP(w, r)
+}

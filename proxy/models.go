@@ -1,0 +1,76 @@
+package proxy
+
+import (
+	"context"
+	"encoding/json"
+	"io"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+)
+
+// A listing describes a model that a client can ask for.
+type listing struct {
+	ID      string `json:"id"`
+	Object  string `json:"object"`
+	Created int64  `json:"created"`
+	OwnedBy string `json:"owned_by"`
+}
+
+func (s *server) listModels(x *exchange) error {
+	x.respond(http.StatusOK, map[string]any{"object": "list", "data": s.models(x.r.Context())})
+	return nil
+}
+
+func (s *server) showModel(x *exchange) error {
+	id, models := x.r.PathValue("id"), []listing{s.voting(ownModel)}
+	if id != ownModel {
+		models = s.models(x.r.Context())
+	}
+	i := slices.IndexFunc(models, func(m listing) bool { return m.ID == id })
+	if i < 0 {
+		return noSuchModel("there is no such model; /v1/models lists them")
+	}
+	x.respond(http.StatusOK, models[i])
+	return nil
+}
+
+func (s *server) voting(id string) listing {
+	return listing{ID: id, Object: "model", Created: s.started.Unix(), OwnedBy: "mirror"}
+}
+
+// models returns "mirror", then each of the upstream's models and its vote.
+func (s *server) models(ctx context.Context) []listing {
+	models := []listing{s.voting(ownModel)}
+	for _, m := range s.upstreamModels(ctx) {
+		if m.ID == ownModel || strings.HasPrefix(m.ID, namedPrefix) || !isModelName(m.ID) {
+			continue // hidden by our own, or the path of a file
+		}
+		m.Object = "model"
+		models = append(models, m)
+		if s.Named != nil && s.Solver.Profile == nil {
+			models = append(models, s.voting(namedPrefix+m.ID))
+		}
+	}
+	return models
+}
+
+// upstreamModels returns none if the upstream does not list them promptly.
+// Clients take a failed listing for a dead server.
+func (s *server) upstreamModels(ctx context.Context) []listing {
+	if s.Upstream == nil {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, 3*time.Second)
+	defer cancel()
+	resp, hidden, err := s.callUpstream(ctx, http.MethodGet, "/models", nil)
+	if err != nil {
+		return nil
+	}
+	defer resp.Body.Close()
+	data, _ := io.ReadAll(io.LimitReader(resp.Body, 8<<20))
+	var list struct{ Data []listing }
+	_ = json.Unmarshal(hidden.redact(data, longSecret), &list)
+	return list.Data
+}
