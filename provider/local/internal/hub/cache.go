@@ -12,13 +12,13 @@ import (
 // Every name and hash that becomes part of a path matches one of these.
 var (
 	digest   = regexp.MustCompile(`^([0-9a-f]{40}|[0-9a-f]{64})$`)
-	repoName = regexp.MustCompile(`^\w[\w.-]{0,95}/\w[\w.-]{0,95}$`)
-	fileName = regexp.MustCompile(`^\w[\w.+-]{0,199}(/\w[\w.+-]{0,199})*$`)
+	repoName = regexp.MustCompile(`^\w[\w.-]*/\w[\w.-]*$`)
+	fileName = regexp.MustCompile(`^\w[\w.+-]*(/\w[\w.+-]*)*$`)
 )
 
 // CheckRepo returns an error unless repo has the form ORG/REPO.
 func CheckRepo(repo string) error {
-	if !repoName.MatchString(repo) || strings.Contains(repo, "--") {
+	if len(repo) > 200 || !repoName.MatchString(repo) || strings.Contains(repo, "--") {
 		return fmt.Errorf("%q is not the name of a repository", repo)
 	}
 	return nil
@@ -26,7 +26,7 @@ func CheckRepo(repo string) error {
 
 // CheckFile returns an error unless file is a plain path inside a repository.
 func CheckFile(file string) error {
-	if !fileName.MatchString(file) || !filepath.IsLocal(file) {
+	if len(file) > 250 || !fileName.MatchString(file) || !filepath.IsLocal(file) {
 		return fmt.Errorf("%q is not the name of a file in a repository", file)
 	}
 	return nil
