@@ -2,6 +2,7 @@ package bench
 
 import (
 	"encoding/json"
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"os"
@@ -40,7 +41,7 @@ var calibrationTargets = []struct {
 func BenchmarkCalibrationECE(b *testing.B) {
 	for _, target := range calibrationTargets {
 		b.Run(target.recording, func(b *testing.B) {
-			all, agreement := votedOutcomes(b, target.recording)
+			all, agreement := votedOutcomes(b, target.recording, vote.Never)
 			var seen map[string][]float64
 			for b.Loop() {
 				seen = map[string][]float64{}
@@ -87,11 +88,11 @@ func BenchmarkCalibrationECE(b *testing.B) {
 func BenchmarkCalibrationGuarantee(b *testing.B) {
 	for _, target := range calibrationTargets {
 		for _, limit := range []struct {
-			name               string
+			stop               vote.Rule
 			maxError, answered float64
-		}{{"0.1", 0.1, 0}, {"0.2", 0.2, target.answered}} {
-			b.Run(target.recording+"/max-error="+limit.name, func(b *testing.B) {
-				all, _ := votedOutcomes(b, target.recording)
+		}{{vote.Never, 0.1, 0}, {vote.Never, 0.2, target.answered}, {vote.Beta, 0.2, 0}} {
+			b.Run(fmt.Sprintf("%s/stop=%s/max-error=%v", target.recording, limit.stop, limit.maxError), func(b *testing.B) {
+				all, _ := votedOutcomes(b, target.recording, limit.stop)
 				var shares []float64
 				var certified, exceeded float64
 				for b.Loop() {
@@ -150,9 +151,9 @@ func BenchmarkCalibrationSpeed(b *testing.B) {
 	})
 }
 
-// votedOutcomes votes on the first ten replies to each question of a recording,
+// votedOutcomes votes on up to ten replies to each question of a recording,
 // and returns the outcomes scored by confidence and by agreement.
-func votedOutcomes(b *testing.B, recording string) (confidence, agreement []calibrate.Outcome) {
+func votedOutcomes(b *testing.B, recording string, stop vote.Rule) (confidence, agreement []calibrate.Outcome) {
 	b.Helper()
 	kind, _, _ := strings.Cut(recording, "-")
 	reader, err := answer.NewReader(answer.Format{Kind: answer.Kind(kind)})
@@ -182,6 +183,9 @@ func votedOutcomes(b *testing.B, recording string) (confidence, agreement []cali
 				tally.Add(a.Key, a.Text)
 			} else {
 				tally.AddInvalid()
+			}
+			if stop.Check(&tally, calibrationReplies-tally.Replies()) != "" {
+				break
 			}
 		}
 		leader, ok := tally.Leader()

@@ -37,10 +37,10 @@ func ExampleFit() {
 		fmt.Printf("%v of 10: chance %.2f, abstain %v\n", votes, chance, abstain)
 	}
 	// Output:
-	// Brier score 0.181 before, 0.154 after
+	// Brier score 0.181 before, 0.155 after
 	// answers 55% of questions
-	// 10 of 10: chance 0.91, abstain false
-	// 7 of 10: chance 0.47, abstain true
+	// 10 of 10: chance 0.90, abstain false
+	// 7 of 10: chance 0.49, abstain true
 }
 
 // A limit that the labels cannot certify is no error: the profile abstains on

@@ -39,7 +39,8 @@ type Report struct {
 	Correct  int `json:"correct"`
 	NoAnswer int `json:"no_answer"`
 
-	// Map is the kind that was chosen among the Candidates.
+	// Map is the kind that was chosen among the Candidates. It need not have the
+	// lowest score: a simpler kind stays unless it is clearly beaten.
 	Map        MapKind     `json:"map"`
 	Candidates []Candidate `json:"candidates"`
 
@@ -184,6 +185,9 @@ func (r *Report) warnings(confidences int) []string {
 	}
 	if confidences == 1 {
 		warn("every answer has the same confidence, so none can be told from another; draw more replies, or raise the temperature")
+	}
+	if r.Map != Identity && r.After.Brier > r.Before.Brier {
+		warn("on held-out questions, fitting did no better than the uncalibrated confidence; more labels would show whether the map helps")
 	}
 	if a := r.Abstention; a != nil && !a.Certified {
 		warn("%s", a.advice())

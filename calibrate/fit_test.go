@@ -26,18 +26,18 @@ func mustFit(t *testing.T, outcomes []Outcome, opts Options) (*Profile, Report) 
 }
 
 func TestLogisticFit(t *testing.T) {
-	// optimize.minimize of log_loss + (slope-1)² + intercept², with slope ≥ 0.
+	// optimize.minimize of log_loss + 2(slope-1)² + 2intercept², with slope ≥ 0.
 	levels := levelsOf(sample)
 	m := fitMap(Logistic, levels)
-	near(t, "slope", m.Slope, 1.00558146, 1e-6)
-	near(t, "intercept", m.Intercept, -0.07833798, 1e-6)
+	near(t, "slope", m.Slope, 1.00017516, 1e-6)
+	near(t, "intercept", m.Intercept, -0.06752399, 1e-6)
 
 	for i, l := range levels {
 		levels[i].right, levels[i].wrong = l.wrong, l.right
 	}
 	m = fitMap(Logistic, levels)
 	near(t, "slope where accuracy falls", m.Slope, 0, 0)
-	near(t, "intercept where accuracy falls", m.Intercept, -1.12384857, 1e-6)
+	near(t, "intercept where accuracy falls", m.Intercept, -1.0579623, 1e-6)
 }
 
 func TestIsotonicFit(t *testing.T) {
@@ -132,6 +132,23 @@ func TestFitWarns(t *testing.T) {
 		if chance, abstain := p.Apply(0.9); !inside(chance) || abstain == tc.certified {
 			t.Errorf("%q: Apply(0.9) = %v, %v", tc.want, chance, abstain)
 		}
+	}
+}
+
+func TestFitWarnsOfAMapThatMayNotHelp(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 0))
+	warnings := func(chance func(float64) float64) (n int) {
+		for range 30 {
+			_, r := mustFit(t, votesOfTen(0.7, chance).draw(200, rng), Options{})
+			n += strings.Count(strings.Join(r.Warnings, ""), "no better than")
+		}
+		return n
+	}
+	if warnings(func(c float64) float64 { return c - 0.06 }) == 0 {
+		t.Error("no warning where the confidence was nearly calibrated already")
+	}
+	if n := warnings(func(c float64) float64 { return c / 2 }); n > 0 {
+		t.Errorf("%d warnings where the confidence was twice too high", n)
 	}
 }
 

@@ -29,9 +29,9 @@ func answered(levels []level) []level {
 	return levels
 }
 
-// shrink is the precision of the prior on a logistic map's slope and intercept.
-// It weighs about as much as ten labels.
-const shrink = 2.0
+// shrink is the precision of the prior on a logistic map's slope and intercept:
+// a standard deviation of ½ each, which weighs about as much as twenty labels.
+const shrink = 4.0
 
 // fitLogistic finds the most probable logistic map under a normal prior that is
 // centred on the identity, so few labels move it little, and labels that are

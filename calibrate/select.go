@@ -2,6 +2,7 @@ package calibrate
 
 import (
 	"iter"
+	"math"
 	"math/rand/v2"
 	"slices"
 )
@@ -26,7 +27,7 @@ func split(outcomes []Outcome, rng *rand.Rand) iter.Seq2[[]Outcome, []Outcome] {
 }
 
 // choose scores each kind of map by cross-validation, and fits the winner to
-// all the outcomes. A tie goes to the simpler kind.
+// all the outcomes. A kind must beat the best of the simpler ones to win.
 func choose(outcomes []Outcome, rng *rand.Rand) (Map, []Candidate) {
 	held := make([][]Outcome, len(kinds)) // by kind, every outcome as mapped without its fold
 	for train, test := range split(outcomes, rng) {
@@ -39,11 +40,24 @@ func choose(outcomes []Outcome, rng *rand.Rand) (Map, []Candidate) {
 	best := 0
 	for k, kind := range kinds {
 		candidates = append(candidates, Candidate{kind, Brier(held[k])})
-		if candidates[k].Brier < candidates[best].Brier {
+		if beats(held[k], held[best]) {
 			best = k
 		}
 	}
 	return fitMap(kinds[best], levelsOf(outcomes)), candidates
+}
+
+// beats reports whether a's Brier score is below b's, on the same questions, by
+// more than half a standard error. Without the margin, luck would often replace
+// a confidence that is calibrated already.
+func beats(a, b []Outcome) bool {
+	n, gain := float64(len(a)), Brier(b)-Brier(a)
+	var squares float64
+	for i := range a {
+		d := b[i].loss() - a[i].loss() - gain
+		squares += d * d
+	}
+	return gain > math.Sqrt(squares/(n-1)/n)/2
 }
 
 func appendMapped(dst []Outcome, m Map, outcomes []Outcome) []Outcome {

@@ -59,14 +59,11 @@ func (p promise) passes(c cut) bool {
 // skipped: the first must hold a tenth of the answers, and be large enough to
 // pass with an error of half the limit. Failing that it is the last.
 func (p promise) start(cuts []cut) int {
-	last := len(cuts) - 1
-	for i, c := range cuts {
-		c.wrong = c.answered * p.maxError / 2
-		if c.answered >= cuts[last].answered/10 && p.passes(c) {
-			return i
-		}
-	}
-	return last
+	all := cuts[len(cuts)-1].answered
+	enough := sort.Search(int(all), func(n int) bool {
+		return p.passes(cut{answered: float64(n), wrong: float64(n) * p.maxError / 2})
+	})
+	return slices.IndexFunc(cuts, func(c cut) bool { return c.answered >= max(float64(enough), all/10) })
 }
 
 // certify returns the lowest cut that keeps the promise. If there is none, it
