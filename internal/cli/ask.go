@@ -1,0 +1,126 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mirror/mirror"
+	"github.com/mirror/mirror/internal/term"
+)
+
+type askFlags struct {
+	solverFlags
+	trace, json bool
+}
+
+func (a *app) askCommand() *cobra.Command {
+	f := &askFlags{solverFlags: solverFlags{randomSeed: true}}
+	cmd := &cobra.Command{
+		Use:   "ask [QUESTION]",
+		Short: "Answer one question",
+		Long: `Answer one question, given as the argument or on standard input (up to 1 MiB).
+
+The first line printed is the answer. The exit status is 3 if there is none, or
+if its confidence is under the threshold.`,
+		Example: `  mirror ask "A crate holds 12 jars. How many jars are in 7 crates?"
+  mirror ask -m openai/gpt-4o-mini --kind yesno --trace "Does cork sink in water?"
+  mirror ask -m ollama/llama3.2 --choices spam,ham --json < message.txt`,
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE:              func(cmd *cobra.Command, args []string) error { return a.ask(cmd.Context(), f, args) },
+	}
+	f.register(cmd)
+	cmd.Flags().BoolVar(&f.trace, "trace", false, "show each reply and reflection")
+	cmd.Flags().BoolVar(&f.json, "json", false, "print the result as JSON")
+	return cmd
+}
+
+func (a *app) ask(ctx context.Context, f *askFlags, args []string) error {
+	p, err := f.plan()
+	if err != nil {
+		return err
+	}
+	question, err := a.readQuestion(ctx, args)
+	if err != nil {
+		return err
+	}
+	preview, err := p.preview(question)
+	if err != nil {
+		return err
+	}
+	a.warn(preview.Warnings...)
+	if profile := p.config.Profile; profile != nil && profile.Template != "" {
+		a.warn("the profile was fitted with " + describeTemplate(profile.Template) + ", and holds only for questions worded so")
+	}
+
+	l, err := a.open(ctx, &f.solverFlags, p)
+	if err != nil {
+		return err
+	}
+	defer l.close()
+	if err := l.checkRecordings(p, question); err != nil {
+		return err
+	}
+	if err := l.start(ctx); err != nil {
+		return err
+	}
+
+	var sofar atomic.Pointer[mirror.Result]
+	sofar.Store(new(mirror.Result))
+	config := l.direct().config(p)
+	config.Trace = f.trace
+	config.Observe = func(_ mirror.Call, r mirror.Result) { sofar.Store(&r) }
+	solver, err := mirror.New(config)
+	if err != nil {
+		return err
+	}
+	began := time.Now()
+	stop := a.err.Progress(func() (float64, string) { return voteStatus(sofar.Load(), p.settings.Samples, began) })
+	result, err := solver.Ask(ctx, question)
+	stop()
+
+	if err == nil {
+		a.warn(result.Warnings...)
+	}
+	if f.json {
+		err = errors.Join(err, a.out.JSON(result))
+	} else if err == nil {
+		printResult(a.out, result)
+	}
+	if err == nil && result.Abstained {
+		return errAbstained
+	}
+	return err
+}
+
+// readQuestion takes the question from the arguments, or else from standard input.
+func (a *app) readQuestion(ctx context.Context, args []string) (string, error) {
+	if question := strings.Join(args, " "); len(args) > 0 && question != "-" {
+		return strings.TrimSpace(question), nil
+	}
+	if len(args) == 0 && term.IsTerminal(a.in) {
+		return "", usagef(`no question; give one, as in: mirror ask "What is 6 times 7?"`)
+	}
+	question, err := readText(interruptible(ctx, a.in))
+	if err != nil {
+		return "", usagef("the question on standard input: %w", err)
+	}
+	return question, nil
+}
+
+// voteStatus tells how a vote stands while it runs.
+func voteStatus(r *mirror.Result, budget int, began time.Time) (share float64, text string) {
+	text = fmt.Sprintf("%d of at most %s", r.Samples, term.Count(budget, "reply"))
+	if r.Reflections > 0 {
+		text += ", " + term.Count(r.Reflections, "reflection")
+	}
+	if len(r.Votes) > 0 {
+		text += fmt.Sprintf("; %s leads with %d", term.Clip(r.Answer, 20), r.Votes[0].Count)
+	}
+	return float64(r.Samples+r.Failed) / float64(budget), fmt.Sprintf("%s (%s)", text, time.Since(began).Round(time.Second))
+}

@@ -1,0 +1,177 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/mirror/mirror"
+	"github.com/mirror/mirror/calibrate"
+	"github.com/mirror/mirror/internal/batch"
+	"github.com/mirror/mirror/internal/dataset"
+	"github.com/mirror/mirror/internal/limit"
+	"github.com/mirror/mirror/internal/models"
+	"github.com/mirror/mirror/internal/store"
+)
+
+// A part is one file to answer in one way.
+type part struct {
+	plan  *plan
+	set   *dataset.Set
+	label string // defaults to METHOD@N
+}
+
+// A finishedRun is a run in which every row has a result, in its open store.
+type finishedRun struct {
+	*store.Store
+	run     store.Run
+	summary summary
+}
+
+// execute answers every row of the parts through the journal, showing progress
+// and a summary. It is the pipeline of run, eval and calibrate. Rows may have
+// failed; see [summary.failure]. The caller must close the store.
+func (a *app) execute(ctx context.Context, f *batchFlags, command string, parts []part) (_ *finishedRun, err error) {
+	st, err := f.openStore(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer func() {
+		if err != nil {
+			st.Close()
+		}
+	}()
+	plans := make([]*plan, len(parts))
+	for i, p := range parts {
+		plans[i] = p.plan
+	}
+	l, err := a.open(ctx, &f.solverFlags, plans...)
+	if err != nil {
+		return nil, err
+	}
+	defer l.close()
+
+	header := store.Header{Command: command, Version: Version(), Fresh: f.fresh}
+	for _, p := range parts {
+		if err := l.checkSet(p.plan, p.set); err != nil {
+			return nil, err
+		}
+		header.Parts = append(header.Parts, p.header(l))
+	}
+	run, err := st.Begin(ctx, header)
+	if err != nil {
+		return nil, err
+	}
+
+	journal := st.Journal(run)
+	m := newMeter(run, func() (limit.Spent, int) { return f.budget.Spent(), journal.Reused() })
+	stop := a.err.Progress(m.status)
+	err = a.answer(ctx, l.journalled(f, journal), parts, l.concurrency, func(e store.Entry) error {
+		if err := st.Put(run.ID, e); err != nil {
+			return err
+		}
+		m.add(e)
+		return nil
+	})
+	stop()
+
+	if err == nil {
+		run.Status = store.Done
+	}
+	err = cmp.Or(err, st.SetStatus(run.ID, run.Status))
+	sum := m.summary()
+	a.printSummary(sum)
+	if err != nil {
+		if f.json {
+			_ = a.out.JSON(sum) // the run's own error matters more
+		}
+		return nil, stopped(ctx, err)
+	}
+	return &finishedRun{st, run, sum}, nil
+}
+
+// answer answers the parts in this process.
+func (a *app) answer(ctx context.Context, v voters, parts []part, atOnce int, done func(store.Entry) error) error {
+	work := make([]batch.Part, len(parts))
+	for i, p := range parts {
+		config := v.config(p.plan)
+		config.Trace = true
+		solver, err := mirror.New(config)
+		if err != nil {
+			return err
+		}
+		work[i] = batch.Part{Items: p.set.Items(), Solver: solver}
+	}
+	return batch.Run(ctx, work, atOnce, func(e store.Entry) error {
+		a.warn(e.Result.Warnings...)
+		return done(e)
+	})
+}
+
+// stopped explains why a run ended early, and how to go on.
+func stopped(ctx context.Context, err error) error {
+	const next = "the same command continues from here"
+	switch {
+	case errors.Is(err, limit.ErrSpent):
+		return errors.New("stopped at the limit of --max-calls or --max-cost; " + next)
+	case ctx.Err() != nil:
+		return errors.New("interrupted; " + next)
+	}
+	return err
+}
+
+// journalled wraps the models for a command that answers files. A call keeps its
+// slot until its reply is stored, so a crash loses no more calls than there are slots.
+func (l *lineup) journalled(f *batchFlags, journal *store.Journal) voters {
+	slots, rate := limit.NewSlots(l.concurrency), limit.NewRate(f.rpm, f.tpm)
+	return l.wrap(func(m *models.Model) mirror.Model {
+		if m.Recording() != nil {
+			return m
+		}
+		paid := retry(limit.Backoff(f.budget.Wrap(rate.Wrap(m))))
+		return slots.Wrap(journal.Wrap(m.Identity, paid))
+	})
+}
+
+// checkSet is checkRecordings for every question of a set.
+func (l *lineup) checkSet(p *plan, set *dataset.Set) error {
+	if !p.replays() {
+		return nil
+	}
+	for item, err := range set.Items() {
+		if err != nil {
+			return err
+		}
+		if err := l.checkRecordings(p, item.Question); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// header returns what the store keeps of a part.
+func (p part) header(l *lineup) store.Part {
+	source := func(spec models.Spec) calibrate.Source {
+		return calibrate.Source{Name: l.models[spec].Name, Weights: l.models[spec].Weights}
+	}
+	h := store.Part{
+		Dataset: p.set.Name, Digest: p.set.Digest, Rows: p.set.Len, Layout: p.set.Layout, Template: p.plan.template,
+		Label: cmp.Or(p.label, methodLabel(p.plan.settings)), Settings: p.plan.settings,
+		Seed: p.plan.config.Seed, Profile: p.plan.config.Profile, MinConfidence: p.plan.config.MinConfidence,
+	}
+	for _, spec := range p.plan.voters {
+		h.Models = append(h.Models, source(spec))
+	}
+	if p.plan.reflector != nil {
+		h.Reflector = new(source(*p.plan.reflector))
+	}
+	return h
+}
+
+func methodLabel(s mirror.Settings) string {
+	if s.Method == mirror.MethodCoT {
+		return string(s.Method)
+	}
+	return fmt.Sprintf("%s@%d", s.Method, s.Samples)
+}

@@ -1,0 +1,154 @@
+package cli
+
+import (
+	"context"
+	"math"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/mirror/mirror"
+	"github.com/mirror/mirror/internal/dataset"
+	"github.com/mirror/mirror/internal/home"
+	"github.com/mirror/mirror/internal/limit"
+	"github.com/mirror/mirror/internal/models"
+	"github.com/mirror/mirror/internal/store"
+	"github.com/mirror/mirror/internal/table"
+)
+
+// batchFlags are the flags of every command that answers files.
+type batchFlags struct {
+	solverFlags
+	storeFlag
+	input         dataset.Options
+	rpm, tpm      int
+	budget        limit.Budget
+	fresh, dryRun bool
+	json          bool
+}
+
+func (f *batchFlags) register(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringVar(&f.input.QuestionColumn, "question-column", "", "the `COLUMN` that holds the question (default: by its name)")
+	flags.StringVar(&f.input.AnswerColumn, "answer-column", "", "the `COLUMN` that holds the known answer (default: by its name)")
+	flags.StringVar(&f.input.Template, "template", "", "make each question from this `TEXT`, with columns in braces: 'Is this spam? {body}'")
+	flags.IntVar(&f.input.Limit, "limit", 0, "take only the first `N` rows")
+	f.solverFlags.register(cmd)
+	flags.IntVar(&f.rpm, "rpm", 0, "the most calls a minute")
+	flags.IntVar(&f.tpm, "tpm", 0, "the most tokens a minute")
+	flags.IntVar(&f.budget.MaxCalls, "max-calls", 0, "stop after `N` new calls; the same command continues")
+	flags.Float64Var(&f.budget.MaxCost, "max-cost", 0, "stop at this cost of new calls; needs the prices")
+	flags.Float64Var(&f.budget.InputPrice, "input-price", 0, "the price of a million input tokens")
+	flags.Float64Var(&f.budget.OutputPrice, "output-price", 0, "the price of a million output tokens")
+	flags.BoolVar(&f.dryRun, "dry-run", false, "check the input, show the first prompt and the number of calls, and stop")
+	flags.BoolVar(&f.fresh, "fresh", false, "ignore stored replies")
+	f.storeFlag.register(flags)
+	flags.BoolVar(&f.json, "json", false, "print the summary as JSON")
+}
+
+// check refuses values that no solver or file would.
+func (f *batchFlags) check() error {
+	for _, name := range []string{"limit", "rpm", "tpm", "max-calls"} {
+		if n, _ := f.flags.GetInt(name); f.flags.Changed(name) {
+			if _, err := positive(name, n); err != nil {
+				return err
+			}
+		}
+	}
+	for _, name := range []string{"max-cost", "input-price", "output-price"} {
+		if x, _ := f.flags.GetFloat64(name); !(x >= 0) || math.IsInf(x, 0) {
+			return usagef("--%s must be a number that is not negative, not %v", name, x)
+		}
+	}
+	switch priced := f.flags.Changed("input-price") && f.flags.Changed("output-price"); {
+	case !f.flags.Changed("max-cost"):
+	case f.budget.MaxCost == 0:
+		return usagef("--max-cost must be more than 0; to spend nothing, use --dry-run")
+	case !priced || f.budget.InputPrice+f.budget.OutputPrice == 0:
+		return usagef("--max-cost needs the model's prices; give --input-price and --output-price, each for a million tokens")
+	}
+	return nil
+}
+
+// openSet reads and checks a whole file of questions. Of opt it takes what the
+// flags do not set. The caller must close the set.
+func (a *app) openSet(ctx context.Context, f *batchFlags, p *plan, path string, opt dataset.Options) (*dataset.Set, error) {
+	opt.QuestionColumn, opt.AnswerColumn, opt.Template = f.input.QuestionColumn, f.input.AnswerColumn, f.input.Template
+	opt.Format, opt.MaxQuestion = p.settings.Format, mirror.MaxQuestionBytes
+	if f.input.Limit > 0 {
+		opt.Limit = f.input.Limit
+	}
+	if profile := p.config.Profile; profile != nil {
+		if f.flags.Changed("template") && opt.Template != profile.Template {
+			return nil, contradicts("template", describeTemplate(profile.Template))
+		}
+		opt.Template = profile.Template
+	}
+	p.template = opt.Template
+
+	stdin := a.in
+	if path == "-" {
+		stdin = interruptible(ctx, a.in)
+	}
+	set, err := dataset.Open(path, stdin, opt)
+	if err != nil {
+		return nil, usage(err)
+	}
+	for _, note := range set.Notes {
+		a.notef("%s", note)
+	}
+	return set, nil
+}
+
+// checkOutputs refuses to write over anything that the command reads, or to
+// write one file twice. Empty paths are skipped.
+func (f *batchFlags) checkOutputs(p *plan, inputs []string, outputs ...string) error {
+	db, _ := f.source()
+	taken := append([]string{db, f.profilePath, f.schema}, inputs...)
+	for _, spec := range p.specs() {
+		if spec.Provider == models.Replay {
+			taken = append(taken, spec.Name)
+		}
+	}
+	return checkDistinct(taken, outputs...)
+}
+
+func checkDistinct(taken []string, outputs ...string) error {
+	for _, out := range outputs {
+		if out == "" || out == "-" {
+			continue
+		}
+		abs, _ := filepath.Abs(out)
+		for _, path := range taken {
+			if other, _ := filepath.Abs(path); other == abs || table.SameFile(out, path) {
+				return usagef("writing %s would overwrite a file that this command uses; give another name", out)
+			}
+		}
+		taken = append(taken, out)
+	}
+	return nil
+}
+
+// storeFlag is --db.
+type storeFlag struct{ db string }
+
+func (f *storeFlag) register(flags *pflag.FlagSet) {
+	flags.StringVar(&f.db, "db", "", "the store: a SQLite `PATH` or a postgres:// URL (default: mirror.db in $MIRROR_HOME)")
+}
+
+func (f *storeFlag) source() (string, error) {
+	if f.db != "" {
+		return f.db, nil
+	}
+	dir, err := home.Dir()
+	return filepath.Join(dir, "mirror.db"), err
+}
+
+func (f *storeFlag) openStore(ctx context.Context) (*store.Store, error) {
+	source, err := f.source()
+	if err != nil {
+		return nil, err
+	}
+	return store.Open(ctx, source)
+}

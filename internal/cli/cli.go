@@ -1,0 +1,118 @@
+// Package cli is the mirror command.
+package cli
+
+import (
+	"context"
+	"io"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"sync"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mirror/mirror/internal/term"
+)
+
+// version is set by the linker in a release.
+var version string
+
+// Version returns this build's version.
+func Version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && version == "" && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return version
+}
+
+// An app is one invocation's streams: data goes to out, and all else to err.
+type app struct {
+	in       io.Reader
+	out, err *term.Screen
+	warned   sync.Map
+}
+
+// Main runs the command with the process's arguments and streams, and returns
+// its exit status. The first interrupt asks it to stop; the second ends it.
+func Main() int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop)
+	return Run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr)
+}
+
+// Run runs the command, and returns its exit status.
+func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	a := &app{in: stdin, out: term.NewScreen(stdout), err: term.NewScreen(stderr)}
+	root := a.rootCommand()
+	root.SetArgs(args)
+	root.SetOut(a.out)
+	root.SetErr(a.err)
+
+	started := false // before this, any error is cobra's, about the arguments
+	root.PersistentPreRun = func(*cobra.Command, []string) { started = true }
+	cmd, err := root.ExecuteContextC(ctx)
+	switch {
+	case err == nil:
+		err = a.out.Err()
+	case !started:
+		err = usagef("%v; see '%s --help'", err, cmd.CommandPath())
+	case ctx.Err() != nil && isCancel(ctx, err):
+		err = errInterrupted
+	}
+	return a.report(err)
+}
+
+func (a *app) rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "mirror",
+		Short: "Answer by vote, and know how far to trust each answer",
+		Long: `mirror makes a language model's answers more often right and says how far to
+trust each: it draws several replies, reflects on those that disagree, votes,
+and calibrates its confidence. With no model named, it runs a local one.
+
+Exit status: 0 done, 1 failed, 2 wrong usage, 3 no answer or abstained.`,
+		Example: `  mirror ask "A crate holds 12 jars. How many jars are in 7 crates?"
+  mirror run tickets.csv --choices billing,delivery,account -o labelled.csv
+  mirror eval svamp --limit 100 --report report.html
+  mirror serve -m openai/gpt-4o-mini`,
+		Version:       Version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.SetVersionTemplate("mirror {{.Version}}\n")
+	cobra.EnableCommandSorting = false
+	root.AddCommand(
+		a.askCommand(),
+		a.runCommand(),
+		a.runsCommand(),
+	)
+	return root
+}
+
+// notef tells the user something on standard error, in one line.
+func (a *app) notef(format string, args ...any) {
+	a.err.Printf("%s\n", oneLine(format, args...))
+}
+
+// warn prints each warning, unless it has been printed before.
+func (a *app) warn(warnings ...string) {
+	for _, w := range warnings {
+		if _, seen := a.warned.LoadOrStore(w, true); !seen {
+			a.err.Printf("%s %s\n", a.err.Paint(term.Warn, "warning:"), term.Line(w))
+		}
+	}
+}
+
+// interruptible returns a reader of r that fails once ctx ends, even while r blocks.
+func interruptible(ctx context.Context, r io.Reader) io.Reader {
+	pr, pw := io.Pipe()
+	stop := context.AfterFunc(ctx, func() { pw.CloseWithError(context.Cause(ctx)) })
+	go func() {
+		defer stop()
+		_, err := io.Copy(pw, r)
+		pw.CloseWithError(err)
+	}()
+	return pr
+}

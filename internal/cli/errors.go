@@ -1,0 +1,71 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/mirror/mirror"
+	"github.com/mirror/mirror/internal/term"
+	"github.com/mirror/mirror/provider/replay"
+)
+
+// The exit statuses.
+const (
+	exitDone      = 0
+	exitFailed    = 1
+	exitUsage     = 2
+	exitAbstained = 3
+)
+
+var (
+	errInterrupted = errors.New("interrupted")
+	// errAbstained sets the exit status of a result that has been printed.
+	errAbstained = errors.New("abstained")
+)
+
+// A usageError is one that the user mends by changing the command or its input.
+type usageError struct{ error }
+
+func (e usageError) Unwrap() error { return e.error }
+
+func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+// usage marks err, if there is one, as the user's to mend.
+func usage(err error) error {
+	if err == nil {
+		return nil
+	}
+	return usageError{err}
+}
+
+// report prints err in one line, and returns the exit status that it calls for.
+func (a *app) report(err error) int {
+	if err == nil {
+		return exitDone
+	}
+	if errors.Is(err, errAbstained) {
+		return exitAbstained
+	}
+	status, message := exitFailed, err.Error()
+	if _, ok := errors.AsType[usageError](err); ok || errors.Is(err, replay.ErrNotRecorded) {
+		status = exitUsage
+	}
+	if input, ok := errors.AsType[*mirror.InputError](err); ok {
+		status = exitUsage
+		if input.Name != "" {
+			flag := "--" + strings.ReplaceAll(input.Name, "_", "-")
+			message = strings.Replace(message, input.Error(), flag+" "+input.Reason, 1)
+		}
+	}
+	a.err.Printf("%s %s\n", a.err.Paint(term.Bad, "mirror:"), term.Line(message))
+	return status
+}
+
+// isCancel reports whether err is no more than the end of ctx.
+func isCancel(ctx context.Context, err error) bool {
+	return errors.Is(err, context.Canceled) || errors.Is(err, context.Cause(ctx))
+}
+
+func oneLine(format string, args ...any) string { return term.Line(fmt.Sprintf(format, args...)) }

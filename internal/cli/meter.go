@@ -1,0 +1,141 @@
+package cli
+
+import (
+	"fmt"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/mirror/mirror/internal/limit"
+	"github.com/mirror/mirror/internal/store"
+	"github.com/mirror/mirror/internal/term"
+)
+
+// A summary is how a run stands. Spent and Reused cover this invocation alone.
+type summary struct {
+	Run  string `json:"run"`
+	Rows int    `json:"rows"`
+	store.Counts
+	Abstained int         `json:"abstained"` // failed rows apart
+	Spent     limit.Spent `json:"spent"`
+	Reused    int         `json:"reused"`
+	Seconds   float64     `json:"seconds"`
+}
+
+// failure returns the error that failed rows call for, if there are any.
+func (s summary) failure() error {
+	if s.Failed == 0 {
+		return nil
+	}
+	return fmt.Errorf("%s of %s failed; the same command tries those again", term.Int(s.Failed), term.Count(s.Rows, "row"))
+}
+
+// A meter follows a run. It is safe for concurrent use.
+type meter struct {
+	began time.Time
+	calls func() (spent limit.Spent, reused int)
+
+	mu    sync.Mutex
+	sum   summary
+	marks []mark // when the latest rows were done, at most one a second
+}
+
+type mark struct {
+	at   time.Time
+	done int
+}
+
+func newMeter(run store.Run, calls func() (limit.Spent, int)) *meter {
+	now := time.Now()
+	return &meter{began: now, calls: calls, sum: summary{Run: run.ID, Rows: run.Rows()}, marks: []mark{{at: now}}}
+}
+
+// add counts a finished row.
+func (m *meter) add(e store.Entry) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.sum.Done++
+	switch r := e.Result; {
+	case r.Error != "":
+		m.sum.Failed++
+	case r.Abstained:
+		m.sum.Abstained++
+	}
+	if correct := e.Result.Correct; correct != nil {
+		m.sum.Known++
+		if *correct {
+			m.sum.Correct++
+		}
+	}
+
+	// The pace is that of the latest rows, and of none that came from the journal
+	// before the first new reply, which would promise too much.
+	const window = 60
+	now := mark{time.Now(), m.sum.Done}
+	if spent, reused := m.calls(); reused > 0 && spent.OutputTokens == 0 && now.at.Sub(m.marks[len(m.marks)-1].at) < time.Second {
+		m.marks = append(m.marks[:0], now)
+	} else if now.at.Sub(m.marks[len(m.marks)-1].at) >= time.Second {
+		m.marks = append(m.marks[max(0, len(m.marks)-window):], now)
+	}
+}
+
+func (m *meter) summary() summary {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	sum := m.sum
+	sum.Spent, sum.Reused = m.calls()
+	sum.Seconds = time.Since(m.began).Seconds()
+	return sum
+}
+
+// status is the line of progress.
+func (m *meter) status() (share float64, text string) {
+	sum := m.summary()
+	m.mu.Lock()
+	from := m.marks[0]
+	m.mu.Unlock()
+
+	facts := []string{term.Int(sum.Done) + "/" + term.Count(sum.Rows, "row")}
+	if pace := float64(sum.Done-from.done) / time.Since(from.at).Seconds(); pace > 0 {
+		rate := fmt.Sprintf("%.0f/s", pace)
+		if pace < 5 {
+			rate = fmt.Sprintf("%.1f/min", 60*pace)
+		}
+		facts = append(facts, rate, seconds(float64(sum.Rows-sum.Done)/pace)+" left")
+	}
+	facts = append(facts, term.Count(sum.Spent.InputTokens+sum.Spent.OutputTokens, "token"))
+	if sum.Known > 0 {
+		facts = append(facts, term.Percent(sum.accuracy())+" right")
+	}
+	if sum.Failed > 0 {
+		facts = append(facts, term.Int(sum.Failed)+" failed")
+	}
+	return float64(sum.Done) / float64(sum.Rows), strings.Join(facts, ", ")
+}
+
+func (s summary) accuracy() float64 { return float64(s.Correct) / float64(s.Known) }
+
+func seconds(s float64) string {
+	return time.Duration(s * float64(time.Second)).Round(time.Second).String()
+}
+
+// printSummary closes a run with what was done, spent and reused.
+func (a *app) printSummary(s summary) {
+	facts := []string{fmt.Sprintf("%s of %s in %s", term.Int(s.Done), term.Count(s.Rows, "row"), seconds(s.Seconds))}
+	if s.Known > 0 {
+		facts = append(facts, fmt.Sprintf("%s of %s right (%s)", term.Int(s.Correct), term.Int(s.Known), term.Percent(s.accuracy())))
+	}
+	if s.Abstained > 0 {
+		facts = append(facts, term.Int(s.Abstained)+" abstained")
+	}
+	if s.Failed > 0 {
+		facts = append(facts, term.Int(s.Failed)+" failed")
+	}
+	cost := ""
+	if s.Spent.Cost > 0 {
+		cost = fmt.Sprintf(", costing %.4f", s.Spent.Cost)
+	}
+	a.notef("Run %s: %s.", s.Run, strings.Join(facts, ", "))
+	a.notef("Spent %s (%s)%s; reused %s.",
+		term.Count(s.Spent.Calls, "call"), tokensInWords(s.Spent.Usage), cost, term.Count(s.Reused, "stored reply"))
+}

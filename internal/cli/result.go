@@ -1,0 +1,148 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/mirror/mirror"
+	"github.com/mirror/mirror/internal/batch"
+	"github.com/mirror/mirror/internal/term"
+)
+
+// printResult shows a result to a person: the answer alone on the first line,
+// then the votes, the confidence, the cost, and the trace if it has one.
+func printResult(s *term.Screen, r mirror.Result) {
+	s.Printf("%s\n\n", s.Paint(term.Bold, term.Clean(cmp.Or(r.Answer, "(no answer)"))))
+	if bars := voteBars(s, r); bars != "" {
+		s.Printf("%s\n", bars)
+	}
+	printFact(s, "Confidence", confidenceInWords(s, r))
+	printFact(s, "Error", term.Line(r.Error))
+	printFact(s, "Fields", fieldLines(r.Fields))
+	printFact(s, "Voters", voterLines(r.Voters))
+	printFact(s, "Checklist", term.Clean(r.Checklist))
+	printFact(s, "Cost", costInWords(r))
+	for _, call := range r.Trace {
+		printCall(s, call)
+	}
+}
+
+// printFact prints safe text beside its label, unless it is empty.
+func printFact(s *term.Screen, label, text string) {
+	const width = 12
+	if text != "" {
+		lines := term.Indent(text, strings.Repeat(" ", width))[width:]
+		s.Printf("%s%s\n", s.Paint(term.Faint, fmt.Sprintf("%-*s", width, label)), lines)
+	}
+}
+
+// quoted sets off outside text, so that none of its lines can pass for ours.
+func quoted(s *term.Screen, text string) string {
+	return term.Indent(term.Clean(text), s.Paint(term.Faint, "│ "))
+}
+
+func voteBars(s *term.Screen, r mirror.Result) string {
+	var rows [][]string
+	row := func(label string, count int, style term.Style) {
+		rows = append(rows, []string{"  " + label, term.Int(count), s.Paint(style, s.Bar(float64(count)/float64(r.Samples), 30))})
+	}
+	for i, v := range r.Votes {
+		style := term.Faint
+		if i == 0 {
+			style = term.Good
+		}
+		row(term.Clip(v.Answer, 40), v.Count, style)
+	}
+	if r.Invalid > 0 {
+		row("(invalid)", r.Invalid, term.Faint)
+	}
+	if rows == nil {
+		return ""
+	}
+	return s.Table(nil, rows, 1)
+}
+
+func confidenceInWords(s *term.Screen, r mirror.Result) string {
+	if r.Error != "" {
+		return ""
+	}
+	if r.Answer == "" {
+		return "0: no reply held a readable answer; see them with --trace, and check --kind"
+	}
+	text := fmt.Sprintf("%.2f: %d of %d agree, ", r.Confidence, r.Votes[0].Count, r.Samples)
+	if r.Calibrated {
+		text += "calibrated"
+	} else {
+		text += "uncalibrated"
+	}
+	if r.Tie {
+		text += "; a tie, won by the answer seen first"
+	}
+	if r.Abstained {
+		text += "\n" + s.Paint(term.Warn, "Abstained: this is a best guess, under the threshold")
+	}
+	return text
+}
+
+func costInWords(r mirror.Result) string {
+	parts := []string{term.Count(r.Samples, "reply")}
+	if r.Reflections > 0 {
+		parts = append(parts, term.Count(r.Reflections, "reflection"))
+	}
+	if failed := r.Usage.Calls - r.Samples - r.Reflections; failed > 0 {
+		parts = append(parts, term.Int(failed)+" failed")
+	}
+	return fmt.Sprintf("%s (%s), %s", term.Count(r.Usage.Calls, "call"), strings.Join(parts, ", "), tokensInWords(r.Usage))
+}
+
+func tokensInWords(u mirror.Usage) string {
+	return fmt.Sprintf("%s in, %s out", term.Count(u.InputTokens, "token"), term.Int(u.OutputTokens))
+}
+
+// fieldLines lists the agreement on each field, the shakiest first.
+func fieldLines(fields map[string]float64) string {
+	pointers := slices.SortedFunc(maps.Keys(fields), func(a, b string) int {
+		return cmp.Or(cmp.Compare(fields[a], fields[b]), cmp.Compare(a, b))
+	})
+	lines := make([]string, len(pointers))
+	for i, pointer := range pointers {
+		lines[i] = fmt.Sprintf("%3.0f%% agree on %s", 100*fields[pointer], cmp.Or(term.Line(pointer), "the whole"))
+	}
+	return strings.Join(lines, "\n")
+}
+
+func voterLines(voters []mirror.VoterResult) string {
+	lines := make([]string, len(voters))
+	for i, v := range voters {
+		lines[i] = term.Line(v.Model + ": " + cmp.Or(batch.Votes(v.Votes), "no vote"))
+	}
+	return strings.Join(lines, "\n")
+}
+
+// printCall shows one call of a trace. People count replies from 1.
+func printCall(s *term.Screen, c mirror.Call) {
+	title, outcome := fmt.Sprintf("Reply %d", c.Index+1), "invalid"
+	switch c.Purpose {
+	case mirror.PurposeGuided:
+		title += ", with the checklist"
+	case mirror.PurposeReflect:
+		title, outcome = fmt.Sprintf("Reflection on replies %d and %d", *c.Majority+1, c.Index+1), "no new checklist"
+	}
+	switch {
+	case c.Error != "":
+		outcome = "failed: " + term.Line(c.Error)
+	case c.Unfinished != "":
+		outcome += " (unfinished: " + term.Line(c.Unfinished) + ")"
+	case c.Checklist != "":
+		outcome = "new checklist"
+	case c.Answer != "":
+		outcome = term.Clip(c.Answer, 60)
+	}
+	s.Printf("\n%s\n", s.Paint(term.Bold, title+": "+outcome))
+	if text := strings.TrimSpace(c.Text); text != "" {
+		s.Printf("%s\n", quoted(s, text))
+	}
+}

@@ -1,0 +1,141 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"iter"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mirror/mirror/internal/batch"
+	"github.com/mirror/mirror/internal/dataset"
+	"github.com/mirror/mirror/internal/store"
+	"github.com/mirror/mirror/internal/table"
+)
+
+type runFlags struct {
+	batchFlags
+	output, review string
+	trace          bool
+}
+
+func (a *app) runCommand() *cobra.Command {
+	f := new(runFlags)
+	cmd := &cobra.Command{
+		Use:   "run FILE",
+		Short: "Answer every row of a file",
+		Long: `Answer every row of a file, and write the rows back with their answers.
+
+FILE is JSON Lines, a JSON array, CSV, TSV, xlsx, Parquet or one question a line;
+"-" is standard input. Every reply is stored, so after any interruption the same
+command continues, and pays for nothing twice.`,
+		Example: `  mirror run questions.jsonl -o answers.jsonl
+  mirror run tickets.csv -o labelled.xlsx --choices billing,delivery,account \
+      --template 'Which team should take this message? {message}'
+  mirror run tickets.csv -o labelled.csv --profile profile.json --review doubtful.csv`,
+		Args: oneFile,
+		RunE: func(cmd *cobra.Command, args []string) error { return a.run(cmd.Context(), f, args[0]) },
+	}
+	flags := cmd.Flags()
+	flags.StringVarP(&f.output, "output", "o", "", "the `FILE` to write: .jsonl, .json, .csv, .tsv or .xlsx (default: JSON Lines on standard output)")
+	flags.StringVar(&f.review, "review", "", "also write the rows that abstained to this `FILE`")
+	f.register(cmd)
+	flags.BoolVar(&f.trace, "trace", false, "add every call to each result, in JSON output")
+	return cmd
+}
+
+func oneFile(_ *cobra.Command, args []string) error {
+	if len(args) != 1 {
+		return usagef(`give one file, or "-" for standard input`)
+	}
+	return nil
+}
+
+func (a *app) run(ctx context.Context, f *runFlags, path string) error {
+	p, err := f.plan()
+	if err != nil {
+		return err
+	}
+	if err := cmp.Or(f.check(), f.checkOutputs(p, []string{path}, f.output, f.review)); err != nil {
+		return err
+	}
+	toStdout := f.output == "" || f.output == "-"
+	if toStdout && f.review == "-" {
+		return usagef("the results and --review cannot both go to standard output; give one of them a file")
+	}
+	set, err := a.openSet(ctx, &f.batchFlags, p, path, dataset.Options{})
+	if err != nil {
+		return err
+	}
+	defer set.Close()
+	parts := []part{{plan: p, set: set}}
+
+	// The files are begun now, so that a bad name costs no call.
+	out, err := a.createOutputs(set.Layout, f.output, f.review)
+	if err != nil {
+		return err
+	}
+	defer out.close()
+	if f.dryRun {
+		return a.dryRun(&f.batchFlags, parts)
+	}
+
+	f.json = f.json && !toStdout && f.review != "-" // or the rows are the data
+	done, err := a.execute(ctx, &f.batchFlags, "run", parts)
+	if err != nil {
+		return err
+	}
+	defer done.Close()
+	if err := out.write(done.Entries(ctx, done.run.ID, 0, store.Detail(f.trace))); err != nil {
+		return err
+	}
+	if f.json {
+		err = a.out.JSON(done.summary)
+	}
+	return cmp.Or(err, done.summary.failure())
+}
+
+// outputs are the files that results go to.
+type outputs struct {
+	all    *table.Writer
+	review *table.Writer // may be nil
+}
+
+func (a *app) createOutputs(layout table.Layout, all, review string) (o outputs, err error) {
+	if o.all, err = table.Create(all, a.out.Data(), layout, batch.Columns); err != nil {
+		return o, usage(err)
+	}
+	if review != "" {
+		if o.review, err = table.Create(review, a.out.Data(), layout, batch.Columns); err != nil {
+			o.all.Close()
+		}
+	}
+	return o, usage(err)
+}
+
+// write writes the entries and puts the files in place.
+func (o outputs) write(entries iter.Seq2[store.Entry, error]) error {
+	for e, err := range entries {
+		if err == nil {
+			err = batch.WriteRow(o.all, e)
+		}
+		if err == nil && o.review != nil && e.Result.Abstained {
+			err = batch.WriteRow(o.review, e)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if err := o.all.Commit(); err != nil || o.review == nil {
+		return err
+	}
+	return o.review.Commit()
+}
+
+// close discards what was not put in place.
+func (o outputs) close() {
+	o.all.Close()
+	if o.review != nil {
+		o.review.Close()
+	}
+}

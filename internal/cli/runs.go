@@ -1,0 +1,182 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mirror/mirror/internal/store"
+	"github.com/mirror/mirror/internal/term"
+)
+
+// runsFlags are the flags of every subcommand of runs.
+type runsFlags struct {
+	storeFlag
+	json bool
+}
+
+func (a *app) runsCommand() *cobra.Command {
+	f := new(runsFlags)
+	cmd := &cobra.Command{
+		Use:   "runs",
+		Short: "List, show, export and remove stored runs",
+		Long:  `Work with stored runs. RUN is an ID from 'mirror runs list', its first characters, or "last".`,
+		Args:  cobra.NoArgs,
+		RunE:  f.withStore(func(ctx context.Context, st *store.Store, _ []string) error { return a.listRuns(ctx, f, st) }),
+	}
+	f.register(cmd.PersistentFlags())
+	cmd.PersistentFlags().BoolVar(&f.json, "json", false, "print JSON")
+	cmd.AddCommand(
+		&cobra.Command{Use: "list", Short: "List the runs, latest first", Args: cobra.NoArgs, RunE: cmd.RunE},
+		a.showCommand(f),
+		a.exportCommand(f),
+		a.removeCommand(f),
+	)
+	return cmd
+}
+
+// withStore makes a command of a function of the open store.
+func (f *runsFlags) withStore(do func(context.Context, *store.Store, []string) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		st, err := f.openStore(cmd.Context())
+		if err != nil {
+			return err
+		}
+		defer st.Close()
+		err = do(cmd.Context(), st, args)
+		if errors.Is(err, store.ErrNotFound) {
+			return usage(err)
+		}
+		return err
+	}
+}
+
+// withRun is withStore for a command whose first argument is a run.
+func (f *runsFlags) withRun(do func(context.Context, *store.Store, store.Run, []string) error) func(*cobra.Command, []string) error {
+	return f.withStore(func(ctx context.Context, st *store.Store, args []string) error {
+		run, err := st.Run(ctx, args[0])
+		if err != nil {
+			return err
+		}
+		return do(ctx, st, run, args[1:])
+	})
+}
+
+// runArgs takes a run and at most so many further arguments.
+func runArgs(more int) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(args) == 0 {
+			return usagef(`give a run: an ID from 'mirror runs list', or "last"`)
+		}
+		return cobra.MaximumNArgs(1+more)(cmd, args)
+	}
+}
+
+// A listedRun is a run as list shows it.
+type listedRun struct {
+	ID      string       `json:"id"`
+	Command string       `json:"command"`
+	Status  store.Status `json:"status"`
+	Created time.Time    `json:"created"`
+	Updated time.Time    `json:"updated"`
+	Rows    int          `json:"rows"`
+	store.Counts
+	Datasets []string `json:"datasets"`
+	Models   []string `json:"models"`
+	Methods  []string `json:"methods"`
+}
+
+func (a *app) listRuns(ctx context.Context, f *runsFlags, st *store.Store) error {
+	runs, err := st.Runs(ctx)
+	if err != nil {
+		return err
+	}
+	listed := make([]listedRun, len(runs))
+	rows := make([][]string, len(runs))
+	for i, run := range runs {
+		r := listedRun{ID: run.ID, Command: run.Command, Status: run.Status, Created: run.Created, Updated: run.Updated, Rows: run.Rows()}
+		if r.Counts, err = st.Count(ctx, run.ID); err != nil {
+			return err
+		}
+		for _, p := range run.Parts {
+			r.Datasets, r.Methods = addNew(r.Datasets, p.Dataset), addNew(r.Methods, p.Label)
+			for _, m := range p.Models {
+				r.Models = addNew(r.Models, m.Name)
+			}
+		}
+		cell := func(names []string) string { return term.Clip(strings.Join(names, ", "), 44) }
+		listed[i], rows[i] = r, []string{
+			r.ID, r.Updated.Format("2006-01-02 15:04"), r.Command, statusInWords(r.Status, r.Counts),
+			term.Int(r.Done) + "/" + term.Int(r.Rows), cell(r.Datasets), cell(r.Methods), cell(r.Models),
+		}
+	}
+	switch {
+	case f.json:
+		return a.out.JSON(map[string]any{"runs": listed})
+	case len(runs) == 0:
+		a.notef("No runs yet; 'mirror run FILE' makes one.")
+	default:
+		a.out.Printf("%s", a.out.Table([]string{"RUN", "WHEN", "COMMAND", "STATUS", "ROWS", "DATA", "METHOD", "MODEL"}, rows, 4))
+	}
+	return nil
+}
+
+func addNew(list []string, s string) []string {
+	if slices.Contains(list, s) {
+		return list
+	}
+	return append(list, s)
+}
+
+func statusInWords(status store.Status, c store.Counts) string {
+	if c.Failed > 0 {
+		return string(status) + ", " + term.Int(c.Failed) + " failed"
+	}
+	return string(status)
+}
+
+func (a *app) removeCommand(f *runsFlags) *cobra.Command {
+	var replies bool
+	cmd := &cobra.Command{
+		Use:   "rm RUN...",
+		Short: "Remove runs and their results",
+		Long:  "Remove runs and their results. The replies stay in the journal, to be reused, unless --replies is given.",
+		Args:  runArgs(1000),
+		RunE: f.withStore(func(ctx context.Context, st *store.Store, args []string) (err error) {
+			var removed struct {
+				Runs    []string `json:"removed"`
+				Replies int64    `json:"replies"`
+			}
+			for _, arg := range args { // all are found before any is removed
+				run, err := st.Run(ctx, arg)
+				if err != nil {
+					return err
+				}
+				removed.Runs = addNew(removed.Runs, run.ID)
+			}
+			for _, id := range removed.Runs {
+				if replies {
+					n, err := st.RemoveReplies(id)
+					if err != nil {
+						return err
+					}
+					removed.Replies += n
+				}
+				if err := st.Remove(id); err != nil {
+					return err
+				}
+			}
+			if f.json {
+				return a.out.JSON(removed)
+			}
+			a.notef("Removed %s and %s.", term.Count(len(removed.Runs), "run"), term.Count(removed.Replies, "stored reply"))
+			return nil
+		}),
+	}
+	cmd.Flags().BoolVar(&replies, "replies", false, "also remove the replies that the runs paid for")
+	return cmd
+}

@@ -1,0 +1,78 @@
+package cli
+
+import (
+	"context"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mirror/mirror/internal/atomicfile"
+	"github.com/mirror/mirror/internal/batch"
+	"github.com/mirror/mirror/internal/store"
+	"github.com/mirror/mirror/internal/term"
+)
+
+type exportFlags struct {
+	*runsFlags
+	output           string
+	part             int
+	recording, trace bool
+}
+
+func (a *app) exportCommand(runs *runsFlags) *cobra.Command {
+	f := &exportFlags{runsFlags: runs}
+	cmd := &cobra.Command{
+		Use:     "export RUN",
+		Short:   "Write a run's rows and results, or a recording for replay",
+		Example: "  mirror runs export last -o labelled.xlsx\n  mirror runs export last --recording -o replies.jsonl",
+		Args:    runArgs(0),
+		RunE: f.withRun(func(ctx context.Context, st *store.Store, run store.Run, _ []string) error {
+			return a.export(ctx, f, st, run)
+		}),
+	}
+	flags := cmd.Flags()
+	flags.StringVarP(&f.output, "output", "o", "", "the `FILE` to write, as for 'mirror run' (default: standard output)")
+	flags.BoolVar(&f.recording, "recording", false, "write the replies as a recording, for -m replay/FILE")
+	flags.BoolVar(&f.trace, "trace", false, "add every call to each result, in JSON output")
+	registerPart(cmd, &f.part)
+	return cmd
+}
+
+func (a *app) export(ctx context.Context, f *exportFlags, st *store.Store, run store.Run) error {
+	index, err := choosePart(run, f.part)
+	if err != nil {
+		return err
+	}
+	db, _ := f.source()
+	if err := checkDistinct([]string{db}, f.output); err != nil {
+		return err
+	}
+	if run.Status != store.Done {
+		a.warn("run " + run.ID + " is " + string(run.Status) + ", so rows are missing")
+	}
+	part := run.Parts[index]
+	entries := st.Entries(ctx, run.ID, index, store.Detail(f.trace || f.recording))
+	if f.recording {
+		return a.writeFile(f.output, func(w io.Writer) error {
+			guided, err := batch.WriteRecording(w, entries, part.Settings.Samples)
+			if guided > 0 {
+				a.warn("the recording holds " + term.Count(guided, "reply") + " written with a checklist, which are not independent draws")
+			}
+			return err
+		})
+	}
+	out, err := a.createOutputs(part.Layout, f.output, "")
+	if err != nil {
+		return err
+	}
+	defer out.close()
+	return out.write(entries)
+}
+
+// writeFile has fill write a file whole or not at all; for "" or "-", standard output.
+func (a *app) writeFile(path string, fill func(io.Writer) error) error {
+	if path == "" || path == "-" {
+		return fill(a.out.Data())
+	}
+	return atomicfile.Write(path, fill)
+}

@@ -1,0 +1,136 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mirror/mirror"
+	"github.com/mirror/mirror/internal/store"
+	"github.com/mirror/mirror/internal/term"
+)
+
+// shownRows is how many rows the overview of a run lists.
+const shownRows = 20
+
+func (a *app) showCommand(f *runsFlags) *cobra.Command {
+	var number int
+	cmd := &cobra.Command{
+		Use:     "show RUN [ROW]",
+		Short:   "Show a run's settings and first rows, or one row's whole trace",
+		Example: "  mirror runs show last\n  mirror runs show last 17",
+		Args:    runArgs(1),
+		RunE: f.withRun(func(ctx context.Context, st *store.Store, run store.Run, args []string) error {
+			if len(args) == 0 {
+				return a.showRun(ctx, f, st, run)
+			}
+			part, err := choosePart(run, number)
+			if err != nil {
+				return err
+			}
+			row, err := strconv.Atoi(args[0])
+			if rows := run.Parts[part].Rows; err != nil || row < 1 || row > rows {
+				return usagef("the row must be a number from 1 to %d, not %q", rows, args[0])
+			}
+			e, err := st.Entry(ctx, run.ID, part, row-1)
+			if err != nil {
+				return err
+			}
+			return a.showEntry(f, e)
+		}),
+	}
+	registerPart(cmd, &number)
+	return cmd
+}
+
+func registerPart(cmd *cobra.Command, number *int) {
+	cmd.Flags().IntVar(number, "part", 0, "the part of an eval, by its number `N` in 'mirror runs show'")
+}
+
+// choosePart returns the index of the part with the given number, which may be
+// 0 if the run has only one.
+func choosePart(run store.Run, number int) (int, error) {
+	if n := len(run.Parts); number < 0 || number > n || number == 0 && n > 1 {
+		return 0, usagef("run %s has %s; choose one with --part, as 'mirror runs show %[1]s' numbers them", run.ID, term.Count(n, "part"))
+	}
+	return max(number, 1) - 1, nil
+}
+
+func (a *app) showRun(ctx context.Context, f *runsFlags, st *store.Store, run store.Run) error {
+	counts, err := st.Count(ctx, run.ID)
+	if err != nil {
+		return err
+	}
+	if f.json {
+		return a.out.JSON(struct {
+			store.Run
+			store.Counts
+		}{run, counts})
+	}
+	printFact(a.out, "Run", fmt.Sprintf("%s, of 'mirror %s', version %s", run.ID, run.Command, term.Line(run.Version)))
+	printFact(a.out, "Began", run.Created.Format(time.DateTime))
+	printFact(a.out, "Status", fmt.Sprintf("%s: %s of %s", statusInWords(run.Status, counts), term.Int(counts.Done), term.Count(run.Rows(), "row")))
+	for i, p := range run.Parts {
+		a.out.Printf("\n")
+		printPart(a.out, i, p)
+	}
+	if len(run.Parts) > 1 {
+		return nil
+	}
+	var rows [][]string
+	for e, err := range st.Entries(ctx, run.ID, 0, store.Brief) {
+		if err != nil {
+			return err
+		}
+		r := e.Result
+		rows = append(rows, []string{
+			strconv.Itoa(e.Index + 1), term.Clip(e.Question, 50), term.Clip(cmp.Or(r.Answer, r.Error), 24),
+			fmt.Sprintf("%.2f", r.Confidence), term.Clip(e.Known, 16),
+		})
+		if len(rows) == shownRows {
+			break
+		}
+	}
+	a.out.Printf("\n%s", a.out.Table([]string{"ROW", "QUESTION", "ANSWER", "CONFIDENCE", "KNOWN"}, rows, 0, 3))
+	a.out.Printf("\n'mirror runs show %s ROW' shows every call of any row.\n", run.ID)
+	return nil
+}
+
+func printPart(s *term.Screen, index int, p store.Part) {
+	names := make([]string, len(p.Models))
+	for i, m := range p.Models {
+		names[i] = describe(m)
+	}
+	if p.Reflector != nil {
+		names = append(names, describe(*p.Reflector)+" to reflect")
+	}
+	p.Settings.Prompts = mirror.Prompts{} // --json has them
+	settings, _ := json.Marshal(p.Settings)
+	printFact(s, "Part "+strconv.Itoa(index+1), term.Line(fmt.Sprintf("%s on %s, seed %d", p.Label, p.Dataset, p.Seed)))
+	printFact(s, "Models", term.Line(strings.Join(names, ", ")))
+	printFact(s, "Settings", term.Line(string(settings)))
+	printFact(s, "Template", term.Clean(p.Template))
+}
+
+func (a *app) showEntry(f *runsFlags, e store.Entry) error {
+	if f.json {
+		return a.out.JSON(struct {
+			Row      int           `json:"row"`
+			Question string        `json:"question"`
+			Known    string        `json:"known,omitempty"`
+			Result   mirror.Result `json:"mirror"`
+		}{e.Index + 1, e.Question, e.Known, e.Result})
+	}
+	printFact(a.out, "Question", term.Clean(e.Question))
+	printFact(a.out, "Known", term.Clean(e.Known))
+	printFact(a.out, "Warnings", term.Clean(strings.Join(e.Result.Warnings, "\n")))
+	a.out.Printf("\n")
+	printResult(a.out, e.Result)
+	return nil
+}

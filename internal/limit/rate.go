@@ -1,0 +1,130 @@
+package limit
+
+import (
+	"cmp"
+	"context"
+	"sync"
+	"time"
+
+	"golang.org/x/time/rate"
+
+	"github.com/mirror/mirror"
+)
+
+// A Rate spaces calls evenly, to bound the calls and the tokens in a minute.
+//
+// A call's tokens are known only afterwards. So each waits for an estimate,
+// from its prompt and the replies so far, and the next calls make up the
+// difference.
+type Rate struct {
+	calls *rate.Limiter
+
+	turn      Slots // held by the call that is next to be given tokens
+	perSecond float64
+
+	mu      sync.Mutex
+	free    time.Time // when the tokens given out so far are paid off
+	replies int
+	output  int // tokens in those replies
+}
+
+// NewRate returns a limit of calls and tokens a minute; 0 means no limit.
+func NewRate(calls, tokens int) *Rate {
+	r := &Rate{calls: rate.NewLimiter(rate.Inf, 1), turn: NewSlots(1), perSecond: float64(tokens) / 60}
+	if calls > 0 {
+		r.calls.SetLimit(rate.Limit(calls) / 60)
+	}
+	return r
+}
+
+// Wrap returns m, limited.
+func (r *Rate) Wrap(m mirror.Model) mirror.Model {
+	return mirror.ModelFunc(func(ctx context.Context, req mirror.Request) (mirror.Reply, error) {
+		estimate, err := r.waitForTokens(ctx, req)
+		if err != nil {
+			return mirror.Reply{}, err
+		}
+		if err := sleep(ctx, r.calls.Reserve().Delay()); err != nil {
+			return mirror.Reply{}, err
+		}
+		reply, err := m.Complete(ctx, req)
+		if err == nil && r.perSecond > 0 {
+			in, out := tokens(req, reply)
+			r.mu.Lock()
+			defer r.mu.Unlock()
+			r.replies++
+			r.output += out
+			r.charge(in + out - estimate)
+		}
+		return reply, err
+	})
+}
+
+// waitForTokens waits until earlier calls are paid off, and charges an estimate for req.
+func (r *Rate) waitForTokens(ctx context.Context, req mirror.Request) (estimate int, err error) {
+	if r.perSecond == 0 {
+		return 0, nil
+	}
+	select {
+	case r.turn <- struct{}{}:
+		defer func() { <-r.turn }()
+	case <-ctx.Done():
+		return 0, context.Cause(ctx)
+	}
+	for {
+		r.mu.Lock()
+		wait := time.Until(r.free)
+		if wait <= 0 {
+			output := min(cmp.Or(req.MaxTokens, 256), 256)
+			if r.replies > 0 {
+				output = r.output / r.replies
+			}
+			estimate = promptTokens(req) + output
+			r.charge(estimate)
+			r.mu.Unlock()
+			return estimate, nil
+		}
+		r.mu.Unlock()
+		if err := sleep(ctx, min(wait, time.Second)); err != nil { // a refund may shorten it
+			return 0, err
+		}
+	}
+}
+
+// charge adds tokens, or refunds them. Idle time earns no credit.
+func (r *Rate) charge(tokens int) {
+	if now := time.Now(); r.free.Before(now) {
+		r.free = now
+	}
+	r.free = r.free.Add(time.Duration(float64(tokens) / r.perSecond * float64(time.Second)))
+}
+
+func sleep(ctx context.Context, d time.Duration) error {
+	if d <= 0 {
+		return nil
+	}
+	select {
+	case <-time.After(d):
+		return nil
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+}
+
+// bytesPerToken is the rule of thumb for text whose tokens nobody has counted.
+const bytesPerToken = 4
+
+func promptTokens(req mirror.Request) (n int) {
+	for _, m := range req.Messages {
+		n += len(m.Content)/bytesPerToken + 1
+	}
+	return n
+}
+
+// tokens returns what a call used, estimated if the service did not say.
+func tokens(req mirror.Request, reply mirror.Reply) (in, out int) {
+	if reply.InputTokens+reply.OutputTokens > 0 {
+		return reply.InputTokens, reply.OutputTokens
+	}
+	return promptTokens(req), len(reply.Text) / bytesPerToken
+}

@@ -1,0 +1,94 @@
+package models
+
+import (
+	"context"
+	"time"
+
+	"github.com/mirror/mirror"
+	"github.com/mirror/mirror/provider/anthropic"
+	"github.com/mirror/mirror/provider/local"
+	"github.com/mirror/mirror/provider/openai"
+	"github.com/mirror/mirror/provider/replay"
+)
+
+// A Model is a provider's model, with what the commands need to know of it.
+// It does not retry.
+type Model struct {
+	mirror.Model
+	Spec Spec
+	// Name is what users are shown. It holds no secret, and parses as a Spec.
+	Name string
+	// Identity is equal for models whose replies can stand for one another's:
+	// the address and the name, or the hash of local weights.
+	Identity string
+	// Weights is the SHA-256 of a local model's weights.
+	Weights string
+	// Endpoint, if not nil, gives the model's OpenAI-compatible server.
+	Endpoint func(context.Context) (baseURL, key string, err error)
+}
+
+// Options are the settings that models are opened with.
+type Options struct {
+	// Timeout bounds one call.
+	Timeout time.Duration
+	// Local configures local models, but for their name and timeout.
+	Local local.Config
+}
+
+// Open returns the model that spec names. For a local one it may download
+// weights, and the caller must close it.
+func Open(ctx context.Context, spec Spec, opt Options) (*Model, error) {
+	m := &Model{Spec: spec, Name: spec.String(), Identity: spec.String()}
+	switch spec.Provider {
+	case Local:
+		opt.Local.Model, opt.Local.Timeout = spec.Name, opt.Timeout
+		l, err := local.Open(ctx, opt.Local)
+		if err != nil {
+			return nil, err
+		}
+		m.Model, m.Name, m.Endpoint = l, l.Name(), l.Endpoint
+		m.Weights, m.Identity = l.SHA256(), "sha256:"+l.SHA256()
+	case Replay:
+		r, err := replay.Open(spec.Name)
+		if err != nil {
+			return nil, err
+		}
+		m.Model = r
+	case Anthropic:
+		a, err := anthropic.New(anthropic.Config{Model: spec.Name, BaseURL: spec.URL, Timeout: opt.Timeout})
+		if err != nil {
+			return nil, err
+		}
+		m.Model = a
+	default:
+		o, err := openai.New(openai.Config{Vendor: spec.Provider, Model: spec.Name, BaseURL: spec.URL, Timeout: opt.Timeout})
+		if err != nil {
+			return nil, err
+		}
+		address, _, _ := o.Endpoint(ctx)
+		m.Model, m.Endpoint, m.Identity = o, o.Endpoint, spec.Name+"@"+public(address)
+	}
+	return m, nil
+}
+
+// Recording returns the model's recording, or nil if it is a live model.
+func (m *Model) Recording() *replay.Model {
+	r, _ := m.Model.(*replay.Model)
+	return r
+}
+
+// Start makes a local model ready, which its first call would otherwise do.
+func (m *Model) Start(ctx context.Context) error {
+	if l, ok := m.Model.(*local.Model); ok {
+		return l.Start(ctx)
+	}
+	return nil
+}
+
+// Close ends a local model's server.
+func (m *Model) Close() error {
+	if l, ok := m.Model.(*local.Model); ok {
+		return l.Close()
+	}
+	return nil
+}

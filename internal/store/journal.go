@@ -1,0 +1,124 @@
+package store
+
+import (
+	"context"
+	"crypto/sha256"
+	"database/sql"
+	"encoding/hex"
+	"encoding/json"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/mirror/mirror"
+)
+
+// A Journal keeps each reply under a hash of its request, and serves it again
+// in place of a call. Errors are not kept.
+type Journal struct {
+	store    *Store
+	runID    string
+	since    int64    // older replies are ignored, and replaced
+	inFlight sync.Map // of hash to a channel that closes when the call ends
+	reused   atomic.Int64
+}
+
+// Journal returns the journal as a run sees it.
+func (s *Store) Journal(run Run) *Journal {
+	j := &Journal{store: s, runID: run.ID}
+	if run.Fresh {
+		j.since = run.Created.UnixMicro()
+	}
+	return j
+}
+
+// Reused returns how many calls the journal has saved.
+func (j *Journal) Reused() int { return int(j.reused.Load()) }
+
+// Wrap returns m behind the journal. A reply is committed before it is
+// returned. Models with one identity share their replies.
+func (j *Journal) Wrap(identity string, m mirror.Model) mirror.Model {
+	return mirror.ModelFunc(func(ctx context.Context, req mirror.Request) (mirror.Reply, error) {
+		hash, err := hashRequest(identity, req)
+		if err != nil {
+			return mirror.Reply{}, err
+		}
+		release, err := j.claim(ctx, hash)
+		if err != nil {
+			return mirror.Reply{}, err
+		}
+		defer release()
+
+		reply, found, err := j.get(ctx, hash)
+		if found {
+			j.reused.Add(1)
+		}
+		if found || err != nil {
+			return reply, err
+		}
+		if reply, err = m.Complete(ctx, req); err != nil {
+			return reply, err
+		}
+		return j.put(ctx, hash, identity, reply)
+	})
+}
+
+// claim waits until no equal request is in flight, so that only one is paid for.
+func (j *Journal) claim(ctx context.Context, hash string) (release func(), err error) {
+	mine := make(chan struct{})
+	for {
+		other, taken := j.inFlight.LoadOrStore(hash, mine)
+		if !taken {
+			return func() { j.inFlight.Delete(hash); close(mine) }, nil
+		}
+		select {
+		case <-other.(chan struct{}):
+		case <-ctx.Done():
+			return nil, context.Cause(ctx)
+		}
+	}
+}
+
+func (j *Journal) get(ctx context.Context, hash string) (reply mirror.Reply, found bool, err error) {
+	replies, err := query(ctx, j.store, func(rows *sql.Rows) (r mirror.Reply, err error) {
+		err = rows.Scan(fromJSON{&r})
+		return r, err
+	}, `SELECT reply FROM mirror_replies WHERE request = $1 AND created_at >= $2`, hash, j.since)
+	if err != nil || len(replies) == 0 {
+		return reply, false, err
+	}
+	return replies[0], true, nil
+}
+
+// put stores a reply, and returns the one that the journal then holds. That is
+// another process's if it was first, so that all who share a store agree.
+func (j *Journal) put(ctx context.Context, hash, identity string, reply mirror.Reply) (mirror.Reply, error) {
+	changed, err := j.store.exec(`
+		INSERT INTO mirror_replies (request, model, run_id, created_at, reply) VALUES ($1, $2, $3, $4, $5)
+		ON CONFLICT (request) DO UPDATE SET run_id = excluded.run_id, created_at = excluded.created_at, reply = excluded.reply
+		WHERE mirror_replies.created_at < $6`,
+		hash, identity, j.runID, max(time.Now().UnixMicro(), j.since), toJSON{reply}, j.since)
+	if err != nil || changed > 0 {
+		return reply, err
+	}
+	if first, found, err := j.get(ctx, hash); found || err != nil {
+		return first, err
+	}
+	return reply, nil
+}
+
+// hashRequest hashes all that decides a reply. Stored replies are found by it,
+// so it must never change for a request that can be made today.
+func hashRequest(identity string, req mirror.Request) (string, error) {
+	h := sha256.New()
+	err := json.NewEncoder(h).Encode(struct {
+		Model       string                     `json:"model"`
+		Messages    []mirror.Message           `json:"messages"`
+		Extra       map[string]json.RawMessage `json:"extra,omitempty"`
+		Schema      json.RawMessage            `json:"schema,omitempty"`
+		Temperature *float64                   `json:"temperature,omitempty"`
+		MaxTokens   int                        `json:"max_tokens,omitempty"`
+		Seed        int32                      `json:"seed"`
+	}{identity, req.Messages, req.Extra, req.Schema, req.Temperature, req.MaxTokens, req.Seed})
+	return hex.EncodeToString(h.Sum(nil)), err
+}

@@ -1,0 +1,132 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"iter"
+
+	"github.com/mirror/mirror"
+	"github.com/mirror/mirror/internal/table"
+)
+
+// An Entry is one row of a part, with its result.
+type Entry struct {
+	Part  int // in [Header.Parts]
+	Index int // among the part's rows, from 0
+	Item
+	Result mirror.Result
+}
+
+// An Item is what was asked. It is stored as JSON.
+type Item struct {
+	Question string `json:"question"`
+	// Known is the known answer in canonical form, if there is one.
+	Known string    `json:"known,omitempty"`
+	Row   table.Row `json:"row"`
+}
+
+// Put stores an entry of a run, in place of any earlier one for its row.
+func (s *Store) Put(runID string, e Entry) error {
+	var correct any // NULL without a known answer
+	if e.Result.Correct != nil {
+		correct = bit(*e.Result.Correct)
+	}
+	trace := e.Result.Trace
+	e.Result.Trace = nil
+	_, err := s.exec(`
+		INSERT INTO mirror_results (run_id, part, row_index, failed, correct, item, result, trace)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
+		ON CONFLICT (run_id, part, row_index) DO UPDATE SET
+			failed = excluded.failed, correct = excluded.correct, item = excluded.item,
+			result = excluded.result, trace = excluded.trace`,
+		runID, e.Part, e.Index, bit(e.Result.Error != ""), correct, toJSON{e.Item}, toJSON{e.Result}, toJSON{trace})
+	return err
+}
+
+func bit(b bool) int {
+	if b {
+		return 1
+	}
+	return 0
+}
+
+// Detail says how much of an entry to read.
+type Detail bool
+
+// The levels of detail.
+const (
+	Brief  Detail = false // without the result's trace
+	Traced Detail = true
+)
+
+// Entries yields the entries of a part in the order of their rows, a page at a
+// time. An unfinished run may have gaps.
+func (s *Store) Entries(ctx context.Context, runID string, part int, detail Detail) iter.Seq2[Entry, error] {
+	const pageSize = 100
+	return func(yield func(Entry, error) bool) {
+		for from := 0; ; {
+			page, err := s.page(ctx, runID, part, from, pageSize, detail)
+			if err != nil {
+				yield(Entry{}, err)
+				return
+			}
+			for _, e := range page {
+				if !yield(e, nil) {
+					return
+				}
+				from = e.Index + 1
+			}
+			if len(page) < pageSize {
+				return
+			}
+		}
+	}
+}
+
+// Entry returns one entry, with its trace.
+func (s *Store) Entry(ctx context.Context, runID string, part, index int) (Entry, error) {
+	page, err := s.page(ctx, runID, part, index, 1, Traced)
+	if err != nil {
+		return Entry{}, err
+	}
+	if len(page) == 0 || page[0].Index != index {
+		return Entry{}, fmt.Errorf("the result of row %d is %w", index+1, ErrNotFound)
+	}
+	return page[0], nil
+}
+
+func (s *Store) page(ctx context.Context, runID string, part, from, size int, detail Detail) ([]Entry, error) {
+	trace := `'null'`
+	if detail == Traced {
+		trace = `trace`
+	}
+	return query(ctx, s, func(rows *sql.Rows) (Entry, error) {
+		e := Entry{Part: part}
+		err := rows.Scan(&e.Index, fromJSON{&e.Item}, fromJSON{&e.Result}, fromJSON{&e.Result.Trace})
+		return e, err
+	}, `SELECT row_index, item, result, `+trace+` FROM mirror_results
+		WHERE run_id = $1 AND part = $2 AND row_index >= $3 ORDER BY row_index LIMIT $4`, runID, part, from, size)
+}
+
+// Counts sum up the results that a run has so far.
+type Counts struct {
+	Done   int `json:"done"` // failed rows included
+	Failed int `json:"failed"`
+	// Known counts the done rows with a known answer, and Correct those answered rightly.
+	Known   int `json:"known"`
+	Correct int `json:"correct"`
+}
+
+// Count counts the results of a run.
+func (s *Store) Count(ctx context.Context, runID string) (Counts, error) {
+	all, err := query(ctx, s, func(rows *sql.Rows) (c Counts, err error) {
+		err = rows.Scan(&c.Done, &c.Failed, &c.Known, &c.Correct)
+		return c, err
+	}, `SELECT COUNT(*), COALESCE(SUM(failed), 0), COUNT(correct), COALESCE(SUM(correct), 0)
+		FROM mirror_results WHERE run_id = $1`, runID)
+	if err != nil {
+		return Counts{}, err
+	}
+	return all[0], nil
+}

@@ -1,0 +1,162 @@
+package store
+
+import (
+	"context"
+	"crypto/rand"
+	"crypto/sha256"
+	"database/sql"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/mirror/mirror"
+	"github.com/mirror/mirror/calibrate"
+	"github.com/mirror/mirror/internal/table"
+)
+
+// A Run is the results of one command over its files.
+type Run struct {
+	ID      string    `json:"id"`
+	Status  Status    `json:"status"`
+	Created time.Time `json:"created"`
+	Updated time.Time `json:"updated"`
+	Header
+}
+
+// A Header is enough to repeat a run. It is stored as JSON, so its fields, and
+// those of [Part], may be added to but never changed.
+type Header struct {
+	// Command is "run", "eval" or "calibrate".
+	Command string `json:"command"`
+	// Version is that of mirror.
+	Version string `json:"version"`
+	// Fresh says that the run uses no reply stored before it began.
+	Fresh bool   `json:"fresh,omitempty"`
+	Parts []Part `json:"parts"`
+}
+
+// A Part is one file answered in one way. Only eval has more than one.
+type Part struct {
+	Dataset string `json:"dataset"`
+	// Digest is a hash of the rows.
+	Digest   string       `json:"digest"`
+	Rows     int          `json:"rows"`
+	Layout   table.Layout `json:"layout"`
+	Template string       `json:"template,omitempty"`
+
+	// Label names the method among others, as in "self@20".
+	Label         string             `json:"label"`
+	Models        []calibrate.Source `json:"models"`
+	Reflector     *calibrate.Source  `json:"reflector,omitempty"`
+	Settings      mirror.Settings    `json:"settings"`
+	Seed          int64              `json:"seed"`
+	Profile       *calibrate.Profile `json:"profile,omitempty"`
+	MinConfidence float64            `json:"min_confidence,omitempty"`
+}
+
+// Rows returns the number of results in the finished run.
+func (h Header) Rows() (n int) {
+	for _, p := range h.Parts {
+		n += p.Rows
+	}
+	return n
+}
+
+// A Status says how far a run has come.
+type Status string
+
+// The statuses.
+const (
+	Unfinished Status = "unfinished" // running, or stopped and waiting to be continued
+	Done       Status = "done"       // every row has a result, though some may have failed
+)
+
+// ErrNotFound matches the error for a run or a row that the store does not hold.
+var ErrNotFound = errors.New("not in the store")
+
+// Begin returns the run to work on: the latest with an equal header, or else a
+// new one. A fresh run continues only one that is itself fresh and unfinished.
+func (s *Store) Begin(ctx context.Context, h Header) (Run, error) {
+	fingerprint, err := h.fingerprint()
+	if err != nil {
+		return Run{}, err
+	}
+	earlier, err := s.runs(ctx, `WHERE fingerprint = $1`, fingerprint)
+	if err != nil {
+		return Run{}, err
+	}
+	if len(earlier) > 0 {
+		if run := earlier[0]; !h.Fresh || run.Fresh && run.Status == Unfinished {
+			return run, nil
+		}
+	}
+	var id [4]byte
+	_, _ = rand.Read(id[:])
+	now := time.Now().Truncate(time.Microsecond)
+	run := Run{ID: hex.EncodeToString(id[:]), Status: Unfinished, Created: now, Updated: now, Header: h}
+	_, err = s.exec(`
+		INSERT INTO mirror_runs (id, fingerprint, status, created_at, updated_at, header) VALUES ($1, $2, $3, $4, $4, $5)
+		ON CONFLICT (id) DO NOTHING`,
+		run.ID, fingerprint, string(run.Status), now.UnixMicro(), toJSON{h})
+	return run, err
+}
+
+func (h Header) fingerprint() (string, error) {
+	h.Fresh = false
+	data, err := json.Marshal(h)
+	sum := sha256.Sum256(data)
+	return hex.EncodeToString(sum[:]), err
+}
+
+// SetStatus records how far a run has come, and when.
+func (s *Store) SetStatus(id string, status Status) error {
+	_, err := s.exec(`UPDATE mirror_runs SET status = $2, updated_at = $3 WHERE id = $1`, id, string(status), time.Now().UnixMicro())
+	return err
+}
+
+// Runs returns every run, the one last worked on first.
+func (s *Store) Runs(ctx context.Context) ([]Run, error) { return s.runs(ctx, "") }
+
+// Run returns the run whose ID begins with prefix; for "last", the first of [Store.Runs].
+func (s *Store) Run(ctx context.Context, prefix string) (Run, error) {
+	runs, err := s.Runs(ctx)
+	if err != nil {
+		return Run{}, err
+	}
+	if prefix == "last" {
+		runs = runs[:min(1, len(runs))]
+	} else {
+		runs = slices.DeleteFunc(runs, func(r Run) bool { return prefix == "" || !strings.HasPrefix(r.ID, strings.ToLower(prefix)) })
+	}
+	switch len(runs) {
+	case 0:
+		return Run{}, fmt.Errorf("the run %q is %w; see 'mirror runs list'", prefix, ErrNotFound)
+	case 1:
+		return runs[0], nil
+	}
+	return Run{}, fmt.Errorf("the run %q is %w, but %d begin that way; give more of the ID", prefix, ErrNotFound, len(runs))
+}
+
+func (s *Store) runs(ctx context.Context, where string, args ...any) ([]Run, error) {
+	return query(ctx, s, func(rows *sql.Rows) (r Run, err error) {
+		var created, updated int64
+		err = rows.Scan(&r.ID, &r.Status, &created, &updated, fromJSON{&r.Header})
+		r.Created, r.Updated = time.UnixMicro(created), time.UnixMicro(updated)
+		return r, err
+	}, `SELECT id, status, created_at, updated_at, header FROM mirror_runs `+where+` ORDER BY updated_at DESC, id`, args...)
+}
+
+// Remove deletes a run and its results. Its replies stay in the journal.
+func (s *Store) Remove(id string) error {
+	_, err := s.exec(`DELETE FROM mirror_runs WHERE id = $1`, id)
+	return err
+}
+
+// RemoveReplies deletes the replies that a run paid for, and counts them.
+func (s *Store) RemoveReplies(id string) (int64, error) {
+	return s.exec(`DELETE FROM mirror_replies WHERE run_id = $1`, id)
+}
