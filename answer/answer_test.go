@@ -199,6 +199,10 @@ func TestNewReaderRefuses(t *testing.T) {
 	schema := func(format string, args ...any) answer.Format {
 		return answer.Format{Schema: fmt.Appendf(nil, format, args...)}
 	}
+	doubling := `"0": {}`
+	for i := range 40 {
+		doubling += fmt.Sprintf(`, "%d": {"allOf": [{"$ref": "#/$defs/%[2]d"}, {"$ref": "#/$defs/%[2]d"}]}`, i+1, i)
+	}
 	for _, c := range []struct {
 		format answer.Format
 		want   string
@@ -210,6 +214,7 @@ func TestNewReaderRefuses(t *testing.T) {
 		{answer.Format{Kind: answer.Number, Choices: []string{"1"}}, "do not go with kind number"},
 		{answer.Format{Kind: answer.Date, Schema: []byte("{}")}, "does not go with kind date"},
 		{schema(`{`), "as JSON"},
+		{schema(`{"items": {"$ref": "#/$defs/40"}, "$defs": {%s}}`, doubling), "simplify"},
 		{schema(`{"type": 1}`), "not a valid JSON Schema"},
 		{schema(`{"$ref": %q}`, server.URL), "never loaded"},
 		{schema(`{"$schema": %q}`, server.URL), "never loaded"},
@@ -247,6 +252,13 @@ func TestHugeReplies(t *testing.T) {
 	}
 }
 
+func TestPatternWithManyMatches(t *testing.T) {
+	r := newReader(t, answer.Format{Kind: answer.Number, Pattern: `\d+`})
+	if a, _ := read(t, r, "", strings.Repeat("11 ", 1<<18)+"25 it is"); a.Text != "25" {
+		t.Errorf("got %q, want the last match", a.Text)
+	}
+}
+
 func FuzzRead(f *testing.F) {
 	for _, c := range readCases(f) {
 		f.Add(c.Question, c.Reply+strings.Join(c.Replies, "\n"))
@@ -255,7 +267,7 @@ func FuzzRead(f *testing.F) {
 	f.Fuzz(func(t *testing.T, question, reply string) {
 		for _, r := range readers {
 			a, _ := read(t, r, question, reply)
-			if b, _ := r.Read(question, "<think>So the answer is 1.</think>"+reply); a != b {
+			if b, _ := r.Read(question, "<think>So the answer is 1.</think>"+reply); a != b && !json.Valid([]byte(reply)) {
 				t.Errorf("thinking text changed %q to %q", a, b)
 			}
 			_, _ = r.Known(question, reply) // must not panic

@@ -19,7 +19,7 @@ func (r *Reader) classify(question, text string) (Answer, Kind) {
 	case letter == "":
 	case alone && s == strings.ToLower(letter) && list == nil:
 		return Answer{s, letter}, Text
-	case alone, at(rest, 0) == ')' && at(rest, 1) == ' ' && !isSymbolic(rest):
+	case alone, at(rest, 0) == ')' && at(rest, 1) == ' ' && (strings.Contains(s[:len(s)-len(rest)], letter) || !isSymbolic(rest)):
 		return Answer{letter, letter}, Choice
 	}
 	if list != nil {
@@ -48,7 +48,7 @@ func (r *Reader) classify(question, text string) (Answer, Kind) {
 			return Answer{v.Key, v.Key}, Math
 		case ok:
 			return Answer{text, v.Key}, Math
-		case strings.ContainsAny(s, `\^`):
+		case strings.ContainsAny(s, `\^`) || isDigit(s[0]) && strings.Contains(s, "_"):
 			return Answer{text, "?" + expr.Spelling(text)}, Math
 		}
 	}
@@ -105,7 +105,7 @@ func (r *Reader) statedAuto(question string, st statement) (Answer, outcome) {
 			return a, o
 		}
 	}
-	if a, o := r.valueIn(question, st.text); o != absent {
+	if a, o := r.valueIn(question, st.text); o != absent && strings.Contains(s, " ") {
 		return a, o
 	}
 	return r.classified(question, gist(question, st))
@@ -130,7 +130,7 @@ func (r *Reader) valueIn(question, sentence string) (Answer, outcome) {
 			return a, found
 		}
 	}
-	if !asksNumber(question) {
+	if asksYesNo(question) || !asksNumber(question) {
 		return Answer{}, absent
 	}
 	if tail := afterLast(sentence, " is "); isFormula(tail) {
@@ -142,9 +142,9 @@ func (r *Reader) valueIn(question, sentence string) (Answer, outcome) {
 	if o != found {
 		return Answer{}, absent
 	}
-	all := numerals(s)
+	all, counts := numerals(s), mentions(question, "how many", "how much")
 	for i, n := range all {
-		if n.text == a.Text && isQuantity(s, all, i) && (!n.inWords || mentions(question, "how many")) {
+		if n.text == a.Text && isQuantity(s, all, i, counts) && (!n.inWords || counts) {
 			return a, found
 		}
 	}
@@ -153,12 +153,13 @@ func (r *Reader) valueIn(question, sentence string) (Answer, outcome) {
 
 // isQuantity reports whether all[i] is an amount in its own right, and no part
 // of a name ("Apollo 11"), a time or a compound ("2 hours 30 minutes").
-func isQuantity(s string, all []numeral, i int) bool {
+// Where the question counts something, a capital is no sign of a name.
+func isQuantity(s string, all []numeral, i int, counts bool) bool {
 	n := all[i]
 	adjoins := func(a, b numeral) bool {
 		between := strings.Fields(s[a.end:b.start])
 		if len(between) == 0 {
-			return true
+			return a.end == b.start
 		}
 		measure := measures.has(strings.TrimRight(between[0], "s,"))
 		return measure && (len(between) == 1 || len(between) == 2 && between[1] == "and")
@@ -166,13 +167,13 @@ func isQuantity(s string, all []numeral, i int) bool {
 	if isClock(s, n) || i > 0 && adjoins(all[i-1], n) || i+1 < len(all) && adjoins(n, all[i+1]) {
 		return false
 	}
-	before := s[:n.start]
-	if w := lastWord(before); isUpper(at(w, 0)) && isAlnum(s[n.start]) && !qualifiers.has(w) && !functionWords.has(w) && !mentions(s[:n.start], "gave", "gives", "took", "takes", "owes", "paid", "pays", "cost", "costs", "take") {
+	before, after := s[:n.start], s[n.end:]
+	unit := after[:len(after)-len(strings.TrimLeft(after, " "))+len(firstWord(after))]
+	if w := lastWord(before); isUpper(at(w, 0)) && isAlnum(s[n.start]) && !qualifiers.has(w) && !functionWords.has(w) && !counts {
 		return false
 	}
-	after := s[n.end:]
-	unit := after[:len(after)-len(strings.TrimLeft(after, " "))+len(firstWord(after))]
-	return at(before, len(before)-1) != '-' && (isUnit(unit) || startsWith(unit, " to", " and")) && !startsWith(after, " a.m", " p.m")
+	counted := isUnit(unit) || startsWith(unit, " to", " and") || counts && at(after, 0) == ' '
+	return counted && !strings.HasSuffix(before, "-") && !startsWith(after, " a.m", " p.m")
 }
 
 var measures = setOf("year month week day hour minute feet foot pound dollar")
@@ -182,7 +183,7 @@ var measures = setOf("year month week day hour minute feet foot pound dollar")
 func (r *Reader) unstatedAuto(question, s string) (Answer, outcome) {
 	first, last := firstSentence(s), lastSentence(s)
 	if first == s {
-		if a, kind := r.classify(question, s); kind != Text && kind != "" {
+		if a, kind := r.classify(question, s); kind != "" && (kind != Text || !strings.Contains(s, " ") && hasDigit(s)) {
 			return a, found
 		}
 	}
@@ -197,7 +198,7 @@ func (r *Reader) unstatedAuto(question, s string) (Answer, outcome) {
 	if refuses(last) {
 		return Answer{}, withheld
 	}
-	if a, kind := r.classify(question, first); kind == YesNo && question == "" {
+	if a, kind := r.classify(question, first); kind == YesNo && !mentions(question, "what", "which", "who", "how") {
 		return a, found
 	}
 	const reach = 4 // sentences, as a check or a comment may follow the result

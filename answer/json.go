@@ -3,7 +3,6 @@ package answer
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -12,36 +11,8 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 )
 
-const (
-	maxNesting    = 64        // levels of a JSON value or schema
-	maxSchemaSize = 256 << 10 // bytes
-)
-
-// compileSchema compiles a schema that may come from a stranger.
-func compileSchema(raw []byte) (*jsonschema.Schema, error) {
-	if len(raw) > maxSchemaSize {
-		return nil, fmt.Errorf("the schema is %d bytes: keep it to %d", len(raw), maxSchemaSize)
-	}
-	doc, err := decodeJSON(string(raw))
-	if err != nil {
-		return nil, fmt.Errorf("cannot read the schema as JSON: %w", err)
-	}
-	const url = "mirror:///schema.json"
-	c := jsonschema.NewCompiler()
-	c.UseLoader(jsonschema.SchemeURLLoader{}) // knows no scheme, so loads nothing
-	if err := c.AddResource(url, doc); err != nil {
-		return nil, fmt.Errorf("cannot use the schema: %w", err)
-	}
-	schema, err := c.Compile(url)
-	if load, ok := errors.AsType[*jsonschema.LoadURLError](err); ok {
-		return nil, fmt.Errorf("the schema refers to %q, which is never loaded: move that part into its $defs", strings.TrimPrefix(load.URL, "mirror:///"))
-	}
-	if err != nil {
-		cause := strings.Join(strings.Fields(strings.ReplaceAll(err.Error(), url, "")), " ")
-		return nil, fmt.Errorf("the schema is not a valid JSON Schema: %s", cause)
-	}
-	return schema, nil
-}
+// maxNesting bounds the levels of a JSON value or schema.
+const maxNesting = 64
 
 // decodeJSON decodes one whole value, with its numbers in canonical form.
 func decodeJSON(s string) (any, error) {

@@ -15,7 +15,7 @@ func (r *Reader) Known(question, text string) (Answer, error) {
 	if text == "" {
 		return Answer{}, errors.New("the known answer is empty")
 	}
-	a, o := r.known(question, text)
+	a, o := r.known(abridge(question), text)
 	if o == found {
 		return a, nil
 	}
@@ -67,7 +67,7 @@ func (r *Reader) known(question, text string) (Answer, outcome) {
 			return canonical(letter)
 		}
 	case r.kind == Math:
-		return mathAnswer(text)
+		return letteredOptions(question).keyed(mathAnswer(text))
 	case r.kind == Text:
 		return textAnswer(text)
 	case r.kind == Auto:

@@ -201,7 +201,7 @@ func (l *labels) stated(question, text string) (Answer, outcome) {
 // else the only one that the last sentence, or the first, asserts.
 func (l *labels) unstated(question, s string) (Answer, outcome) {
 	first, last := firstSentence(s), lastSentence(s)
-	for _, text := range []string{s, last, last[strings.LastIndexByte(last, ':')+1:], first, first[strings.LastIndexByte(first, ':')+1:], lastBold(last)} {
+	for _, text := range []string{s, last, last[strings.LastIndexByte(last, ':')+1:], first, first[strings.LastIndexByte(first, ':')+1:]} {
 		if a, o := l.whole(text); o == found {
 			return a, o
 		}
@@ -212,7 +212,7 @@ func (l *labels) unstated(question, s string) (Answer, outcome) {
 	if declines(first) || declines(last) {
 		return Answer{}, withheld
 	}
-	for _, text := range []string{last, firstClause(last), lastBold(first), first, firstClause(first)} {
+	for _, text := range []string{last, firstClause(last), first, firstClause(first)} {
 		if label, o := l.only(tokenize(text)); o == found {
 			return l.answer(label, o)
 		}

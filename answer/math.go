@@ -25,12 +25,25 @@ func mathAnswer(text string) (Answer, outcome) {
 	return Answer{text, "?" + expr.Spelling(text)}, found
 }
 
+// keyed gives a value that is one of the options the key of that option's letter.
+func (list options) keyed(a Answer, o outcome) (Answer, outcome) {
+	if o != found || len(a.Key) == 1 && isUpper(a.Key[0]) {
+		return a, o
+	}
+	for _, opt := range list {
+		if value, _ := mathAnswer(opt.text); value.Key == a.Key {
+			return Answer{a.Text, opt.name}, found
+		}
+	}
+	return a, o
+}
+
 // isSymbolic reports whether s has the look of mathematics rather than words.
 func isSymbolic(s string) bool {
 	if strings.ContainsAny(s, `\^=<>√π∞≤≥±∪²³`) {
 		return true
 	}
-	return hasDigit(s) && (strings.ContainsAny(s, "+*/([{_,-") || !strings.Contains(s, " "))
+	return hasDigit(s) && (strings.ContainsAny(s, "+*/([{_,-") || mentions(s, "and", "or") || !strings.Contains(s, " "))
 }
 
 // formulas returns the parts of s between LaTeX's delimiters.

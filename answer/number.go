@@ -185,8 +185,8 @@ func numberInSentence(question, sentence string) (Answer, outcome) {
 }
 
 // concludingNumber picks the answer among the numbers of a sentence. It
-// prefers digits to words, the main clause to a reason or an aside, and a new
-// number to one that the question gave; then it takes the last.
+// prefers digits to words, a new number to one that the question gave, a count
+// of what was asked for, and the main clause to an aside; then it takes the last.
 func concludingNumber(question, s string, all []numeral) (Answer, outcome) {
 	all = slices.DeleteFunc(all, func(n numeral) bool {
 		w := lastWord(s[:n.start])
@@ -206,6 +206,7 @@ func concludingNumber(question, s string, all []numeral) (Answer, outcome) {
 		}
 	}
 	prefer(func(n numeral) bool { return !n.inWords })
+	prefer(func(n numeral) bool { return lastWord(s[:n.start]) != "than" })
 	prefer(func(n numeral) bool { return strings.Count(s[:n.start], "(") <= strings.Count(s[:n.start], ")") })
 	if len(all) > 1 {
 		given := map[string]bool{}
@@ -213,14 +214,17 @@ func concludingNumber(question, s string, all []numeral) (Answer, outcome) {
 			given[n.text] = true
 		}
 		prefer(func(n numeral) bool { return !given[n.text] })
+		if counted := firstWord(afterLast(strings.ToLower(lastQuestion(question)), "how many ")); counted != "" {
+			prefer(func(n numeral) bool { return strings.EqualFold(firstWord(s[n.end:]), counted) })
+		}
 	}
-	prefer(func(n numeral) bool { return !mentions(s[:n.start], "because", "since", "which", "or") })
+	prefer(func(n numeral) bool { return !mentions(s[:n.start], "because", "since", "which is", "leaving", "or") })
 	return all[len(all)-1].answer()
 }
 
 var (
 	gluedUnits   = setOf("cm mm km kg mg ml lb lbs oz ft mph kph hr hrs min sec gb mb kb m g h s st nd rd th")
-	notUnits     = setOf("am pm bc bce or and to pi squared cubed factorial")
+	notUnits     = setOf("am pm bc bce or and to pi squared cubed factorial plus minus")
 	prepositions = setOf("in for per after each of every over")
 	unitPowers   = strings.NewReplacer("^2", "", "^3", "", "^{2}", "", "^{3}", "", "/", " ", "²", "", "³", "")
 )
@@ -228,7 +232,13 @@ var (
 // wholeNumber reads text that is one number and its unit, and no name, time or
 // formula.
 func wholeNumber(text string) (Answer, outcome) {
-	s := result(firstClause(plain(tidy(text))))
+	s := plain(tidy(text))
+	if strings.Contains(s, "=") {
+		if v, ok := expr.Eval(s); ok && v.Rat == nil {
+			return Answer{}, absent // an equation, and no sum worked out
+		}
+	}
+	s = result(firstClause(s))
 	if aside := strings.Index(s, " ("); aside > 0 && !isFormula(s[:aside]) {
 		s = s[:aside]
 	}
@@ -255,6 +265,9 @@ func isUnit(s string) bool {
 		s = strings.Replace(s, power, "°", 1)
 	}
 	s = strings.TrimRight(s, " *$.!)")
+	if at(s, 0) == '-' && len(firstWord(s[1:])) < 3 {
+		return false
+	}
 	if glued := s[:run(s, isLetter)]; glued != "" {
 		ordinal := glued == "st" || glued == "nd" || glued == "rd" || glued == "th"
 		if !gluedUnits.has(glued) || ordinal && s != glued {
@@ -265,11 +278,11 @@ func isUnit(s string) bool {
 	if isUpper(at(w, 0)) && len(w) > 3 || notUnits.has(w) || startsWith(strings.TrimSpace(s), "a.m", "p.m", "b.c") {
 		return false
 	}
-	if len(w) == 1 && strings.Contains("xyzabnie", w) && strings.Count(s, " ") < 2 {
+	if len(w) == 1 && strings.ContainsAny(w, "xyzabnie") && strings.Count(s, " ") < 2 {
 		return false
 	}
 	if w != "" {
 		s = unitPowers.Replace(s)
 	}
-	return !strings.ContainsAny(s, `0123456789\^_+*/=<>:√π²³×{}`) && !strings.Contains(s, " - ")
+	return !strings.ContainsAny(s, `0123456789\^_+*/=<>:&√π²³×{}`) && !strings.Contains(s, " - ")
 }

@@ -9,6 +9,16 @@ var (
 		"what which who whom whose where when how so therefore thus hence")
 )
 
+// abridge drops the middle of a long question, where a document may be: what
+// guides the reading is at its start or its end.
+func abridge(question string) string {
+	const keep = 4 * maxStatement
+	if len(question) <= 2*keep {
+		return question
+	}
+	return question[:keep] + "\n" + question[len(question)-keep:]
+}
+
 // lastQuestion returns the last sentence of a question that asks something.
 func lastQuestion(question string) string {
 	s := question[max(0, len(question)-maxStatement):]

@@ -1,6 +1,10 @@
 package answer
 
-import "strings"
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+)
 
 // An outcome is the result of reading one piece of text.
 type outcome int
@@ -17,13 +21,17 @@ func canonical(text string) (Answer, outcome) { return Answer{text, text}, found
 // Read returns the answer that reply gives to question, and false if it gives
 // none. The question only guides the reading, and may be empty.
 func (r *Reader) Read(question, reply string) (Answer, bool) {
-	s := Visible(reply)
+	s := reply
+	if r.kind != JSON || !json.Valid([]byte(reply)) { // a tag in a JSON string is data
+		s = Visible(reply)
+	}
 	if r.pattern != nil {
 		s = r.lastMatch(s)
 	}
 	if r.kind == JSON {
 		return r.readJSON(s)
 	}
+	question = abridge(question)
 	var a Answer
 	var o outcome
 	switch {
@@ -40,12 +48,15 @@ func (r *Reader) Read(question, reply string) (Answer, bool) {
 
 // lastMatch returns the text that the pattern picks from s, if any.
 func (r *Reader) lastMatch(s string) string {
-	all := r.pattern.FindAllStringSubmatchIndex(s, maxMatches+1)
-	if len(all) > maxMatches {
-		return ""
+	// Each match may take a pass over s, so where a long reply has many, only
+	// its end is searched.
+	limit := 4 + maxStatement*maxStatement/(len(s)+1)
+	all := r.pattern.FindAllStringSubmatchIndex(s, limit)
+	if len(all) == limit && len(s) > maxStatement {
+		s = s[len(s)-maxStatement:]
+		all = r.pattern.FindAllStringSubmatchIndex(s, -1)
 	}
-	for i := len(all) - 1; i >= 0; i-- {
-		m := all[i]
+	for _, m := range slices.Backward(all) {
 		if m[0] == m[1] {
 			continue
 		}
@@ -59,15 +70,11 @@ func (r *Reader) lastMatch(s string) string {
 	return ""
 }
 
-// maxMatches bounds the work of a pattern, each match of which may take a pass
-// over the reply.
-const maxMatches = 10000
-
 // find reads the last statement of s that holds an answer, or else the
 // conclusion of what follows the last statement.
 func (r *Reader) find(question, s string) (Answer, outcome) {
 	from := -1
-	var wordy Answer // of a statement in prose, which gives way to a box before it
+	var wordy Answer // of a statement in prose, which gives way to a box before it or a value after it
 	for st := range statements(s) {
 		if wordy.Text != "" && !st.boxed || r.labels == nil && st.isRemark() {
 			continue
@@ -92,10 +99,11 @@ func (r *Reader) find(question, s string) (Answer, outcome) {
 			break
 		}
 	}
-	if wordy.Text != "" {
+	a, o := r.unstated(question, s[max(from, 0):])
+	if wordy.Text != "" && (o != found || r.kind == Math || strings.HasPrefix(a.Key, textKey)) {
 		return wordy, found
 	}
-	return r.unstated(question, s[max(from, 0):])
+	return a, o
 }
 
 // stated reads the answer in a statement.
@@ -112,7 +120,7 @@ func (r *Reader) stated(question string, st statement) (Answer, outcome) {
 	case r.kind == Date:
 		return statedDate(st.text, r.isDayFirst(question))
 	case r.kind == Math:
-		return statedMath(st)
+		return letteredOptions(question).keyed(statedMath(st))
 	case r.kind == Text:
 		return statedText(question, st)
 	}
@@ -133,7 +141,7 @@ func (r *Reader) unstated(question, s string) (Answer, outcome) {
 	case r.kind == Date:
 		return unstatedDate(s, r.isDayFirst(question))
 	case r.kind == Math:
-		return unstatedMath(question, s)
+		return letteredOptions(question).keyed(unstatedMath(question, s))
 	case r.kind == Text:
 		return unstatedText(question, s)
 	}

@@ -250,7 +250,8 @@ func declines(s string) bool {
 	s = skipWords(s, declineLead)
 	return startsWith(s, "unknown", "unclear", "uncertain", "undetermined", "indeterminate", "inconclusive", "n/a",
 		"cannot", "can't", "can not", "unable", "don't know", "do not know", "not sure", "not known", "not possible to",
-		"not enough", "not determinable", "impossible to", "insufficient", "sorry", "depends", "as an ai")
+		"not enough", "not determinable", "impossible to", "insufficient", "sorry", "depends", "as an ai",
+		"[answer]", "<answer>")
 }
 
 var declineLead = setOf("that it is i am we there the answer still currently also unfortunately")

@@ -145,6 +145,11 @@ func completion(question, sentence string) string {
 			return skipWords(left, sentenceLinks)
 		}
 	}
+	if predicate, ok := cutPhrase(lastQuestion(question), "who", "what"); ok && strings.Count(predicate, " ") > 1 {
+		if s := tidy(sentence); hasSuffix(s, predicate) {
+			return skipWords(s[:len(s)-len(predicate)], sentenceLinks)
+		}
+	}
 	return ""
 }
 

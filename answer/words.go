@@ -2,6 +2,7 @@ package answer
 
 import (
 	"iter"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -180,8 +181,8 @@ func closingSentences(s string) iter.Seq[string] {
 			sentences = append(sentences, s[:n])
 			s = strings.TrimLeft(s[n:], " \t\r\n")
 		}
-		for i := len(sentences) - 1; i >= 0; i-- {
-			t := strings.TrimSpace(sentences[i])
+		for _, t := range slices.Backward(sentences) {
+			t = strings.TrimSpace(t)
 			empty := strings.Trim(t, "\\[]()$*-_`#. ") == "" || strings.HasPrefix(t, "</")
 			parting := strings.HasSuffix(t, "?") || startsWith(t, "let me know", "i hope", "hope this", "feel free", "if you have", "if you need", "please")
 			if !empty && !parting && !yield(t) {

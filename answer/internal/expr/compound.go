@@ -188,7 +188,7 @@ func (p *parser) unit() {
 			p.pos += 4
 		case seen && p.sees("^", "/") && p.ahead(1).class != symbol:
 			p.pos += 2
-		case seen && (p.ahead(0).class == variable || p.sees(".", "sec")):
+		case seen && p.sees("sec"):
 			p.pos++
 		default:
 			return

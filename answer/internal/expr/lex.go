@@ -45,6 +45,8 @@ var (
 	greek        = strings.Fields("alpha beta gamma delta epsilon theta lambda mu rho sigma tau phi varphi omega")
 	greekLetters = []rune("αβγδεθλμρστφφω")
 	shortUnits   = strings.Fields("cm mm km kg mg ml mL ft yd mi lb lbs oz mph sec min hr hrs sq deg rad day USD st nd rd th")
+	shortWords   = strings.Fields("the of is are no not one two six ten all any for yes odd in it has per")
+	notUnits     = strings.Fields("am pm bc to than plus minus squared cubed")
 	scales       = map[string]string{"thousand": "1e3", "million": "1e6", "billion": "1e9", "trillion": "1e12"}
 	superscripts = strings.NewReplacer("²", "^2", "³", "^3", "½", `\frac12`, "¼", `\frac14`, "¾", `\frac34`)
 )
@@ -115,10 +117,10 @@ func (l *lexer) command(s string) int {
 	n := 1 + letters(s[1:])
 	if n == 1 {
 		switch {
-		case len(s) > 1 && strings.Contains(`{}\`, s[1:2]):
+		case len(s) > 1 && strings.ContainsAny(s[1:2], `{}\`):
 			l.symbol(s[:2])
 			return 2
-		case len(s) > 1 && strings.Contains(",;:!()[]", s[1:2]):
+		case len(s) > 1 && strings.ContainsAny(s[1:2], ",;:!()[]"):
 			return 2
 		}
 		return 1
@@ -158,7 +160,9 @@ func (l *lexer) letters(run string, prose bool) {
 	case scales[run] != "":
 		l.add(symbol, "*")
 		l.add(numeral, scales[run])
-	case prose || len(run) > 3 || slices.Contains(shortUnits, run) && l.afterValue():
+	case slices.Contains(notUnits, strings.ToLower(run)) && (prose || len(run) > 2):
+		l.add(symbol, "word "+run)
+	case prose || len(run) > 3 || slices.Contains(shortWords, run) || slices.Contains(shortUnits, run) && l.afterValue():
 		l.add(word, run)
 	default:
 		for i := range len(run) {
@@ -186,7 +190,7 @@ func (l *lexer) numeral(s string) int {
 	for grouped := n <= 3 && s[0] != '0'; grouped; {
 		grouped = false
 		for _, sep := range separators {
-			if rest, ok := strings.CutPrefix(s[n:], sep); ok && digits(rest) == 3 && len(text) < maxLength {
+			if rest, ok := strings.CutPrefix(s[n:], sep); ok && digits(rest) == 3 {
 				text += rest[:3]
 				n += len(sep) + 3
 				grouped = true
@@ -201,7 +205,7 @@ func (l *lexer) numeral(s string) int {
 		// 2e-3 is a number, but 2e-1 is more likely to hold Euler's.
 		if isDigit(rest, 1) {
 			n += 1 + digits(rest[1:])
-		} else if isDigit(rest, 2) && strings.Contains("+-", rest[1:2]) && (n > from || rest[2] > '2' || isDigit(rest, 3)) {
+		} else if isDigit(rest, 2) && strings.ContainsAny(rest[1:2], "+-") && (n > from || rest[2] > '2' || isDigit(rest, 3)) {
 			n += 2 + digits(rest[2:])
 		}
 	}

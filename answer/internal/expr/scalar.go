@@ -162,12 +162,12 @@ func (p *parser) operand() value {
 		return p.function()
 	}
 	t := p.next()
-	switch {
-	case t.class == numeral:
+	switch t.class {
+	case numeral:
 		return p.number(t.text)
-	case t.class == variable:
+	case variable:
 		return p.variable(t.text)
-	case t.class == word:
+	case word:
 		return p.fail()
 	}
 	switch t.text {
