@@ -182,7 +182,7 @@ func (l *lexer) afterValue() bool {
 // numeral scans a number, and returns its length.
 func (l *lexer) numeral(s string) int {
 	n := digits(s)
-	text := s[:n]
+	whole := []byte(s[:n])
 	separators := []string{`,\!`, "{,}", `\,`, ","}
 	if l.brackets > 0 {
 		separators = separators[:3]
@@ -191,7 +191,7 @@ func (l *lexer) numeral(s string) int {
 		grouped = false
 		for _, sep := range separators {
 			if rest, ok := strings.CutPrefix(s[n:], sep); ok && digits(rest) == 3 {
-				text += rest[:3]
+				whole = append(whole, rest[:3]...)
 				n += len(sep) + 3
 				grouped = true
 			}
@@ -209,7 +209,7 @@ func (l *lexer) numeral(s string) int {
 			n += 2 + digits(rest[2:])
 		}
 	}
-	l.add(numeral, text+s[from:n])
+	l.add(numeral, string(whole)+s[from:n])
 	return n
 }
 
