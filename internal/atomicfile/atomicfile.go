@@ -15,11 +15,13 @@ import (
 
 // A File is the next content of a path. It is not safe for concurrent use.
 type File struct {
-	path   string // as the caller gave it
-	target string // path with links followed; empty when f is written in place
-	f      *os.File
-	unlock func()
-	err    error // the first failed write, or fs.ErrClosed
+	path     string // as the caller gave it
+	target   string // path with links followed; empty when f is written in place
+	f        *os.File
+	unlock   func()
+	err      error // the first failed write
+	closed   bool
+	borrowed bool // f is the process's own, and stays open
 }
 
 // Create starts a file that replaces path on Commit. The file that a symbolic
@@ -58,6 +60,11 @@ func IsStream(path string) bool {
 }
 
 func (f *File) open() (err error) {
+	// Opened again, a redirected stream would have an offset of its own.
+	if f.f = map[string]*os.File{"/dev/stdout": os.Stdout, "/dev/stderr": os.Stderr}[f.path]; f.f != nil {
+		f.borrowed = true
+		return nil
+	}
 	if IsStream(f.path) {
 		f.f, err = os.OpenFile(f.path, os.O_WRONLY|os.O_APPEND, 0)
 		return err
@@ -135,7 +142,7 @@ func (f *File) Write(p []byte) (int, error) {
 // Commit puts the content on disk under its path, and closes the file.
 func (f *File) Commit() error {
 	defer f.Close()
-	if f.err != nil {
+	if f.err != nil || f.borrowed {
 		return f.err
 	}
 	if f.target == "" {
@@ -159,10 +166,10 @@ func (f *File) Commit() error {
 
 // Close discards the content unless it was committed. It may be called again.
 func (f *File) Close() error {
-	if errors.Is(f.err, fs.ErrClosed) {
+	if f.closed || f.borrowed {
 		return nil
 	}
-	f.err = f.explain(fs.ErrClosed)
+	f.closed = true
 	defer f.unlock()
 	f.f.Close()
 	if f.target == "" {

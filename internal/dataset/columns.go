@@ -161,6 +161,8 @@ func (s *Set) findQuestion() error {
 		return fmt.Errorf("%s: the question may be in %q or in %q; choose with --question-column, or join them with --template", s.in.Name, found[0].name, found[1].name)
 	case len(found) == 0 && len(columns) == 1 && !s.Layout.Objects:
 		return fmt.Errorf("%s: cannot tell whether %s is a header or a question; if a header, name it with --question-column, else add the header \"question\" above it", s.in.Name, quoted(columns))
+	case len(found) == 0 && s.Len == 1 && s.Layout.Objects:
+		return fmt.Errorf("%s is one object, with no question among %s; if the rows are a list inside it, save that list alone, else use --question-column", s.in.Name, quoted(columns))
 	case len(found) == 0:
 		return fmt.Errorf("%s has no column of questions among %s; name it with --question-column, or use --template", s.in.Name, quoted(columns))
 	}

@@ -164,7 +164,7 @@ func (s *Set) load() error {
 	}
 	s.Layout, s.Notes = s.in.Layout, s.in.Notes
 	switch {
-	case s.Len == 0 && len(s.Layout.Columns) > 0 && s.Layout.Columns[0] != table.LineColumn:
+	case s.Len == 0 && len(s.Layout.Columns) > 0 && !slices.Equal(s.Layout.Columns, []string{table.LineColumn}):
 		return fmt.Errorf("%s has a header (%s) and no rows below it", s.in.Name, quoted(s.Layout.Columns))
 	case s.Len == 0:
 		return fmt.Errorf("%s has no rows; give it a question on each line", s.in.Name)
@@ -213,12 +213,15 @@ func (s *Set) item(row table.Row) (item Item, err error) {
 
 // check reads every row as Items will, and reports what it finds.
 func (s *Set) check() error {
-	var empty, blank, unreadable faults
+	var (
+		empty, blank, unreadable faults
+		last                     Item
+	)
 	for row, err := range s.rows() {
 		if err != nil {
 			return err
 		}
-		switch item, err := s.item(row); {
+		switch last, err = s.item(row); {
 		case errors.Is(err, errNoQuestion):
 			empty.add(row.Line, err)
 		case errors.Is(err, errBlank):
@@ -227,9 +230,12 @@ func (s *Set) check() error {
 			unreadable.add(row.Line, err)
 		case err != nil:
 			return fmt.Errorf("%s: %w", s.in.Where(row.Line), err)
-		case item.Known.Key != "":
+		case last.Known.Key != "":
 			s.Known++
 		}
+	}
+	if s.Len > 1 && slices.Contains([]string{"total", "totals", "grandtotal", "sum"}, strings.TrimSuffix(table.Fold(last.Question), ":")) {
+		s.Notes = append(s.Notes, fmt.Sprintf("%s: %q is asked as a question; if the row is a total, remove it", s.in.Where(last.Row.Line), last.Question))
 	}
 	switch {
 	case empty.n > 0:

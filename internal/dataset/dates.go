@@ -21,7 +21,9 @@ const (
 
 var (
 	shortDate = regexp.MustCompile(`^(\d\d?)([-/.]) ?(\d\d?)[-/.] ?(\d{4}|\d\d)( \d\d?:\d\d(:\d\d)?( [AP]M)?)?$`)
-	otherDate = regexp.MustCompile(`^(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?\w*\.?[ -]\pL{3,}\.?,?[ -]\d{2,4}|\pL{3,}\.? \d\d?\w*,? \d{4})\b`)
+	otherDate = regexp.MustCompile(`^(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?\w*\.?[ -]\pL{3,}\.?,?[ -]\d{2,4}|\pL{3,}\.? \d\d?\w*,? \d{4})(\b|T)`)
+	// midnight matches a date that a program has written as a timestamp.
+	midnight  = regexp.MustCompile(`^(\d{4}-\d\d-\d\d)[T ]00:00(:00(\.0+)?)?Z?$`)
 	asksOrder = regexp.MustCompile(`(?i)\b(?:(mm?[-/.]dd?)|dd?[-/.]mm?)[-/.]yy`)
 )
 
@@ -139,6 +141,9 @@ func (s *Set) judgeDates(c dateClues) (dateStyle, error) {
 func (st dateStyle) plain(question func() string, text string) (string, bool) {
 	if !st.active {
 		return "", false
+	}
+	if m := midnight.FindStringSubmatch(text); m != nil {
+		return m[1], true
 	}
 	d, ok := parseNumericDate(text)
 	if !ok {

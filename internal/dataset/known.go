@@ -50,15 +50,15 @@ var (
 
 // eachAnswer calls f for each known answer that is not blank. Faulty rows are
 // left for check to report.
-func (s *Set) eachAnswer(f func(row table.Row, cell table.Cell) (more bool)) error {
+func (s *Set) eachAnswer(f func(row table.Row, cell table.Cell)) error {
 	for row, err := range s.rows() {
 		if err != nil {
 			return err
 		}
 		cell, _ := s.answer.cell(s.Layout, row)
 		cell.Text = strings.TrimSpace(cell.Text)
-		if cell.Text != "" && !sheetError.MatchString(cell.Text) && !placeholder.MatchString(cell.Text) && !f(row, cell) {
-			break
+		if cell.Text != "" && !sheetError.MatchString(cell.Text) && !placeholder.MatchString(cell.Text) {
+			f(row, cell)
 		}
 	}
 	return nil
@@ -76,16 +76,15 @@ func (s *Set) survey() error {
 		return nil
 	}
 	var (
-		numbers numberClues
-		dates   dateClues
-		total   int
+		numbers     numberClues
+		dates       dateClues
+		total, size int
 	)
-	err := s.eachAnswer(func(row table.Row, cell table.Cell) bool {
-		total++
+	err := s.eachAnswer(func(row table.Row, cell table.Cell) {
+		total, size = total+1, size+len(cell.Text)
 		if !dates.add(row.Line, cell, func() string { return s.questionOf(row) }) {
 			numbers.add(row.Line, cell)
 		}
-		return true
 	})
 	if err != nil {
 		return err
@@ -103,23 +102,26 @@ func (s *Set) survey() error {
 			return err
 		}
 	}
+	if kind == answer.Auto && total > 1 && numbers.serials == total && !s.Layout.Objects {
+		s.Notes = append(s.Notes, fmt.Sprintf("%s: read the known answers as numbers, though a spreadsheet stores dates just so; if they are dates, format the column %q as dates", s.in.Name, s.answer.name))
+	}
 	if s.opt.Infer && kind == answer.Auto && total > 0 {
-		return s.infer()
+		return s.infer(total, size)
 	}
 	return nil
 }
 
-// infer sets the kind from a sample of different known answers.
-func (s *Set) infer() error {
+// infer sets the kind from a sample of the known answers, of which there are n
+// with size bytes in all. The sample spans the file, which may be sorted.
+func (s *Set) infer(n, size int) error {
 	const maxSample, maxBytes = 5000, 4 << 20
 	var sample []string
-	seen, size := map[string]bool{}, 0
-	err := s.eachAnswer(func(row table.Row, cell table.Cell) bool {
-		if text := s.spelling.plain(func() string { return s.questionOf(row) }, cell); !seen[text] {
-			text = strings.Clone(text)
-			sample, seen[text], size = append(sample, text), true, size+len(text)
+	i, step := 0, 1+max(n/maxSample, size/maxBytes)
+	err := s.eachAnswer(func(row table.Row, cell table.Cell) {
+		if i%step == 0 {
+			sample = append(sample, strings.Clone(s.spelling.plain(func() string { return s.questionOf(row) }, cell)))
 		}
-		return len(sample) < maxSample && size < maxBytes
+		i++
 	})
 	if err != nil {
 		return err

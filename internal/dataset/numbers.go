@@ -3,6 +3,7 @@ package dataset
 import (
 	"fmt"
 	"regexp"
+	"strconv"
 	"strings"
 
 	"github.com/mirror/mirror/internal/table"
@@ -11,11 +12,11 @@ import (
 var (
 	// oneNumber splits a cell that is a number into what precedes its digits (a
 	// sign or currency), the digits with their marks, and what follows (a unit).
-	oneNumber = regexp.MustCompile(`^([-+−(]? ?(?:\p{Sc}|[A-Z]{3} )? ?[-+−]?)(\d(?:[\d.,'’ \x{a0}\x{202f}]*\d)?)((?:[eE][-+]?\d+)?[^\d\\^/=,]{0,16})$`)
+	oneNumber = regexp.MustCompile(`^([-+−(]? ?(?:\p{Sc}|[A-Z]{3} )? ?[-+−]?)([.,]?\d(?:[\d.,'’ \x{a0}\x{202f}]*\d)?)((?:[eE][-+]?\d+)?[^\d\\^/=,]{0,16})$`)
 
 	// Each of these matches the digits that are well formed under its rule.
-	withPoint = regexp.MustCompile(`^(\d+|[1-9]\d{0,2}([,'’ \x{a0}\x{202f}]\d{3})+|[1-9]\d?(,\d\d)+,\d{3})(\.\d+)?$`)
-	withComma = regexp.MustCompile(`^(\d+|[1-9]\d{0,2}([.'’ \x{a0}\x{202f}]\d{3})+)(,\d+)?$`)
+	withPoint = regexp.MustCompile(`^(\d*|[1-9]\d{0,2}([,'’ \x{a0}\x{202f}]\d{3})+|[1-9]\d?(,\d\d)+,\d{3})(\.\d+)?$`)
+	withComma = regexp.MustCompile(`^(\d*|[1-9]\d{0,2}([.'’ \x{a0}\x{202f}]\d{3})+)(,\d+)?$`)
 )
 
 // numberClues gathers what a column shows of its decimal mark.
@@ -25,9 +26,13 @@ type numberClues struct {
 	// Either can: 1.234 and 1,234.
 	unsurePoint, unsureComma clue
 	unbracketed              bool
+	serials                  int // cells that could be a workbook's count of days, for 1982 to 2064
 }
 
 func (c *numberClues) add(line int, cell table.Cell) {
+	if n, _ := strconv.Atoi(cell.Text); 30_000 <= n && n < 60_000 && n%100 != 0 {
+		c.serials++
+	}
 	if cell.Kind == table.Number {
 		c.n, c.unbracketed = c.n+1, true
 		return

@@ -56,8 +56,12 @@ func (r *Reader) findHeader(rows []Row) int {
 			if !inTable || wanted > 1 {
 				best, most = i, wanted
 			}
-		case filled(rows[best].Cells) < cells && (wanted > most || wanted == most && len(rows[best].Cells) < len(row.Cells)):
-			best, most = i, wanted // the earlier row was a title with such a name in it
+		case filled(rows[best].Cells) < cells && wanted >= most:
+			// The earlier row may be a title that happens to hold a wanted name.
+			above := rows[best].Cells
+			if wanted > most || len(above) < len(row.Cells) || i == best+1 && !above[0].Blank() {
+				best, most = i, wanted
+			}
 		}
 		inTable = inTable || cells == width && (width > 1 || i > 0)
 	}

@@ -111,9 +111,12 @@ func (g guess) table() bool {
 var nameLike = regexp.MustCompile(`^([\pL_][\pL\pN_.-]*( [\pL\pN_.-]+){0,2} ?)?$`)
 
 func (r *Reader) try(p *records) guess {
-	rows, _ := sample(p.next) // a fault shows again when the rows are read
+	rows, err := sample(p.next) // a fault shows again when the rows are read
 	g := guess{sep: p.sep}
 	if len(rows) == 0 {
+		if e, _ := errors.AsType[lineError](err); errors.Is(e.error, errColumns) {
+			g.wanted = MaxColumns // surely the separator, though the header is too wide
+		}
 		return g
 	}
 	at := r.findHeader(rows)

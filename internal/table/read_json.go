@@ -87,7 +87,9 @@ func (j *jsonRows) fault(err error) error {
 			return lineError{line, errDepth}
 		}
 		advice := "mend the row that starts here"
-		if bytes.Contains(value, []byte("NaN")) || bytes.Contains(value, []byte("Infinity")) {
+		if j.array && bytes.HasPrefix(value, []byte("]")) {
+			advice = "remove the comma after the last row"
+		} else if bytes.Contains(value, []byte("NaN")) || bytes.Contains(value, []byte("Infinity")) {
 			advice += ", and write null for NaN or Infinity"
 		}
 		err = fmt.Errorf("not valid JSON: %w; %s", err, advice)

@@ -101,8 +101,10 @@ func (c *Cell) UnmarshalJSON(data []byte) error {
 	return json.Unmarshal(data, (*typedCell)(c))
 }
 
-// Blank reports whether the cell holds nothing but space.
-func (c Cell) Blank() bool { return strings.TrimSpace(c.Text) == "" }
+// Blank reports whether the cell holds nothing that shows.
+func (c Cell) Blank() bool {
+	return !strings.ContainsFunc(c.Text, func(r rune) bool { return !unicode.In(r, unicode.White_Space, unicode.Cc, unicode.Cf) })
+}
 
 var zeroPadded = regexp.MustCompile(`^00+$`)
 

@@ -2,6 +2,8 @@ package table
 
 import (
 	"archive/zip"
+	"bytes"
+	"encoding/xml"
 	"fmt"
 	"io"
 	"math"
@@ -24,48 +26,58 @@ func fitsSheet(in Layout) error {
 	return nil
 }
 
-// A sheetEncoder writes a workbook of one sheet. Text is always a text cell.
+// A sheetEncoder writes a workbook of one sheet, in which text is always a text
+// cell. excelize writes every part but the sheet. Its own stream writer would
+// replace control characters, and hold the whole archive in memory.
 type sheetEncoder struct {
 	cols   columns
 	book   *excelize.File
-	stream *excelize.StreamWriter
+	sheet  io.Writer
 	styles map[string]int // by number format
+	names  []string       // of the columns: A, B, …
 	rows   int
+	buf    bytes.Buffer
 }
 
-func newSheetEncoder(out io.Writer, cols columns) (encoder, error) {
+const (
+	sheetPart  = "xl/worksheets/sheet1.xml"
+	maxFormats = 200 // Excel takes few more; later numbers are plain, and dates text
+)
+
+// otherParts is an archive that already has its sheet.
+type otherParts struct{ *zip.Writer }
+
+func (z otherParts) Create(name string) (io.Writer, error) {
+	if name == sheetPart {
+		return io.Discard, nil
+	}
+	return z.Writer.Create(name)
+}
+
+func newSheetEncoder(out io.Writer, cols columns) (_ *sheetEncoder, err error) {
 	e := &sheetEncoder{cols: cols, book: excelize.NewFile(), styles: map[string]int{"": 0}}
-	// Left to itself, excelize would build the whole archive in memory.
-	e.book.SetZipWriter(func(io.Writer) excelize.ZipWriter { return zip.NewWriter(out) })
-	if cols.in.Sheet != "" {
-		_ = e.book.SetSheetName(e.book.GetSheetName(0), cols.in.Sheet) // else the default name stays
+	archive := zip.NewWriter(out)
+	e.book.SetZipWriter(func(io.Writer) excelize.ZipWriter { return otherParts{archive} })
+	if e.sheet, err = archive.Create(sheetPart); err != nil {
+		return nil, err
 	}
-	var err error
-	if e.stream, err = e.book.NewStreamWriter(e.book.GetSheetName(0)); err != nil {
-		return e, err
-	}
-	if err := e.stream.SetPanes(&excelize.Panes{Freeze: true, YSplit: 1, TopLeftCell: "A2", ActivePane: "bottomLeft"}); err != nil {
-		return e, err
-	}
+	_ = e.book.SetSheetName(e.book.GetSheetName(0), cols.in.Sheet) // without a valid name, the default stays
 	bold, err := e.book.NewStyle(&excelize.Style{Font: &excelize.Font{Bold: true}})
 	if err != nil {
-		return e, err
+		return nil, err
 	}
-	var header []any
-	for i, c := range cols.header() {
-		header = append(header, excelize.Cell{StyleID: bold, Value: sheetValue(c)})
-		if i < 100 { // each width costs a pass over those before it
-			if err := e.stream.SetColWidth(i+1, i+1, float64(min(max(len(c.Text)+3, 12), 40))); err != nil {
-				return e, err
-			}
+	e.buf.WriteString(xml.Header + `<worksheet xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"><sheetViews>` +
+		`<sheetView workbookViewId="0"><pane ySplit="1" topLeftCell="A2" activePane="bottomLeft" state="frozen"/></sheetView>` +
+		`</sheetViews><sheetFormatPr defaultColWidth="20" defaultRowHeight="15"/><sheetData>`)
+	header := cols.header()
+	for i := range header {
+		name, err := excelize.ColumnNumberToName(i + 1)
+		if err != nil {
+			return nil, err
 		}
+		e.names = append(e.names, name)
 	}
-	return e, e.setRow(header)
-}
-
-func (e *sheetEncoder) setRow(values []any) error {
-	e.rows++
-	return e.stream.SetRow("A"+strconv.Itoa(e.rows), values)
+	return e, e.row(header, bold)
 }
 
 func (e *sheetEncoder) write(row Row, _ any, added []any) error {
@@ -73,51 +85,82 @@ func (e *sheetEncoder) write(row Row, _ any, added []any) error {
 	if err != nil {
 		return err
 	}
-	values := make([]any, len(cells))
 	for i, c := range cells {
-		if i < len(e.cols.kept) && tooLongForSheet(c.Text) {
+		if !tooLongForSheet(c.Text) {
+			continue
+		}
+		if i < len(e.cols.kept) {
 			return fitsSheet(Layout{LongLine: row.Line})
 		}
+		cells[i].Text = strings.ToValidUTF8(c.Text[:sheetCell-1], "") + "…"
+	}
+	return e.row(cells, 0)
+}
+
+func (e *sheetEncoder) row(cells []Cell, plainStyle int) (err error) {
+	e.rows++
+	b := &e.buf
+	fmt.Fprintf(b, `<row r="%d">`, e.rows)
+	for i, c := range cells {
 		if c.Text == "" {
 			continue
 		}
 		style, ok := e.styles[c.Format]
-		if !ok {
+		if !ok && len(e.styles) < maxFormats {
 			if style, err = e.book.NewStyle(&excelize.Style{CustomNumFmt: &c.Format}); err != nil {
 				return err
 			}
 			e.styles[c.Format] = style
 		}
-		values[i] = excelize.Cell{StyleID: style, Value: sheetValue(c)}
-	}
-	return e.setRow(values)
-}
-
-// sheetValue returns c as excelize takes it. A number with more digits than a
-// spreadsheet keeps, such as a long id, becomes text.
-func sheetValue(c Cell) any {
-	switch c.Kind {
-	case Bool:
-		return c.Text == "true"
-	case Date:
-		return c.Serial
-	case Number:
-		mantissa, _, _ := strings.Cut(strings.ToLower(c.Text), "e")
-		digits := len(strings.Trim(strings.Replace(mantissa, ".", "", 1), "-0"))
-		f, err := strconv.ParseFloat(c.Text, 64)
-		if err == nil && (digits <= 15 && (f != 0 || digits == 0) || digits <= 17 && f != math.Trunc(f)) {
-			return f
+		fmt.Fprintf(b, `<c r="%s%d" s="%d"`, e.names[i], e.rows, max(style, plainStyle))
+		switch {
+		case c.Kind == Bool && c.Text == "true":
+			b.WriteString(` t="b"><v>1</v></c>`)
+		case c.Kind == Bool:
+			b.WriteString(` t="b"><v>0</v></c>`)
+		case c.Kind == Date && style != 0:
+			fmt.Fprintf(b, `><v>%s</v></c>`, strconv.FormatFloat(c.Serial, 'f', -1, 64))
+		case c.Kind == Number && fitsFloat(c.Text):
+			fmt.Fprintf(b, `><v>%s</v></c>`, c.Text)
+		default:
+			b.WriteString(` t="inlineStr"><is><t xml:space="preserve">`)
+			_ = xml.EscapeText(b, []byte(escapeControls(c.Text)))
+			b.WriteString(`</t></is></c>`)
 		}
 	}
-	return c.Text
-}
-
-func (e *sheetEncoder) finish() error {
-	if err := e.stream.Flush(); err != nil {
-		return err
-	}
-	_, err := e.book.WriteToBuffer()
+	b.WriteString("</row>")
+	_, err = b.WriteTo(e.sheet)
 	return err
 }
 
-func (e *sheetEncoder) Close() error { return e.book.Close() }
+// escapeControls spells the characters that XML cannot hold as _xHHHH_.
+func escapeControls(text string) string {
+	var b strings.Builder
+	for i, r := range text {
+		control := r < ' ' && r != '\t' && r != '\n' && r != '\r' || r == 0xfffe || r == 0xffff
+		lookalike := r == '_' && i+6 < len(text) && escaped.MatchString(text[i:i+6]+"_") && (text[i+6] == '_' || text[i+6] < ' ')
+		if control || lookalike {
+			fmt.Fprintf(&b, "_x%04X_", r)
+		} else {
+			b.WriteRune(r)
+		}
+	}
+	return b.String()
+}
+
+// fitsFloat reports whether a spreadsheet would keep a number's digits. It would
+// not keep those of a long id.
+func fitsFloat(number string) bool {
+	mantissa, _, _ := strings.Cut(strings.ToLower(number), "e")
+	digits := len(strings.Trim(strings.Replace(mantissa, ".", "", 1), "-0"))
+	f, err := strconv.ParseFloat(number, 64)
+	return err == nil && (digits <= 15 && (f != 0 || digits == 0) || digits <= 17 && f != math.Trunc(f))
+}
+
+func (e *sheetEncoder) finish() error {
+	if _, err := io.WriteString(e.sheet, "</sheetData></worksheet>"); err != nil {
+		return err
+	}
+	_, err := e.book.WriteToBuffer() // into the archive, which it closes
+	return err
+}

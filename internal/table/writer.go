@@ -98,9 +98,6 @@ func (w *Writer) Commit() error {
 
 // Close discards a file that was not committed. It may be called again.
 func (w *Writer) Close() error {
-	if c, ok := w.enc.(io.Closer); ok {
-		c.Close()
-	}
 	if w.file == nil {
 		return nil
 	}
