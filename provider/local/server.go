@@ -1,6 +1,7 @@
 package local
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -97,6 +98,9 @@ func serverEnv(key string) []string {
 		"LLAMA_ARG_ENDPOINT_SLOTS=0",
 		"LLAMA_ARG_JINJA=1",
 		"LLAMA_ARG_CACHE_RAM=512",
+		// OpenMP's threads otherwise spin while they wait, which starves the
+		// thread that they wait for when other programs want the cores too.
+		"KMP_BLOCKTIME="+cmp.Or(os.Getenv("KMP_BLOCKTIME"), "0"),
 	)
 }
 
