@@ -1,6 +1,7 @@
 package proxy
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -9,6 +10,7 @@ import (
 	"math"
 	"net/http"
 	"strconv"
+	"time"
 
 	"github.com/mirror/mirror"
 	"github.com/mirror/mirror/provider"
@@ -76,18 +78,33 @@ func (x *exchange) fail(err error) {
 	if e == errBadKey {
 		header.Set("WWW-Authenticate", "Bearer")
 	}
+	if e.Status == http.StatusRequestEntityTooLarge {
+		header.Set("Connection", "close") // or net/http would wait for the body first
+		defer x.linger()
+	}
 	x.respond(e.Status, e.Body())
 }
 
-func writeJSON(w http.ResponseWriter, status int, body any) {
-	w.Header().Set("Content-Type", "application/json")
-	w.WriteHeader(status)
-	encodeJSON(w, body)
+// linger discards for a moment what the client is still sending. Many clients
+// read nothing until they have sent all, and would see only a broken pipe.
+func (x *exchange) linger() {
+	control := http.NewResponseController(x.w)
+	if control.Flush() == nil && control.SetReadDeadline(time.Now().Add(2*time.Second)) == nil {
+		_, _ = io.Copy(io.Discard, x.r.Body)
+	}
 }
 
-// encodeJSON writes a line of JSON. It fails only if the client has left, and
-// then there is no one to tell.
-func encodeJSON(w io.Writer, value any) {
+func writeJSON(w http.ResponseWriter, status int, body any) {
+	var data bytes.Buffer
+	encodeJSON(&data, body)
+	w.Header().Set("Content-Type", "application/json")
+	w.Header().Set("Content-Length", strconv.Itoa(data.Len()))
+	w.WriteHeader(status)
+	_, _ = data.WriteTo(w) // if the client has left, there is no one to tell
+}
+
+// encodeJSON appends a line of JSON. Every value that the proxy sends has one.
+func encodeJSON(w *bytes.Buffer, value any) {
 	enc := json.NewEncoder(w)
 	enc.SetEscapeHTML(false)
 	_ = enc.Encode(value)

@@ -139,8 +139,8 @@ func (x *exchange) relay(resp *http.Response, hidden secrets) error {
 	x.begun, x.status = true, resp.StatusCode
 	x.w.WriteHeader(resp.StatusCode)
 	for lines := bufio.NewReader(resp.Body); ; {
-		if streamed && lines.Buffered() == 0 {
-			_ = http.NewResponseController(x.w).Flush()
+		if ready, _ := lines.Peek(lines.Buffered()); streamed && !bytes.ContainsRune(ready, '\n') {
+			_ = http.NewResponseController(x.w).Flush() // the next line means a wait
 		}
 		line, err := lines.ReadBytes('\n')
 		if err != nil && err != io.EOF {

@@ -1,0 +1,230 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"os"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mirror/mirror"
+	"github.com/mirror/mirror/internal/limit"
+	"github.com/mirror/mirror/internal/models"
+	"github.com/mirror/mirror/provider/replay"
+	"github.com/mirror/mirror/proxy"
+)
+
+const (
+	clientKeyVariable = "MIRROR_API_KEY"
+	// localQueue is the default queue of a local model, which a longer one
+	// would keep busy for hours.
+	localQueue = 64
+)
+
+type serveFlags struct {
+	solverFlags
+	listen                           string
+	maxSamples, maxBodyMiB, maxQueue int
+	deadline                         time.Duration
+	tokenLimit                       int
+	json                             bool
+}
+
+func (a *app) serveCommand() *cobra.Command {
+	f := &serveFlags{solverFlags: solverFlags{randomSeed: true, defaultConcurrency: 1024}}
+	cmd := &cobra.Command{
+		Use:   "serve",
+		Short: "Vote behind an OpenAI-compatible API",
+		Long: `Serve OpenAI's API. A request for the model "mirror" is put to a vote, as is one
+for "mirror/NAME" with another model of the same upstream. Other requests pass
+through. The page at / shows a vote as it happens.
+
+If MIRROR_API_KEY is set, clients must send it. Any address but loopback needs it.
+An interrupt or SIGTERM finishes the requests in hand; a second ends at once.`,
+		Example: `  mirror serve
+  mirror serve -m openai/gpt-4o-mini --profile tickets.json
+  MIRROR_API_KEY=… mirror serve -m vllm/qwen3 --listen 0.0.0.0:8080`,
+		Args:              cobra.NoArgs,
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE:              func(cmd *cobra.Command, _ []string) error { return a.serve(cmd.Context(), f) },
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&f.listen, "listen", "127.0.0.1:8080", "`HOST:PORT` to listen on; port 0 takes a free one")
+	f.register(cmd)
+	flags.IntVar(&f.maxSamples, "max-samples", 0, "the most replies that a request may ask for (default: 64, or --samples if more)")
+	flags.IntVar(&f.maxBodyMiB, "max-body", 8, "the largest request, in `MiB`")
+	flags.IntVar(&f.maxQueue, "max-queue", 0, "the most requests in hand at once (default: 2048; 64 for local)")
+	flags.DurationVar(&f.deadline, "deadline", 0, "cut every vote short after this long")
+	flags.IntVar(&f.tokenLimit, "token-limit", 0, "cut every vote short after this many tokens")
+	flags.BoolVar(&f.json, "json", false, "print the address, and log, as JSON")
+	return cmd
+}
+
+func (a *app) serve(ctx context.Context, f *serveFlags) error {
+	p, err := f.plan()
+	if err != nil {
+		return err
+	}
+	if err := f.applyLimits(p); err != nil {
+		return err
+	}
+	key := strings.TrimSpace(os.Getenv(clientKeyVariable))
+	listener, err := listenOn(f.listen, key != "")
+	if err != nil {
+		return err
+	}
+	defer listener.Close()
+	if preview, err := p.preview("any question"); err == nil {
+		a.warn(preview.Warnings...)
+	}
+	if profile := p.config.Profile; profile != nil && profile.Template != "" {
+		a.warn("the profile holds only if clients word their questions by " + describeTemplate(profile.Template))
+	}
+
+	l, err := a.open(ctx, &f.solverFlags, p)
+	if err != nil {
+		return err
+	}
+	defer l.close()
+	if err := l.start(ctx); err != nil {
+		return err
+	}
+	config := f.proxyConfig(p, l)
+	config.Key, config.Logger = key, a.requestLogger(f.json)
+	handler, err := proxy.New(config)
+	if err != nil {
+		return usage(err)
+	}
+
+	url := "http://" + listener.Addr().String()
+	a.notef("Serving %s as the model \"mirror\" at %s/v1; try it at %[2]s/", config.Solver.Panel[0].Name, url)
+	if f.json {
+		if err := a.out.JSON(map[string]string{"base_url": url + "/v1"}); err != nil {
+			return err
+		}
+	}
+	return serveUntilDone(ctx, listener, handler, config.Logger)
+}
+
+// applyLimits checks the server's limits, and adds those of a vote to the plan.
+func (f *serveFlags) applyLimits(p *plan) error {
+	switch {
+	case f.flags.Changed("max-samples") && (f.maxSamples < p.settings.Samples || f.maxSamples > mirror.MaxSamples):
+		return usagef("--max-samples must be from the %d of --samples to %d, not %d", p.settings.Samples, mirror.MaxSamples, f.maxSamples)
+	case f.flags.Changed("max-queue") && (f.maxQueue < 1 || f.maxQueue > 1_000_000):
+		return usagef("--max-queue must be from 1 to 1000000, not %d", f.maxQueue)
+	case f.maxBodyMiB < 1 || f.maxBodyMiB > 1024:
+		return usagef("--max-body must be from 1 to 1024 MiB, not %d", f.maxBodyMiB)
+	}
+	p.config.Deadline, p.config.TokenLimit = f.deadline, f.tokenLimit
+	_, err := p.idleSolver()
+	return err
+}
+
+// listenOn opens an address, which must be loopback unless clients need a key.
+func listenOn(address string, keyed bool) (net.Listener, error) {
+	addr, err := net.ResolveTCPAddr("tcp", address)
+	switch {
+	case err != nil:
+		return nil, usagef("--listen: %w; write it like 127.0.0.1:8080", err)
+	case !keyed && !addr.IP.IsLoopback():
+		return nil, usagef("--listen %s is open to other machines; set %s to a key that clients must send", address, clientKeyVariable)
+	}
+	listener, err := net.ListenTCP("tcp", addr)
+	if err != nil {
+		return nil, fmt.Errorf("%w; choose another address with --listen", err)
+	}
+	return listener, nil
+}
+
+func (f *serveFlags) proxyConfig(p *plan, l *lineup) proxy.Config {
+	slots, first := limit.NewSlots(l.concurrency), l.models[p.voters[0]]
+	wrap := func(m *models.Model) mirror.Model {
+		if m.Recording() != nil {
+			return blameRequest(m)
+		}
+		return slots.Wrap(retry(m))
+	}
+	c := proxy.Config{
+		Solver: l.wrap(wrap).config(p), FixedSeed: f.flags.Changed("seed"), Upstream: first.Endpoint,
+		MaxSamples: f.maxSamples, MaxBodyBytes: int64(f.maxBodyMiB) << 20, MaxQueue: f.maxQueue,
+	}
+	if first.Spec.Remote() {
+		c.Named = siblings(first.Spec, models.Options{Timeout: f.timeout}, wrap)
+	}
+	if first.Spec.Provider == models.Local && c.MaxQueue == 0 {
+		c.MaxQueue = localQueue
+	}
+	return c
+}
+
+// siblings returns a function that opens other models of spec's server. It
+// keeps a few, since a model learns which settings its service refuses.
+func siblings(spec models.Spec, opt models.Options, wrap func(*models.Model) mirror.Model) func(string) (mirror.Model, error) {
+	const most = 256
+	var mu sync.Mutex
+	kept := map[string]mirror.Model{}
+	return func(name string) (mirror.Model, error) {
+		mu.Lock()
+		defer mu.Unlock()
+		if kept[name] == nil {
+			// The name is never parsed, so it cannot change the provider or the address.
+			m, err := models.Open(context.Background(), models.Spec{Provider: spec.Provider, Name: name, URL: spec.URL}, opt)
+			if err != nil {
+				return nil, err
+			}
+			if len(kept) == most {
+				clear(kept)
+			}
+			kept[name] = wrap(m)
+		}
+		return kept[name], nil
+	}
+}
+
+// blameRequest makes what a recording lacks the fault of the request.
+func blameRequest(recording mirror.Model) mirror.Model {
+	lacking := &mirror.InputError{Reason: "the server replays a recording; ask a question that it holds, for no more replies than it has, with method self or cot"}
+	return mirror.ModelFunc(func(ctx context.Context, req mirror.Request) (mirror.Reply, error) {
+		reply, err := recording.Complete(ctx, req)
+		if errors.Is(err, replay.ErrNotRecorded) {
+			err = errors.Join(lacking, mirror.ErrFatal)
+		}
+		return reply, err
+	})
+}
+
+// requestLogger logs to standard error, as key=value pairs or as JSON.
+func (a *app) requestLogger(json bool) *slog.Logger {
+	if !json {
+		return slog.New(slog.NewTextHandler(a.err, nil))
+	}
+	return slog.New(slog.NewJSONHandler(a.err, nil))
+}
+
+// serveUntilDone serves until ctx ends, and then until the requests in hand have.
+func serveUntilDone(ctx context.Context, listener net.Listener, handler http.Handler, logger *slog.Logger) error {
+	server := &http.Server{
+		Handler:           handler,
+		ReadHeaderTimeout: 10 * time.Second,
+		IdleTimeout:       2 * time.Minute,
+		MaxHeaderBytes:    64 << 10,
+		ErrorLog:          slog.NewLogLogger(logger.Handler(), slog.LevelError),
+	}
+	failed := make(chan error, 1)
+	go func() { failed <- server.Serve(listener) }()
+	select {
+	case err := <-failed:
+		return err
+	case <-ctx.Done():
+	}
+	logger.Info("finishing the requests in hand; a second signal ends at once")
+	return server.Shutdown(context.WithoutCancel(ctx))
+}
