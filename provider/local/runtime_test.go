@@ -31,7 +31,7 @@ func TestRuntimeScript(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			bin, dir := t.TempDir(), t.TempDir()
-			for _, command := range strings.Fields("uname mkdir rm mktemp tar find head mv dirname chmod") {
+			for command := range strings.FieldsSeq("uname mkdir rm mktemp tar find head mv dirname chmod") {
 				path, err := exec.LookPath(command)
 				must(t, err)
 				must(t, os.Symlink(path, filepath.Join(bin, command)))
