@@ -140,7 +140,7 @@ func (x *exchange) relay(resp *http.Response, hidden secrets) error {
 	x.w.WriteHeader(resp.StatusCode)
 	for lines := bufio.NewReader(resp.Body); ; {
 		if ready, _ := lines.Peek(lines.Buffered()); streamed && !bytes.ContainsRune(ready, '\n') {
-			_ = http.NewResponseController(x.w).Flush() // the next line means a wait
+			x.flush() // the next line means a wait
 		}
 		line, err := lines.ReadBytes('\n')
 		if err != nil && err != io.EOF {

@@ -144,6 +144,13 @@ func (x *exchange) awaitClient() {
 	_ = http.NewResponseController(x.w).SetWriteDeadline(time.Now().Add(x.patience))
 }
 
+// flush sends what is written, before a wait that is not the client's fault.
+func (x *exchange) flush() {
+	control := http.NewResponseController(x.w)
+	_ = control.Flush() // a failure ends the request's context
+	_ = control.SetWriteDeadline(time.Time{})
+}
+
 func (x *exchange) respond(status int, body any) {
 	x.begun, x.status = true, status
 	x.awaitClient()
@@ -180,8 +187,8 @@ func (s *server) record(x *exchange, route string, took time.Duration) {
 	if x.status >= http.StatusInternalServerError {
 		level = slog.LevelError
 	}
-	attrs := append(x.log, slog.Int("status", x.status), slog.Int64("ms", took.Milliseconds())) //nolint:gocritic // the exchange is over
-	s.Logger.LogAttrs(x.r.Context(), level, "request", attrs...)
+	x.log = append(x.log, slog.Int("status", x.status), slog.Int64("ms", took.Milliseconds()))
+	s.Logger.LogAttrs(x.r.Context(), level, "request", x.log...)
 }
 
 func notFound(*exchange) error {

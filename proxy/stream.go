@@ -74,10 +74,9 @@ func (s *eventStream) send(events ...api.Event) {
 	if s.add(events); len(events) == 0 {
 		s.buf.WriteString(": keep-alive\n\n")
 	}
-	// A write that fails ends the request's context, and with it the vote.
 	s.x.awaitClient()
 	_, _ = s.buf.WriteTo(s.x.w)
-	_ = http.NewResponseController(s.x.w).Flush()
+	s.x.flush()
 }
 
 // begin prepares the headers and the opening events, if it has not yet.
