@@ -34,6 +34,7 @@ func (a *app) runsCommand() *cobra.Command {
 		&cobra.Command{Use: "list", Short: "List the runs, latest first", Args: cobra.NoArgs, RunE: cmd.RunE},
 		a.showCommand(f),
 		a.exportCommand(f),
+		a.reportCommand(f),
 		a.removeCommand(f),
 	)
 	return cmd

@@ -1,0 +1,106 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mirror/mirror/internal/eval/testset"
+)
+
+type evalFlags struct {
+	batchFlags
+	reportFlags
+	compare []string
+	dataDir string
+}
+
+func (a *app) evalCommand() *cobra.Command {
+	f := new(evalFlags)
+	cmd := &cobra.Command{
+		Use:   "eval DATA...",
+		Short: "Compare methods against known answers",
+		Long: `Compare methods against known answers: accuracy, cost and calibration, with
+intervals and paired tests.
+
+DATA is any file that 'mirror run' reads, with known answers, or one of the
+paper's test sets, which are downloaded once: gsm8k, svamp, strategyqa, date.
+Repeat -m to compare models.
+
+The default compares cot, self@10, self@20 and mirror@10, none stopping early,
+and mirror@10,stop=beta, which is what the other commands do. -n changes the 10.
+--paper compares the first four, with the paper's settings and splits.
+Methods share the replies they have in common, and the same command resumes.`,
+		Example: `  mirror eval svamp --limit 100 --report report.html
+  mirror eval gsm8k svamp strategyqa date -m openai/gpt-4o-mini --paper -o tables.tex
+  mirror eval labelled.csv --compare self@10 --compare mirror@10,wave=1
+  mirror eval labelled.csv --compare mirror@10,stop=beta --fail-under 0.8`,
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				return usagef("give a file with known answers, or one of gsm8k, svamp, strategyqa and date")
+			}
+			return nil
+		},
+		RunE: func(cmd *cobra.Command, args []string) error { return a.eval(cmd.Context(), f, args) },
+		ValidArgsFunction: func(*cobra.Command, []string, string) (names []string, _ cobra.ShellCompDirective) {
+			for _, s := range testset.All {
+				names = append(names, s.Name)
+			}
+			return names, cobra.ShellCompDirectiveDefault
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringArrayVar(&f.compare, "compare", nil, "a method to run, as `METHOD[@N][,flag=value…]`; repeatable. It stops early only with stop=beta or --stop")
+	flags.StringVar(&f.dataDir, "data-dir", "", "read the paper's test sets from this `DIR`, and download nothing")
+	f.reportFlags.register(cmd)
+	f.batchFlags.register(cmd)
+	flags.Lookup("json").Usage = "print JSON, as --format json does"
+	flags.Lookup("stop").DefValue = "never"
+	return cmd
+}
+
+func (a *app) eval(ctx context.Context, f *evalFlags, args []string) error {
+	if err := cmp.Or(f.check(), f.resolve(f.json)); err != nil {
+		return err
+	}
+	lineups, err := a.methodsByModel(f)
+	if err != nil {
+		return err
+	}
+	data, err := a.openData(ctx, f, lineups[0][0].plan, args)
+	defer data.close()
+	if err != nil {
+		return err
+	}
+	var parts []part
+	for _, methods := range lineups {
+		more, err := a.partsOf(ctx, f, methods, data)
+		if err != nil {
+			return err
+		}
+		parts = append(parts, more...)
+	}
+	for _, p := range parts {
+		if err := f.checkOutputs(p.plan, slices.Clone(data.paths), f.output, f.page); err != nil {
+			return err
+		}
+	}
+	if f.dryRun {
+		f.json = f.printsJSON()
+		return a.dryRun(&f.batchFlags, parts)
+	}
+	// The files are begun now, so that a bad name costs no call.
+	out, err := f.begin()
+	defer out.close()
+	if err != nil {
+		return err
+	}
+	done, err := a.execute(ctx, &f.batchFlags, "eval", parts)
+	if err != nil {
+		return err
+	}
+	defer done.Close()
+	return cmp.Or(a.publish(ctx, out, done.Store, done.run), done.summary.failure())
+}

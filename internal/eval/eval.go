@@ -1,0 +1,122 @@
+// Package eval measures a stored run against its known answers, and compares
+// its methods. It calls no model and reads no file of questions.
+package eval
+
+import (
+	"errors"
+	"fmt"
+	"iter"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/mirror/mirror/calibrate"
+	"github.com/mirror/mirror/internal/store"
+)
+
+// ErrNoKnown is the error for a run with nothing to measure.
+var ErrNoKnown = errors.New("no result has a known answer")
+
+// A Source yields the entries of one part of a run, in the order of their rows.
+type Source func(part int, detail store.Detail) iter.Seq2[store.Entry, error]
+
+// An Evaluation is all that is measured of a run. Its JSON form is the output
+// of eval --json, so fields may be added but never changed.
+type Evaluation struct {
+	Run     string    `json:"run"`
+	Created time.Time `json:"created"`
+	Version string    `json:"version"`
+	// Verdict is a sentence or two.
+	Verdict     []string      `json:"verdict"`
+	Results     []*Result     `json:"results"`
+	Comparisons []*Comparison `json:"comparisons"`
+	Reflections []*Reflection `json:"reflections"`
+	// Warnings include those of the results, each under the result's name.
+	Warnings []string `json:"warnings"`
+
+	Groups []*Group `json:"-"`
+}
+
+// A Group is the results of one model on one data set, a method each.
+type Group struct {
+	Dataset, Model string
+	Results        []*Result
+}
+
+// Name names the group among others.
+func (g *Group) Name() string { return g.Model + " on " + g.Dataset }
+
+// Evaluate measures the rows of a run that have a known answer. It holds a few
+// numbers for each, and none of their text.
+func Evaluate(run store.Run, entries Source) (*Evaluation, error) {
+	ev := &Evaluation{
+		Run: run.ID, Created: run.Created, Version: run.Version,
+		Comparisons: []*Comparison{}, Reflections: []*Reflection{}, Warnings: []string{},
+	}
+	for _, g := range group(run.Parts) {
+		for _, r := range g.Results {
+			if err := r.read(entries, g); err != nil {
+				return nil, err
+			}
+			r.measure()
+			for _, w := range r.Warnings {
+				ev.Warnings = append(ev.Warnings, fmt.Sprintf("%s, %s: %s", g.Name(), r.Method, w))
+			}
+		}
+		g.Results = slices.DeleteFunc(g.Results, func(r *Result) bool { return r.Questions == 0 })
+		if len(g.Results) > 0 {
+			ev.Groups, ev.Results = append(ev.Groups, g), append(ev.Results, g.Results...)
+		}
+	}
+	if len(ev.Results) == 0 {
+		return nil, ErrNoKnown
+	}
+	ev.compare()
+	ev.reflect()
+	ev.Verdict = ev.verdict()
+	return ev, nil
+}
+
+// group sorts the parts by data set and first voter, in the order first seen.
+func group(parts []store.Part) (groups []*Group) {
+	for i, p := range parts {
+		at := slices.IndexFunc(groups, func(g *Group) bool {
+			return g.Dataset == p.Dataset && g.Results[0].Part.Models[0] == p.Models[0] && g.find(p.Label) == nil
+		})
+		if at < 0 {
+			at, groups = len(groups), append(groups, &Group{Dataset: p.Dataset, Model: panel(p.Models)})
+		}
+		g := groups[at]
+		if g.Model != panel(p.Models) { // the methods' labels name their other voters
+			g.Model = p.Models[0].Name
+		}
+		g.Results = append(g.Results, &Result{Key: Key{Dataset: p.Dataset, Method: p.Label}, Index: i, Part: p})
+	}
+	for _, g := range groups {
+		for _, r := range g.Results {
+			r.Model = g.Model
+		}
+	}
+	return groups
+}
+
+func panel(voters []calibrate.Source) string {
+	names := make([]string, len(voters))
+	for i, v := range voters {
+		names[i] = v.Name
+	}
+	return strings.Join(names, " + ")
+}
+
+// find returns the result of a method, or nil.
+func (g *Group) find(method string) *Result {
+	return first(g.Results, func(r *Result) bool { return r.Method == method })
+}
+
+// first returns the first of the list that is wanted, or nil.
+func first[T any](list []*T, wanted func(*T) bool) *T {
+	if i := slices.IndexFunc(list, wanted); i >= 0 {
+		return list[i]
+	}
+	return nil
+}

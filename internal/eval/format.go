@@ -1,0 +1,106 @@
+package eval
+
+import (
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/mirror/mirror/internal/term"
+)
+
+// texts returns the header and the rows, with every text escaped and the best
+// figures marked.
+func (t *Table) texts(escape, mark func(string) string) [][]string {
+	var lines [][]string
+	for _, row := range append([][]Cell{cells(t.Header...)}, t.Rows...) {
+		line := make([]string, len(row))
+		for i, cell := range row {
+			if line[i] = escape(term.Line(cell.Text)); cell.Best {
+				line[i] = mark(line[i])
+			}
+		}
+		lines = append(lines, line)
+	}
+	return lines
+}
+
+// WriteText writes the tables for a terminal, and the verdict last, where it stays in view.
+func (ev *Evaluation) WriteText(s *term.Screen, tables []*Table) error {
+	bold := func(text string) string { return s.Paint(term.Bold, text) }
+	s.Printf("%s\n\n", bold(term.Line(ev.Subject())))
+	for _, t := range tables {
+		var figures []int
+		for i := t.Labels; i < len(t.Header); i++ {
+			figures = append(figures, i)
+		}
+		lines := t.texts(term.Line, bold)
+		s.Printf("%s\n%s", bold(t.Title), s.Table(lines[0], lines[1:], figures...))
+		for _, note := range t.Notes {
+			s.Printf("%s\n", s.Paint(term.Faint, term.Line(note)))
+		}
+		s.Printf("\n")
+	}
+	for _, sentence := range ev.Verdict {
+		s.Printf("%s\n", term.Line(sentence))
+	}
+	return s.Err()
+}
+
+// markdownSyntax matches what Markdown, with GitHub's additions, could take for markup.
+var markdownSyntax = regexp.MustCompile("[\\\\`*_\\[\\]<>|~&$#]")
+
+func markdown(text string) string { return markdownSyntax.ReplaceAllString(term.Line(text), `\$0`) }
+
+// WriteMarkdown writes the verdict, the warnings and the tables.
+func (ev *Evaluation) WriteMarkdown(w io.Writer, tables []*Table) error {
+	var b strings.Builder
+	fmt.Fprintf(&b, "## %s\n\n%s\n", markdown(ev.Subject()), markdown(strings.Join(ev.Verdict, " ")))
+	for _, warning := range ev.Warnings {
+		fmt.Fprintf(&b, "\n> Warning: %s\n", markdown(warning))
+	}
+	for _, t := range tables {
+		fmt.Fprintf(&b, "\n### %s\n\n", markdown(t.Title))
+		lines := t.texts(markdown, func(text string) string { return "**" + text + "**" })
+		rule := append(slices.Repeat([]string{"---"}, t.Labels), slices.Repeat([]string{"--:"}, len(t.Header)-t.Labels)...)
+		for _, line := range slices.Insert(lines, 1, rule) {
+			fmt.Fprintf(&b, "| %s |\n", strings.Join(line, " | "))
+		}
+		if len(t.Notes) > 0 {
+			fmt.Fprintf(&b, "\n%s\n", markdown(strings.Join(t.Notes, " ")))
+		}
+	}
+	_, err := io.WriteString(w, b.String())
+	return err
+}
+
+// latex escapes text. After a row's \\, a bare [ or * would be read as its argument.
+var latex = strings.NewReplacer(
+	`\`, `\textbackslash{}`, `{`, `\{`, `}`, `\}`, `$`, `\$`, `&`, `\&`, `#`, `\#`, `%`, `\%`, `_`, `\_`,
+	`^`, `\textasciicircum{}`, `~`, `$\sim$`, `<`, `\textless{}`, `>`, `\textgreater{}`, `|`, `\textbar{}`,
+	`[`, `{[}`, `]`, `{]}`, `*`, `{*}`,
+).Replace
+
+// WriteLaTeX writes the tables as floats that need the package booktabs.
+func (ev *Evaluation) WriteLaTeX(w io.Writer, tables []*Table) error {
+	var b strings.Builder
+	b.WriteString("% Needs \\usepackage{booktabs}.\n")
+	for _, warning := range ev.Warnings {
+		fmt.Fprintf(&b, "%% Warning: %s\n", latex(term.Line(warning)))
+	}
+	for _, t := range tables {
+		caption := fmt.Sprintf("%s: %s. %s", t.Title, ev.Subject(), strings.Join(t.Notes, " "))
+		fmt.Fprintf(&b, "\n\\begin{table}\n\\centering\n\\small\n\\caption{%s}\n\\begin{tabular}{%s%s}\n\\toprule\n",
+			latex(term.Line(caption)), strings.Repeat("l", t.Labels), strings.Repeat("r", len(t.Header)-t.Labels))
+		for i, line := range t.texts(latex, func(text string) string { return `\textbf{` + text + `}` }) {
+			fmt.Fprintf(&b, "%s \\\\\n", strings.Join(line, " & "))
+			if i == 0 {
+				b.WriteString("\\midrule\n")
+			}
+		}
+		b.WriteString("\\bottomrule\n\\end{tabular}\n\\end{table}\n")
+	}
+	_, err := io.WriteString(w, b.String())
+	return err
+}

@@ -1,0 +1,233 @@
+package eval
+
+import (
+	"fmt"
+
+	"github.com/mirror/mirror"
+	"github.com/mirror/mirror/calibrate"
+	"github.com/mirror/mirror/internal/stats"
+	"github.com/mirror/mirror/internal/store"
+	"github.com/mirror/mirror/internal/term"
+	"github.com/mirror/mirror/vote"
+)
+
+// Confidence names the score that users are given.
+const Confidence = "confidence"
+
+// Scores names what is measured for calibration: the paper's five, then [Confidence].
+var Scores = [...]string{"agreement", "entropy", "fsd", "ans_num", "pairwise", Confidence}
+
+// scoresOf returns a result's scores in the order of [Scores].
+func scoresOf(r mirror.Result) [len(Scores)]float64 {
+	s := r.Scores
+	return [...]float64{s.Agreement, s.Entropy, s.FSD, s.AnsNum, s.Pairwise, r.Confidence}
+}
+
+// A Key names a result.
+type Key struct {
+	Dataset string `json:"dataset"`
+	Model   string `json:"model"`
+	Method  string `json:"method"`
+}
+
+// A Result is how one method did with one model on one data set. Shares are
+// from 0 to 1. A question that failed or has no answer counts as wrong.
+type Result struct {
+	Key
+	Questions  int `json:"questions"`
+	Correct    int `json:"correct"`
+	Unanswered int `json:"unanswered"` // no reply was valid
+	Failed     int `json:"failed"`     // no reply came
+
+	Accuracy         float64        `json:"accuracy"`
+	AccuracyInterval stats.Interval `json:"accuracy_interval"`
+
+	// The costs are means per question, as if no reply were stored or shared.
+	Calls        float64 `json:"calls"`
+	Tokens       float64 `json:"tokens"`
+	InputTokens  float64 `json:"input_tokens"`
+	OutputTokens float64 `json:"output_tokens"`
+	Steps        float64 `json:"steps"`
+	// Invalid is the share of the replies that cast no vote.
+	Invalid float64 `json:"invalid"`
+	// StoppedEarly says that some votes ended before their budget, so that the
+	// five scores compare votes of unequal size.
+	StoppedEarly bool `json:"stopped_early"`
+
+	// These are by the names in [Scores]. An AUROC is nil unless some answers
+	// are right and some wrong.
+	ECE         map[string]float64         `json:"ece"`
+	ECEFloor    map[string]float64         `json:"ece_floor"`
+	Brier       map[string]float64         `json:"brier"`
+	AUROC       map[string]*float64        `json:"auroc"`
+	Reliability map[string][]calibrate.Bin `json:"reliability"`
+	ErrorCurve  []stats.CurvePoint         `json:"error_curve"`
+
+	// UnanimousWrong is the share of wrong answers among the unanimous votes,
+	// and nil if there are none.
+	UnanimousWrong *stats.Interval `json:"unanimous_wrong"`
+	// Abstention is nil unless the method has a threshold. Accuracy counts an
+	// answer below it like any other.
+	Abstention *Abstention `json:"abstention,omitempty"`
+
+	Warnings []string `json:"warnings"`
+
+	Index int        `json:"-"` // of the part in the run
+	Part  store.Part `json:"-"`
+	Rows  []Row      `json:"-"`
+
+	sums sums
+}
+
+// Abstention is what came of a threshold.
+type Abstention struct {
+	Answered stats.Interval `json:"answered"`
+	Wrong    stats.Interval `json:"wrong"` // of the answered
+}
+
+// A Row is what is kept of one question.
+type Row struct {
+	Index   int
+	Correct bool
+	// Unanimous says that there were several replies, and all gave one answer.
+	Unanimous bool
+	scores    [len(Scores)]float64
+}
+
+// sums are the totals over a part's entries.
+type sums struct {
+	entries, replies, invalid, lost, steps int
+	answered, answeredWrong                int
+	usage                                  mirror.Usage
+	reflections                            reflectionSums
+	halves                                 map[int]*stats.Paired // by the size of a half
+}
+
+func (r *Result) method() mirror.Method { return r.Part.Settings.Method }
+
+// Votes reports whether the method draws more than one reply.
+func (r *Result) Votes() bool { return r.Part.Settings.Samples > 1 }
+
+// read takes in the entries of r's part.
+func (r *Result) read(entries Source, g *Group) error {
+	splitter, err := r.splitter(g)
+	if err != nil {
+		return err
+	}
+	for e, err := range entries(r.Index, splitter != nil || r.method() == mirror.MethodMirror) {
+		if err != nil {
+			return err
+		}
+		r.sums.entries++
+		if e.Result.Correct == nil {
+			continue
+		}
+		r.add(e.Index, e.Result)
+		r.sums.reflections.add(e.Result.Trace)
+		for size, pair := range r.sums.halves {
+			pair.Add(splitter.right(e, size, 2*size), splitter.right(e, 0, size))
+		}
+	}
+	return nil
+}
+
+func (r *Result) add(index int, result mirror.Result) {
+	correct, s := *result.Correct, &r.sums
+	r.Rows = append(r.Rows, Row{
+		Index: index, Correct: correct, scores: scoresOf(result),
+		Unanimous: result.Samples > 1 && len(result.Votes) == 1 && result.Invalid == 0,
+	})
+	switch {
+	case correct:
+		r.Correct++
+	case result.Error != "":
+		r.Failed++
+	case result.Answer == "":
+		r.Unanswered++
+	}
+	if result.Error == "" {
+		s.lost += result.Failed
+		r.StoppedEarly = r.StoppedEarly || result.Stopped != vote.StopBudget
+	}
+	if !result.Abstained && result.Answer != "" {
+		s.answered++
+		if !correct {
+			s.answeredWrong++
+		}
+	}
+	s.replies += result.Samples
+	s.invalid += result.Invalid
+	s.steps += result.Steps
+	s.usage.Calls += result.Usage.Calls
+	s.usage.InputTokens += result.Usage.InputTokens
+	s.usage.OutputTokens += result.Usage.OutputTokens
+}
+
+// measure turns the rows and sums into estimates.
+func (r *Result) measure() {
+	n, s := len(r.Rows), r.sums
+	mean := func(total int) float64 { return float64(total) / float64(max(n, 1)) }
+	r.Questions = n
+	r.AccuracyInterval = stats.Proportion(r.Correct, n)
+	r.Accuracy = r.AccuracyInterval.Value
+	r.Calls, r.Steps = mean(s.usage.Calls), mean(s.steps)
+	r.InputTokens, r.OutputTokens = mean(s.usage.InputTokens), mean(s.usage.OutputTokens)
+	r.Tokens = mean(s.usage.InputTokens + s.usage.OutputTokens)
+	r.Invalid = stats.Proportion(s.invalid, s.replies).Value
+
+	unanimous, wrong := 0, 0
+	for _, row := range r.Rows {
+		if row.Unanimous {
+			unanimous++
+			if !row.Correct {
+				wrong++
+			}
+		}
+	}
+	if unanimous > 0 {
+		r.UnanimousWrong = new(stats.Proportion(wrong, unanimous))
+	}
+	if p := r.Part; p.MinConfidence > 0 || p.Profile != nil && p.Profile.Guarantee != nil {
+		r.Abstention = &Abstention{stats.Proportion(s.answered, n), stats.Proportion(s.answeredWrong, s.answered)}
+	}
+	r.measureScores()
+	r.Warnings = r.doubts()
+}
+
+func (r *Result) measureScores() {
+	r.ECE, r.ECEFloor, r.Brier = map[string]float64{}, map[string]float64{}, map[string]float64{}
+	r.AUROC, r.Reliability = map[string]*float64{}, map[string][]calibrate.Bin{}
+	outcomes := make([]calibrate.Outcome, len(r.Rows))
+	for i, name := range Scores {
+		for j, row := range r.Rows {
+			outcomes[j] = calibrate.Outcome{Confidence: row.scores[i], Correct: row.Correct}
+		}
+		r.ECE[name], r.ECEFloor[name] = calibrate.ECE(outcomes), calibrate.ECEFloor(outcomes)
+		r.Brier[name], r.Reliability[name] = calibrate.Brier(outcomes), calibrate.Reliability(outcomes)
+		r.AUROC[name] = nil
+		if auroc, ok := calibrate.AUROC(outcomes); ok {
+			r.AUROC[name] = &auroc
+		}
+		if name == Confidence {
+			r.ErrorCurve = append([]stats.CurvePoint{}, stats.ErrorCurve(outcomes)...)
+		}
+	}
+}
+
+// doubts returns what a reader must know to trust the estimates.
+func (r *Result) doubts() []string {
+	const manyInvalid = 0.1
+	warnings := []string{}
+	warn := func(when bool, format string, args ...any) {
+		if when {
+			warnings = append(warnings, fmt.Sprintf(format, args...))
+		}
+	}
+	rows, s := term.Count(r.Part.Rows, "row"), r.sums
+	warn(s.entries < r.Part.Rows, "the run is unfinished, with results for %s of %s", term.Int(s.entries), rows)
+	warn(r.Questions < s.entries, "left out %s without a known answer", term.Count(s.entries-r.Questions, "row"))
+	warn(r.Failed > 0, "%s of %s failed, counted as wrong", term.Int(r.Failed), rows)
+	warn(s.lost > 0, "some votes are short of replies, after %s", term.Count(s.lost, "failed call"))
+	warn(r.Invalid >= manyInvalid, "%s of the replies were cut off or held no answer; check --max-tokens and --kind", term.Percent(r.Invalid))
+	return warnings
+}

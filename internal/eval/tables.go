@@ -1,0 +1,243 @@
+package eval
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+
+	"github.com/mirror/mirror/internal/stats"
+	"github.com/mirror/mirror/internal/term"
+)
+
+// A Table is some of an evaluation, worded for people. Its text is not escaped.
+type Table struct {
+	Name, Title string
+	Header      []string
+	// Labels is how many of the first columns name a row. The rest are figures.
+	Labels int
+	Rows   [][]Cell
+	Notes  []string
+
+	// data, if set, is the table for programs: a header, then numbers in full.
+	data [][]any
+}
+
+// A Cell is one value of a table.
+type Cell struct {
+	Text string
+	Best bool // among those it competes with
+}
+
+// TableNames lists the tables, the paper's two layouts last.
+var TableNames = []string{"accuracy", "comparisons", "reflection", "calibration", "scores", "paper-accuracy", "paper-ece"}
+
+// Tables returns the named tables, empty or not. With no name it returns all
+// that have something to say: the paper's layouts only if they gather several groups.
+func (ev *Evaluation) Tables(names ...string) []*Table {
+	all := []*Table{ev.accuracyTable(), ev.comparisonTable(), ev.reflectionTable(), ev.calibrationTable(), ev.scoreTable(), ev.paperAccuracy(), ev.paperECE()}
+	var tables []*Table
+	for i, t := range all {
+		if t.Name = TableNames[i]; len(names) == 0 && len(t.Rows) > 0 && (i < len(all)-2 || len(ev.Groups) > 1) {
+			tables = append(tables, t)
+		}
+	}
+	for _, name := range names {
+		tables = append(tables, all[slices.Index(TableNames, name)])
+	}
+	return tables
+}
+
+// Subject names the model and the data set, as far as all results share them.
+func (ev *Evaluation) Subject() string {
+	models, datasets := ev.distinct()
+	name := func(list []string, noun string) string {
+		if len(list) == 1 {
+			return list[0]
+		}
+		return term.Count(len(list), noun)
+	}
+	return name(models, "model") + " on " + name(datasets, "data set")
+}
+
+func (ev *Evaluation) distinct() (models, datasets []string) {
+	return unique(ev.Groups, func(g *Group) string { return g.Model }), unique(ev.Groups, func(g *Group) string { return g.Dataset })
+}
+
+// unique returns the names of a list's items, each once, in order.
+func unique[T any](list []T, name func(T) string) (names []string) {
+	for _, item := range list {
+		if n := name(item); !slices.Contains(names, n) {
+			names = append(names, n)
+		}
+	}
+	return names
+}
+
+// A keyedTable is a table whose rows begin with a [Key], less what [Evaluation.Subject] says.
+type keyedTable struct {
+	*Table
+	model, dataset bool
+}
+
+func (ev *Evaluation) newTable(title string, header ...string) keyedTable {
+	models, datasets := ev.distinct()
+	t := keyedTable{&Table{Title: title}, len(models) > 1, len(datasets) > 1}
+	t.Header = t.labels(Key{Dataset: "Data", Model: "Model", Method: "Method"})
+	t.Labels, t.Header = len(t.Header), append(t.Header, header...)
+	return t
+}
+
+func (t keyedTable) labels(k Key) (labels []string) {
+	if t.model {
+		labels = append(labels, k.Model)
+	}
+	if t.dataset {
+		labels = append(labels, k.Dataset)
+	}
+	return append(labels, k.Method)
+}
+
+func (t keyedTable) add(k Key, texts ...string) {
+	t.Rows = append(t.Rows, cells(append(t.labels(k), texts...)...))
+}
+
+func cells(texts ...string) []Cell {
+	row := make([]Cell, len(texts))
+	for i, text := range texts {
+		row[i].Text = text
+	}
+	return row
+}
+
+// note adds a note, if it applies and is not there yet.
+func (t *Table) note(applies bool, note string) {
+	if applies && !slices.Contains(t.Notes, note) {
+		t.Notes = append(t.Notes, note)
+	}
+}
+
+// none stands for a figure that does not exist.
+const none = "-"
+
+func (ev *Evaluation) accuracyTable() *Table {
+	t := ev.newTable("Accuracy and cost", "Questions", "Accuracy", "95% interval", "Calls", "Tokens", "Steps", "Invalid", "Failed")
+	t.data = ev.resultData()
+	t.note(true, "Calls, tokens and serial steps are per question, as if each method ran alone. Invalid is a share of the replies.")
+	for _, r := range ev.Results {
+		tokens := none
+		if r.Tokens > 0 {
+			tokens = term.Int(int(math.Round(r.Tokens)))
+		}
+		t.add(r.Key, term.Int(r.Questions), term.Percent(r.Accuracy), between(r.AccuracyInterval),
+			fmt.Sprintf("%.1f", r.Calls), tokens, fmt.Sprintf("%.1f", r.Steps), term.Percent(r.Invalid), term.Int(r.Failed))
+		if a := r.Abstention; a != nil {
+			wrong := ""
+			if a.Wrong.N > 0 {
+				wrong = fmt.Sprintf(", and %s of those answers are wrong (%s)", term.Percent(a.Wrong.Value), between(a.Wrong))
+			}
+			t.note(true, fmt.Sprintf("With its threshold, %s of %s answers %s of %s%s.", r.Method, r.Model, term.Percent(a.Answered.Value), r.Dataset, wrong))
+		}
+	}
+	return t.Table
+}
+
+func (ev *Evaluation) comparisonTable() *Table {
+	t := ev.newTable("Differences, paired by question", "Against", "Points", "95% interval", "Gained", "Lost", "p", "Holm p", "To settle")
+	t.Labels++
+	t.data = ev.comparisonData()
+	t.note(true, "p is from McNemar's exact test, and Holm p corrects it for the number of comparisons.")
+	for _, c := range ev.Comparisons {
+		against, difference, settle := c.Baseline, points(c.Difference.Value), none
+		if c.ofModels() {
+			against = c.BaselineModel
+		}
+		if !c.Significant {
+			difference = "~ " + difference
+		}
+		if c.Needed != nil {
+			settle = roughly(max(*c.Needed, c.Difference.N))
+		}
+		t.add(c.Key, against, difference, points(c.Difference.Low)+" to "+points(c.Difference.High),
+			term.Int(c.Gained), term.Int(c.Lost), pValue(c.P), pValue(c.Holm), settle)
+		t.Rows[len(t.Rows)-1][t.Labels].Best = c.Significant
+		t.note(!c.Significant, "~ may be noise. To settle is about how many questions a test of that difference alone would need.")
+	}
+	return t.Table
+}
+
+func (ev *Evaluation) reflectionTable() *Table {
+	t := ev.newTable("What reflection changed", "Against", "Rescued", "Spoiled", "By chance", "Reflections", "Checklists", "No difference")
+	t.Labels++
+	t.data = ev.reflectionData()
+	for _, f := range ev.Reflections {
+		against, rescued, spoiled, chance := none, none, none, none
+		if c := f.Against; c != nil {
+			against, rescued, spoiled = c.Method, term.Int(c.Rescued), term.Int(c.Spoiled)
+		}
+		if c := f.Chance; c != nil {
+			chance = term.Int(c.Rescued) + " / " + term.Int(c.Spoiled)
+		}
+		t.add(f.Key, against, rescued, spoiled, chance, term.Int(f.Reflections), term.Int(f.Checklists), term.Int(f.NoDifference))
+		t.note(f.Chance != nil, "By chance is rescued / spoiled between two votes of self that share no reply.")
+	}
+	t.note(true, "A reflection gives a usable checklist, finds no difference between its two replies, or is wasted.")
+	return t.Table
+}
+
+func (ev *Evaluation) calibrationTable() *Table {
+	t := ev.newTable("How far to trust the confidence", "ECE", "If perfect", "Brier", "AUROC", "Unanimous", "Of those, wrong", "95% interval")
+	t.data = ev.resultData()
+	t.note(true, "If perfect is the ECE that a perfectly calibrated score would show on this many questions.")
+	for _, r := range ev.Results {
+		auroc, unanimous, wrong, interval := none, none, none, none
+		if a := r.AUROC[Confidence]; a != nil {
+			auroc = decimal(*a)
+		}
+		if u := r.UnanimousWrong; u != nil {
+			unanimous, wrong, interval = term.Int(u.N), term.Percent(u.Value), between(*u)
+		}
+		t.add(r.Key, decimal(r.ECE[Confidence]), decimal(r.ECEFloor[Confidence]), decimal(r.Brier[Confidence]), auroc, unanimous, wrong, interval)
+	}
+	return t.Table
+}
+
+// five are the paper's scores.
+var five = Scores[:5]
+
+// EarlyNote explains the mark of [Result.Marked].
+const EarlyNote = "* stopped early: the five scores compare only votes of equal size."
+
+// Marked returns the method's name as it stands beside the five scores.
+func (r *Result) Marked() string {
+	if r.StoppedEarly {
+		return r.Method + " *"
+	}
+	return r.Method
+}
+
+func (ev *Evaluation) scoreTable() *Table {
+	t := ev.newTable("ECE of the five scores", five...)
+	t.data = ev.resultData()
+	t.note(true, "Lower is better. In brackets is what a perfectly calibrated score would show.")
+	for _, r := range ev.Results {
+		var texts []string
+		for _, name := range five {
+			texts = append(texts, fmt.Sprintf("%s (%s)", decimal(r.ECE[name]), decimal(r.ECEFloor[name])))
+		}
+		t.add(Key{r.Dataset, r.Model, r.Marked()}, texts...)
+		t.note(r.StoppedEarly, EarlyNote)
+	}
+	return t.Table
+}
+
+func between(in stats.Interval) string { return fmt.Sprintf("%.1f to %.1f", 100*in.Low, 100*in.High) }
+
+func decimal(x float64) string { return strconv.FormatFloat(x, 'f', 3, 64) }
+
+func pValue(p float64) string {
+	if p < 0.001 {
+		return "<0.001"
+	}
+	return decimal(p)
+}

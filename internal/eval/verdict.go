@@ -1,0 +1,168 @@
+package eval
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/mirror/mirror"
+	"github.com/mirror/mirror/internal/term"
+)
+
+// A contest is a comparison with the result that it is told of.
+type contest struct {
+	*Comparison
+	subject, other *Result
+	gain           float64 // the subject's, in accuracy
+}
+
+func (ev *Evaluation) contest(subject, other *Result) contest {
+	c := contest{Comparison: ev.between(subject, other), subject: subject, other: other}
+	if c.gain = c.Difference.Value; c.a != subject {
+		c.gain = -c.gain
+	}
+	return c
+}
+
+// verdict says whether voting pays and whether reflection does. The pairs that
+// it speaks of follow from the methods alone, never from how they did.
+func (ev *Evaluation) verdict() (sentences []string) {
+	var voting, reflecting, others []contest
+	for _, g := range ev.Groups {
+		single := first(g.Results, func(r *Result) bool { return !r.Votes() })
+		self := first(g.Results, func(r *Result) bool { return r.Votes() && r.method() == mirror.MethodSelf })
+		if voter := cmp.Or(self, first(g.Results, (*Result).Votes)); single != nil && voter != nil {
+			voting = append(voting, ev.contest(voter, single))
+		}
+		if f := first(ev.Reflections, func(f *Reflection) bool { return slices.Contains(g.Results, f.Baseline) }); f != nil {
+			reflecting = append(reflecting, ev.contest(f.Result, f.Baseline))
+		}
+		if n := len(g.Results); n > 1 {
+			others = append(others, ev.contest(g.Results[n-1], g.Results[0]))
+		}
+	}
+	if len(voting) > 0 {
+		sentences = append(sentences, judge("Voting", voting))
+	}
+	if len(reflecting) > 0 {
+		sentences = append(sentences, judge("Reflection", reflecting))
+	}
+	switch {
+	case len(sentences) > 0:
+		return sentences
+	case len(others) > 0:
+		return []string{judge("The change of method", others)}
+	case len(ev.Comparisons) > 0:
+		for _, c := range ev.Comparisons {
+			others = append(others, ev.contest(c.a, c.b))
+		}
+		return []string{judge("The change of model", others)}
+	}
+	return []string{ev.describe()}
+}
+
+// judge says in one sentence what a change did, in one case or in several.
+func judge(change string, cases []contest) string {
+	if len(cases) == 1 {
+		return cases[0].sentence(change)
+	}
+	var better, worse int
+	var mean float64
+	for _, c := range cases {
+		mean += c.gain / float64(len(cases))
+		if c.Significant && c.gain > 0 {
+			better++
+		} else if c.Significant {
+			worse++
+		}
+	}
+	var found []string
+	if better > 0 {
+		found = append(found, fmt.Sprintf("helps in %d", better))
+	}
+	if worse > 0 {
+		found = append(found, fmt.Sprintf("hurts in %d", worse))
+	}
+	finding := fmt.Sprintf("makes no clear difference in any of %d cases", len(cases))
+	if len(found) > 0 {
+		finding = fmt.Sprintf("%s of %d cases", strings.Join(found, " and "), len(cases))
+		if unclear := len(cases) - better - worse; unclear > 0 {
+			finding += fmt.Sprintf(", and is unclear in %d", unclear)
+		}
+	}
+	subject, other := cases[0].names()
+	if slices.ContainsFunc(cases, func(c contest) bool { s, o := c.names(); return s != subject || o != other }) {
+		return fmt.Sprintf("%s %s: the mean difference is %s points.", change, finding, points(mean))
+	}
+	return fmt.Sprintf("%s %s: on average %s is %s %s.", change, finding, subject, distance(mean), other)
+}
+
+// names tells the two sides apart.
+func (c contest) names() (subject, other string) {
+	if c.ofModels() {
+		return c.subject.Model, c.other.Model
+	}
+	return c.subject.Method, c.other.Method
+}
+
+func (c contest) sentence(change string) string {
+	finding, doubt := "makes no clear difference", ""
+	switch {
+	case c.Significant && c.gain > 0:
+		finding = "helps"
+	case c.Significant:
+		finding = "hurts"
+	case c.Needed != nil && *c.Needed > c.Difference.N:
+		doubt = fmt.Sprintf("; that may be noise, and about %s questions would settle it", roughly(*c.Needed))
+	case c.Needed != nil:
+		doubt = "; among this many comparisons, that may be noise"
+	}
+	subject, other := c.names()
+	return fmt.Sprintf("%s %s: %s gets %s of %s right, %s %s, for %.1f calls a question against %.1f%s.",
+		change, finding, subject, term.Percent(c.subject.Accuracy), term.Count(c.subject.Questions, "question"),
+		distance(c.gain), other, c.subject.Calls, c.other.Calls, doubt)
+}
+
+// describe is the verdict where there is nothing to compare.
+func (ev *Evaluation) describe() string {
+	byAccuracy := func(a, b *Result) int { return cmp.Compare(a.Accuracy, b.Accuracy) }
+	low, high := slices.MinFunc(ev.Results, byAccuracy), slices.MaxFunc(ev.Results, byAccuracy)
+	if len(ev.Results) > 1 {
+		return fmt.Sprintf("Accuracy runs from %s on %s to %s on %s.", term.Percent(low.Accuracy), low.Dataset, term.Percent(high.Accuracy), high.Dataset)
+	}
+	in := low.AccuracyInterval
+	return fmt.Sprintf("%s gets %s of %s right (95%% interval: %s to %s), for %.1f calls a question.",
+		low.Method, term.Percent(in.Value), term.Count(in.N, "question"), term.Percent(in.Low), term.Percent(in.High), low.Calls)
+}
+
+// distance words a difference in accuracy, to stand between two names.
+func distance(gain float64) string {
+	switch size := fmt.Sprintf("%.1f", 100*math.Abs(gain)); {
+	case size == "0.0":
+		return "level with"
+	case gain > 0:
+		return size + " points above"
+	default:
+		return size + " points below"
+	}
+}
+
+// points writes a difference of shares in percentage points, with its sign.
+func points(difference float64) string {
+	text := fmt.Sprintf("%+.1f", 100*difference)
+	if text[1:] == "0.0" {
+		return "0.0"
+	}
+	return text
+}
+
+// roughly rounds n up to two digits.
+func roughly(n int) string {
+	unit := 1
+	for n > 100*unit {
+		unit *= 10
+	}
+	return term.Int((n + unit - 1) / unit * unit)
+}
