@@ -2,6 +2,7 @@ package provider_test
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"math"
@@ -217,5 +218,20 @@ func TestErrorInsideAChoice(t *testing.T) {
 	failed := answer{body: `{"choices":[{"message":{"content":"2"},"finish_reason":"error","error":{"code":502,"message":"Down."}}]}`}
 	if got := mustComplete(t, serve(t, failed, openAI.says("18")).model(t, "openrouter"), question()); got.Text != "18" {
 		t.Errorf("got %+v, want the reply to a second try", got)
+	}
+}
+
+func TestMessagesPassUnchanged(t *testing.T) {
+	const list = `[{"role":"developer","content":"<b>"},{"role":"user","name":"n","content":"Q"},{"role":"assistant","content":null,"tool_calls":[]},
+		{"role":"user","content":[{"type":"image_url","image_url":{"url":"data:,"}}]},{"role":"user","content":""}]`
+	var req mirror.Request
+	var want any
+	if err := errors.Join(json.Unmarshal([]byte(list), &req.Messages), json.Unmarshal([]byte(list), &want)); err != nil {
+		t.Fatal(err)
+	}
+	server := serve(t, openAI.says("18"))
+	mustComplete(t, server.model(t, "vllm"), req)
+	if diff := cmp.Diff(want, server.seen()[0]["messages"]); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
 	}
 }

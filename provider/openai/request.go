@@ -29,7 +29,7 @@ func (m *Model) encode(req mirror.Request, quirks []string) (body []byte, warnin
 	for _, name := range []string{"n", "stream", "stream_options", fieldSeed} {
 		delete(fields, name) // a call is for one whole reply, with a seed of its own
 	}
-	fields["model"], fields["messages"] = m.name, req.Messages
+	fields["model"], fields["messages"] = m.name, messages(req.Messages)
 
 	optional := func(name, quirk string, value any) {
 		if slices.Contains(quirks, quirk) {
@@ -63,6 +63,24 @@ func (m *Model) encode(req mirror.Request, quirks []string) (body []byte, warnin
 		return nil, nil, fmt.Errorf("the request is not valid JSON: %w", err)
 	}
 	return body, warnings, nil
+}
+
+// messages returns a list that encodes as the given one does. Most messages are
+// plain text, and as bare structs they skip a map and a second pass.
+func messages(list []mirror.Message) []any {
+	type plain struct {
+		Role    string `json:"role"`
+		Content string `json:"content"`
+	}
+	out := make([]any, len(list))
+	for i, m := range list {
+		if m.Parts == nil && len(m.Extra) == 0 {
+			out[i] = plain{m.Role, m.Content}
+		} else {
+			out[i] = m
+		}
+	}
+	return out
 }
 
 func (m *Model) otherCap() string {
