@@ -62,5 +62,6 @@ func quantile(values []float64, p float64) float64 {
 
 // spread returns the median and the range, with so many decimals.
 func spread(values []float64, decimals int) string {
-	return fmt.Sprintf("%.*f (%.*f–%.*f)", decimals, quantile(values, 0.5), decimals, slices.Min(values), decimals, slices.Max(values))
+	s, n := slices.Sorted(slices.Values(values)), len(values)
+	return fmt.Sprintf("%.*f (%.*f–%.*f)", decimals, (s[(n-1)/2]+s[n/2])/2, decimals, s[0], decimals, s[n-1])
 }
