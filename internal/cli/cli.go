@@ -86,7 +86,10 @@ Exit status: 0 done, 1 failed, 2 wrong usage, 3 no answer or abstained.`,
 	root.AddCommand(
 		a.askCommand(),
 		a.runCommand(),
+		a.evalCommand(),
+		a.calibrateCommand(),
 		a.runsCommand(),
+		a.serveCommand(),
 	)
 	return root
 }

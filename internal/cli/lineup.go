@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,6 +19,9 @@ import (
 
 // A local server has a slot for each reply of a wave, within these bounds.
 const minSlots, maxSlots = 4, 16
+
+// localMaxTokens caps a local model's reply unless --max-tokens does.
+const localMaxTokens = 1024
 
 // A lineup is the open models of one or more plans. Each is opened once.
 type lineup struct {
@@ -42,7 +46,7 @@ func (a *app) open(ctx context.Context, f *solverFlags, plans ...*plan) (_ *line
 	}}
 	for _, p := range plans {
 		opt.Local.Slots = min(max(opt.Local.Slots, p.settings.Wave), maxSlots)
-		opt.Local.MaxTokens = max(opt.Local.MaxTokens, p.settings.MaxTokens)
+		opt.Local.MaxTokens = max(opt.Local.MaxTokens, cmp.Or(p.settings.MaxTokens, localMaxTokens))
 	}
 	if f.flags.Changed("concurrency") {
 		opt.Local.Slots = min(f.concurrency, maxSlots)

@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"strconv"
 	"strings"
@@ -111,7 +110,7 @@ func printPart(s *term.Screen, index int, p store.Part) {
 		names = append(names, describe(*p.Reflector)+" to reflect")
 	}
 	p.Settings.Prompts = mirror.Prompts{} // --json has them
-	settings, _ := json.Marshal(p.Settings)
+	settings, _ := readableJSON(p.Settings)
 	printFact(s, "Part "+strconv.Itoa(index+1), term.Line(fmt.Sprintf("%s on %s, seed %d", p.Label, p.Dataset, p.Seed)))
 	printFact(s, "Models", term.Line(strings.Join(names, ", ")))
 	printFact(s, "Settings", term.Line(string(settings)))

@@ -1,0 +1,30 @@
+package models
+
+import "testing"
+
+func TestParse(t *testing.T) {
+	for text, want := range map[string]Spec{
+		"local":                           {Local, "", ""},
+		"local/Org/Repo:file.gguf":        {Local, "Org/Repo:file.gguf", ""},
+		"replay//data/a@http://b":         {Replay, "/data/a@http://b", ""},
+		"OpenAI/gpt-4o":                   {"openai", "gpt-4o", ""},
+		"openrouter/org/name@2024":        {"openrouter", "org/name@2024", ""},
+		"vllm/a@b@https://u:p@host:81/v1": {"vllm", "a@b", "https://u:p@host:81/v1"},
+	} {
+		if got, err := Parse(text); got != want || err != nil {
+			t.Errorf("Parse(%q) = %#v, %v; want %#v", text, got, err, want)
+		}
+	}
+	for _, text := range []string{"", "gpt-4o", "acme/model", "replay", "openai/", "vllm/http://host/v1", "vllm/@http://host/v1"} {
+		if got, err := Parse(text); err == nil {
+			t.Errorf("Parse(%q) = %#v, want an error", text, got)
+		}
+	}
+}
+
+func TestNamesHoldNoSecret(t *testing.T) {
+	m, err := Open(t.Context(), Spec{"vllm", "name", "https://user:secret@host.test/v1/?key=secret"}, Options{})
+	if err != nil || m.Name != "vllm/name@https://host.test/v1" || m.Identity != "name@https://host.test/v1" {
+		t.Errorf("%+v, %v", m, err)
+	}
+}
