@@ -68,7 +68,7 @@ func (x *exchange) fail(err error) {
 	switch {
 	case e == errQueueFull, e.Status == http.StatusServiceUnavailable:
 		header.Set("Retry-After", "1")
-	default:
+	case header.Get("X-Should-Retry") == "":
 		// Calls have had their retries, and an SDK's would repeat the whole vote.
 		header.Set("X-Should-Retry", "false")
 	}

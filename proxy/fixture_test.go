@@ -151,9 +151,9 @@ func (f fixture) do(method, path, body string, headers ...string) response {
 	return response{document{f.t, string(data)}, resp.StatusCode, resp.Header}
 }
 
-func (f fixture) get(path string, headers ...string) response {
+func (f fixture) get(path string) response {
 	f.t.Helper()
-	return f.do(http.MethodGet, path, "", headers...)
+	return f.do(http.MethodGet, path, "")
 }
 
 func (f fixture) post(path, body string, headers ...string) response {

@@ -15,6 +15,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/mirror/mirror"
 	"github.com/mirror/mirror/provider"
 	"github.com/mirror/mirror/proxy/internal/api"
 )
@@ -84,6 +85,9 @@ func (s *server) forward(x *exchange, body []byte) error {
 	}
 	resp, hidden, err := s.callUpstream(x.r.Context(), http.MethodPost, strings.TrimPrefix(x.r.Pattern, "/v1"), body)
 	if err != nil {
+		if !errors.Is(err, mirror.ErrFatal) {
+			x.w.Header().Set("X-Should-Retry", "true") // as the client would without the proxy
+		}
 		return err
 	}
 	defer resp.Body.Close()

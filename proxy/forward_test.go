@@ -97,8 +97,8 @@ func TestPassThroughErrors(t *testing.T) {
 		}
 	}
 	r := before(t, func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }).chat(`"model":"gpt"`)
-	if r.refused(502, "", "no response"); strings.Contains(r.text, "version=2") {
-		t.Errorf("the error holds the address: %s", r.text)
+	if r.status != http.StatusBadGateway || r.header.Get("X-Should-Retry") != "true" || strings.Contains(r.text, "version=2") {
+		t.Errorf("a dropped connection became %d %v %s", r.status, r.header, r.text)
 	}
 }
 
