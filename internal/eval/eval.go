@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/mirror/mirror/calibrate"
+	"github.com/mirror/mirror/internal/models"
 	"github.com/mirror/mirror/internal/store"
 )
 
@@ -79,6 +80,7 @@ func Evaluate(run store.Run, entries Source) (*Evaluation, error) {
 
 // group sorts the parts by data set and first voter, in the order first seen.
 func group(parts []store.Part) (groups []*Group) {
+	panel := panelNamer(parts)
 	for i, p := range parts {
 		at := slices.IndexFunc(groups, func(g *Group) bool {
 			return g.Dataset == p.Dataset && g.Results[0].Part.Models[0] == p.Models[0] && g.find(p.Label) == nil
@@ -100,12 +102,25 @@ func group(parts []store.Part) (groups []*Group) {
 	return groups
 }
 
-func panel(voters []calibrate.Source) string {
-	names := make([]string, len(voters))
-	for i, v := range voters {
-		names[i] = v.Name
+// panelNamer returns a function that names voters. It gives a model's address
+// only where that tells it from another of the parts.
+func panelNamer(parts []store.Part) func([]calibrate.Source) string {
+	short := func(name string) string {
+		if spec, err := models.Parse(name); err == nil && spec.Remote() {
+			return spec.Short()
+		}
+		return name
 	}
-	return strings.Join(names, " + ")
+	return func(voters []calibrate.Source) string {
+		names := make([]string, len(voters))
+		for i, v := range voters {
+			namesake := func(p store.Part) bool { return p.Models[0].Name != v.Name && short(p.Models[0].Name) == short(v.Name) }
+			if names[i] = v.Name; !slices.ContainsFunc(parts, namesake) {
+				names[i] = short(v.Name)
+			}
+		}
+		return strings.Join(names, " + ")
+	}
 }
 
 // find returns the result of a method, or nil.

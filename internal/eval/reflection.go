@@ -2,6 +2,7 @@ package eval
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/mirror/mirror"
@@ -78,7 +79,7 @@ func (g *Group) baseline(r *Result) *Result {
 func sameDraws(a, b *Result) bool {
 	x, y := a.Part.Settings, b.Part.Settings
 	return *x.Temperature == *y.Temperature && x.MaxTokens == y.MaxTokens && x.System == y.System &&
-		x.Prompts.Sample == y.Prompts.Sample && panel(a.Part.Models) == panel(b.Part.Models)
+		x.Prompts.Sample == y.Prompts.Sample && slices.Equal(a.Part.Models, b.Part.Models)
 }
 
 type reflectionSums struct{ all, checklists, noDifference int }

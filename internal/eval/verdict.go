@@ -85,7 +85,7 @@ func judge(change string, cases []contest) string {
 	if worse > 0 {
 		found = append(found, fmt.Sprintf("hurts in %d", worse))
 	}
-	finding := fmt.Sprintf("makes no clear difference in any of %d cases", len(cases))
+	finding := fmt.Sprintf("shows no clear effect in any of %d cases", len(cases))
 	if len(found) > 0 {
 		finding = fmt.Sprintf("%s of %d cases", strings.Join(found, " and "), len(cases))
 		if unclear := len(cases) - better - worse; unclear > 0 {
@@ -108,7 +108,7 @@ func (c contest) names() (subject, other string) {
 }
 
 func (c contest) sentence(change string) string {
-	finding, doubt := "makes no clear difference", ""
+	finding, doubt := "shows no clear effect", ""
 	switch {
 	case c.Significant && c.gain > 0:
 		finding = "helps"

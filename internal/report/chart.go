@@ -1,0 +1,188 @@
+package report
+
+import (
+	"image/color"
+	"math"
+	"slices"
+	"strconv"
+
+	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/font"
+	"gonum.org/v1/plot/plotter"
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+
+	"github.com/mirror/mirror/internal/term"
+)
+
+// A chart says what to draw, and nothing of where or in which colours.
+type chart struct {
+	name, title   string // the name is part of a file's
+	x, y          axis
+	wide          bool
+	diagonal      bool
+	legendAtRight bool // at the bottom; or else at the top left
+	lines         []line
+}
+
+type axis struct {
+	label    string
+	min, max float64
+	percent  bool
+}
+
+// A line is one series of points, joined in their order.
+type line struct {
+	name   string
+	hue    int // an index into the palette, which repeats
+	dashed bool
+	points []point
+}
+
+type point struct {
+	x, y      float64
+	radius    vg.Length
+	low, high float64 // of a bar around y, unless they are equal
+}
+
+// A theme holds the colours of package look.
+type theme struct {
+	background       color.Color
+	text, grid, rule color.NRGBA
+	series           [hues]color.NRGBA
+}
+
+const hues = 6
+
+func rgb(hex uint32) color.NRGBA {
+	return color.NRGBA{R: uint8(hex >> 16 & 0xff), G: uint8(hex >> 8 & 0xff), B: uint8(hex & 0xff), A: 0xff}
+}
+
+var (
+	light = theme{rgb(0xffffff), rgb(0x5a6374), rgb(0xeef0f4), rgb(0x9ba5b7),
+		[hues]color.NRGBA{rgb(0x3d52d5), rgb(0xc2590a), rgb(0x0b8277), rgb(0xa93d9b), rgb(0x7a6c00), rgb(0x667085)}}
+	dark = theme{rgb(0x181c25), rgb(0x9ba5b7), rgb(0x222734), rgb(0x5a6374),
+		[hues]color.NRGBA{rgb(0x8f9fff), rgb(0xf7a35c), rgb(0x4fd1c0), rgb(0xe58fda), rgb(0xd3c65b), rgb(0x9ba5b7)}}
+)
+
+func (c chart) size() (width, height vg.Length) {
+	if c.wide {
+		return 360, 230
+	}
+	return 240, 230
+}
+
+// draw draws the chart. Where it stands alone, it has its title and a legend.
+func (c chart) draw(canvas draw.Canvas, th theme, alone bool) {
+	p := plot.New()
+	p.BackgroundColor = th.background
+	p.Title.TextStyle.Font, p.Title.TextStyle.Color, p.Title.Padding = sans(11), th.text, 6
+	p.Legend.TextStyle.Font, p.Legend.TextStyle.Color = sans(8.5), th.text
+	p.Legend.Top, p.Legend.Left, p.Legend.ThumbnailWidth, p.Legend.Padding = !c.legendAtRight, !c.legendAtRight, 14, 1
+
+	grid := plotter.NewGrid()
+	grid.Vertical.Color, grid.Horizontal.Color, grid.Vertical.Width, grid.Horizontal.Width = th.grid, th.grid, 0.75, 0.75
+	p.Add(grid)
+	if c.diagonal {
+		p.Add(&plotter.Line{XYs: plotter.XYs{{}, {X: 1, Y: 1}}, LineStyle: draw.LineStyle{Color: th.rule, Width: 0.75, Dashes: []vg.Length{2, 2}}})
+	}
+	for _, l := range c.lines {
+		drawn := stroke{l, th.series[l.hue%hues]}
+		p.Add(drawn)
+		if alone {
+			p.Legend.Add(term.Clip(l.name, 36), drawn)
+		}
+	}
+	if alone {
+		p.Title.Text = c.title
+	}
+	c.x.apply(&p.X, th)
+	c.y.apply(&p.Y, th)
+
+	canvas.SetColor(th.background)
+	canvas.Fill(canvas.Path())
+	p.Draw(draw.Crop(canvas, 4, -10, 4, -8))
+}
+
+func sans(size vg.Length) font.Font {
+	return font.Font{Typeface: "Liberation", Variant: "Sans", Size: size}
+}
+
+func (a axis) apply(to *plot.Axis, th theme) {
+	to.Min, to.Max, to.Width, to.Padding = a.min, a.max, 0, 6
+	to.Label.Text, to.Label.TextStyle.Font, to.Label.TextStyle.Color, to.Label.Padding = a.label, sans(9.5), th.text, 4
+	to.Tick.Label.Font, to.Tick.Label.Color, to.Tick.Length, to.Tick.Width, to.Tick.Marker = sans(9), th.text, 0, 0, a
+}
+
+// step returns the distance between ticks: 1, 2 or 5 times a power of ten.
+func (a axis) step() float64 {
+	least := (a.max - a.min) / 6
+	unit := math.Pow(10, math.Floor(math.Log10(least)))
+	factors := []float64{1, 2, 5, 10}
+	return unit * factors[slices.IndexFunc(factors, func(f float64) bool { return f*unit >= least })]
+}
+
+// rounded returns the axis widened to whole ticks.
+func (a axis) rounded() axis {
+	step := a.step()
+	a.min, a.max = math.Floor(a.min/step+slack)*step, math.Ceil(a.max/step-slack)*step
+	return a
+}
+
+// slack keeps a value that lies on a tick from slipping past it by rounding.
+const slack = 1e-9
+
+// Ticks implements [plot.Ticker].
+func (a axis) Ticks(_, _ float64) (ticks []plot.Tick) {
+	step := a.step()
+	for i := math.Ceil(a.min/step - slack); i <= a.max/step+slack; i++ {
+		value := min(math.Abs(i*step), a.max)
+		label := strconv.FormatFloat(value, 'g', 6, 64)
+		if a.percent {
+			label = strconv.FormatFloat(100*value, 'g', 6, 64) + "%"
+		}
+		ticks = append(ticks, plot.Tick{Value: value, Label: label})
+	}
+	return ticks
+}
+
+// A stroke is a line in its colour.
+type stroke struct {
+	line
+	color color.NRGBA
+}
+
+func (s stroke) style() draw.LineStyle {
+	style := draw.LineStyle{Color: s.color, Width: 1.3}
+	if s.dashed {
+		style.Dashes = []vg.Length{4, 2.5}
+	}
+	return style
+}
+
+func (s stroke) dot(c *draw.Canvas, at vg.Point, radius vg.Length) {
+	clear := s.color
+	clear.A = 0xc0 // points often overlap
+	c.DrawGlyphNoClip(draw.GlyphStyle{Color: clear, Radius: radius, Shape: draw.CircleGlyph{}}, at)
+}
+
+// Plot implements [plot.Plotter].
+func (s stroke) Plot(c draw.Canvas, p *plot.Plot) {
+	x, y := p.Transforms(&c)
+	path := make([]vg.Point, len(s.points))
+	for i, pt := range s.points {
+		path[i] = vg.Point{X: x(pt.x), Y: y(pt.y)}
+		if pt.low != pt.high {
+			c.StrokeLine2(s.style(), x(pt.x), y(pt.low), x(pt.x), y(pt.high))
+		}
+		s.dot(&c, path[i], pt.radius)
+	}
+	c.StrokeLines(s.style(), path)
+}
+
+// Thumbnail implements [plot.Thumbnailer].
+func (s stroke) Thumbnail(c *draw.Canvas) {
+	middle := c.Center()
+	c.StrokeLine2(s.style(), c.Min.X, middle.Y, c.Max.X, middle.Y)
+	s.dot(c, middle, 2.5)
+}

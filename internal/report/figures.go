@@ -1,0 +1,189 @@
+package report
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"math"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+	"gonum.org/v1/plot/vg/vgimg"
+	"gonum.org/v1/plot/vg/vgpdf"
+	"gonum.org/v1/plot/vg/vgsvg"
+
+	"github.com/mirror/mirror/calibrate"
+	"github.com/mirror/mirror/internal/atomicfile"
+	"github.com/mirror/mirror/internal/eval"
+)
+
+// FigureFormats are the formats that a figure can be written in.
+var FigureFormats = []string{"svg", "png", "pdf"}
+
+// CheckFigure refuses a path whose extension is not one of [FigureFormats].
+func CheckFigure(path string) error {
+	if !slices.Contains(FigureFormats, formatOf(path)) {
+		return fmt.Errorf("the name %s shows no format for a figure; end it in .svg, .png or .pdf", path)
+	}
+	return nil
+}
+
+func formatOf(path string) string {
+	return strings.ToLower(strings.TrimPrefix(filepath.Ext(path), "."))
+}
+
+// A Series is one line of a reliability diagram.
+type Series struct {
+	Name string
+	Bins []calibrate.Bin
+}
+
+// WriteReliability writes a reliability diagram in the format of path's extension.
+func WriteReliability(path string, series ...Series) error {
+	c := reliabilityChart(eval.Confidence)
+	for i, s := range series {
+		c.lines = append(c.lines, line{name: s.Name, hue: i, points: binPoints(s.Bins)})
+	}
+	return c.write(path)
+}
+
+// WriteFigures writes every plot of the report into dir, and counts them.
+func WriteFigures(dir, format string, ev *eval.Evaluation) (n int, err error) {
+	for i, g := range ev.Groups {
+		prefix := ""
+		if len(ev.Groups) > 1 {
+			prefix = fmt.Sprintf("%d-%s-%s-", i+1, slug(g.Dataset), slug(g.Model))
+		}
+		for _, c := range slices.Concat(reliabilityCharts(ev, g), tradeoffCharts(ev, g)) {
+			if err := c.write(filepath.Join(dir, prefix+c.name+"."+format)); err != nil {
+				return n, err
+			}
+			n++
+		}
+	}
+	return n, nil
+}
+
+var unsafeInName = regexp.MustCompile(`[^a-z0-9]+`)
+
+// slug returns the end of a name, as any file system takes it.
+func slug(name string) string {
+	name = unsafeInName.ReplaceAllString(strings.ToLower(name), "-")
+	return strings.Trim(name[max(0, len(name)-40):], "-")
+}
+
+func (c chart) write(path string) error {
+	if err := CheckFigure(path); err != nil {
+		return err
+	}
+	return atomicfile.Write(path, func(w io.Writer) (err error) {
+		var canvas vg.CanvasWriterTo
+		switch formatOf(path) {
+		case "svg":
+			_, err = w.Write(c.svg(light, true))
+			return err
+		case "png":
+			canvas = vgimg.PngCanvas{Canvas: vgimg.NewWith(vgimg.UseWH(c.size()), vgimg.UseDPI(300))}
+		default:
+			canvas = vgpdf.New(c.size())
+		}
+		c.draw(draw.New(canvas), light, true)
+		_, err = canvas.WriteTo(w)
+		return err
+	})
+}
+
+func (c chart) svg(th theme, alone bool) []byte {
+	canvas := vgsvg.New(c.size())
+	c.draw(draw.New(canvas), th, alone)
+	var b bytes.Buffer
+	_, _ = canvas.WriteTo(&b) // a buffer takes all
+	// Few machines have the font that the text was measured in; these have its widths.
+	return bytes.ReplaceAll(b.Bytes(), []byte("font-family:Liberation Sans;"), []byte("font-family:Liberation Sans,Arial,Helvetica,sans-serif;"))
+}
+
+// lineOf returns a result's line without its points. A method has one colour in every figure.
+func lineOf(ev *eval.Evaluation, r *eval.Result) line {
+	l := line{name: r.Marked(), hue: hues - 1, dashed: r.StoppedEarly}
+	if r.Votes() { // a single reply, the baseline, keeps the grey
+		var methods []string
+		for _, other := range ev.Results {
+			if other.Votes() && !slices.Contains(methods, other.Method) {
+				methods = append(methods, other.Method)
+			}
+		}
+		l.hue = slices.Index(methods, r.Method) % (hues - 1)
+	}
+	return l
+}
+
+func reliabilityChart(score string) chart {
+	return chart{
+		name: "reliability-" + score, title: "Reliability of " + score, diagonal: true, legendAtRight: true,
+		x: axis{label: "mean " + score, max: 1}, y: axis{label: "accuracy", max: 1, percent: true},
+	}
+}
+
+// reliabilityCharts overlays a group's methods for each score. A single reply,
+// whose scores are all alike, is drawn only where nothing votes.
+func reliabilityCharts(ev *eval.Evaluation, g *eval.Group) (charts []chart) {
+	anyVotes := slices.ContainsFunc(g.Results, (*eval.Result).Votes)
+	for _, score := range eval.Scores {
+		c := reliabilityChart(score)
+		for _, r := range g.Results {
+			if r.Votes() || !anyVotes {
+				l := lineOf(ev, r)
+				l.points = binPoints(r.Reliability[score])
+				c.lines = append(c.lines, l)
+			}
+		}
+		charts = append(charts, c)
+	}
+	return charts
+}
+
+// binPoints gives each bin an area that follows its size, and leaves out those
+// under 1% of the questions.
+func binPoints(bins []calibrate.Bin) (points []point) {
+	total := 0
+	for _, b := range bins {
+		total += b.Count
+	}
+	for _, b := range bins {
+		if 100*b.Count >= total {
+			points = append(points, point{x: b.Confidence, y: b.Accuracy, radius: vg.Length(10 * math.Sqrt(float64(b.Count)/float64(total)))})
+		}
+	}
+	return points
+}
+
+// tradeoffCharts shows what accuracy costs, and what abstaining buys.
+func tradeoffCharts(ev *eval.Evaluation, g *eval.Group) []chart {
+	cost := chart{
+		name: "accuracy-by-calls", title: "Accuracy against calls", wide: true, legendAtRight: true,
+		x: axis{label: "calls per question", max: 1}, y: axis{label: "accuracy", min: 1, percent: true},
+	}
+	risk := chart{
+		name: "error-by-answered", title: "Error against the share answered", wide: true,
+		x: axis{label: "questions answered", max: 1, percent: true}, y: axis{label: "wrong among the answered", max: 0.01, percent: true},
+	}
+	for _, r := range g.Results {
+		l, in := lineOf(ev, r), r.AccuracyInterval
+		l.points = []point{{x: r.Calls, y: in.Value, radius: 4, low: in.Low, high: in.High}}
+		cost.lines = append(cost.lines, l)
+		cost.x.max, cost.y.min, cost.y.max = max(cost.x.max, 1.05*r.Calls), min(cost.y.min, in.Low), max(cost.y.max, in.High)
+
+		l.points = nil
+		for _, p := range r.ErrorCurve {
+			l.points = append(l.points, point{x: p.Answered, y: p.Error, radius: 2.2})
+			risk.y.max = max(risk.y.max, p.Error)
+		}
+		risk.lines = append(risk.lines, l)
+	}
+	cost.y, risk.y = cost.y.rounded(), risk.y.rounded()
+	return []chart{cost, risk}
+}
