@@ -94,10 +94,13 @@ func (j *Journal) get(ctx context.Context, hash string) (reply mirror.Reply, fou
 // another process's if it was first, so that all who share a store agree.
 func (j *Journal) put(ctx context.Context, hash, identity string, reply mirror.Reply) (mirror.Reply, error) {
 	changed, err := j.store.exec(`
-		INSERT INTO mirror_replies (request, model, run_id, created_at, reply) VALUES ($1, $2, $3, $4, $5)
-		ON CONFLICT (request) DO UPDATE SET run_id = excluded.run_id, created_at = excluded.created_at, reply = excluded.reply
-		WHERE mirror_replies.created_at < $6`,
-		hash, identity, j.runID, max(time.Now().UnixMicro(), j.since), toJSON{reply}, j.since)
+		INSERT INTO mirror_replies (request, model, run_id, created_at, input_tokens, output_tokens, reply)
+		VALUES ($1, $2, $3, $4, $5, $6, $7)
+		ON CONFLICT (request) DO UPDATE SET
+			run_id = excluded.run_id, created_at = excluded.created_at,
+			input_tokens = excluded.input_tokens, output_tokens = excluded.output_tokens, reply = excluded.reply
+		WHERE mirror_replies.created_at < $8`,
+		hash, identity, j.runID, max(time.Now().UnixMicro(), j.since), reply.InputTokens, reply.OutputTokens, toJSON{reply}, j.since)
 	if err != nil || changed > 0 {
 		return reply, err
 	}
@@ -105,6 +108,15 @@ func (j *Journal) put(ctx context.Context, hash, identity string, reply mirror.R
 		return first, err
 	}
 	return reply, nil
+}
+
+// Paid sums up the replies in the journal that a run paid for.
+func (s *Store) Paid(ctx context.Context, runID string) (mirror.Usage, error) {
+	return queryOne(ctx, s, func(rows *sql.Rows) (u mirror.Usage, err error) {
+		err = rows.Scan(&u.Calls, &u.InputTokens, &u.OutputTokens)
+		return u, err
+	}, `SELECT COUNT(*), COALESCE(SUM(input_tokens), 0), COALESCE(SUM(output_tokens), 0)
+		FROM mirror_replies WHERE run_id = $1`, runID)
 }
 
 // hashRequest hashes all that decides a reply. Stored replies are found by it,

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"database/sql/driver"
@@ -9,6 +10,7 @@ import (
 	"io"
 	"net"
 	"strings"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
@@ -21,9 +23,12 @@ type postgres string
 
 func openPostgres(source string) (*sql.DB, engine, error) {
 	config, err := pgx.ParseConfig(source)
-	if err != nil { // which may quote the password
-		return nil, nil, errors.New("--db is not a valid PostgreSQL URL; write it like postgres://user@host:5432/database")
+	// The error may quote the password, and a part of one that was not escaped
+	// is taken for the host or the database, which messages name.
+	if err != nil || strings.Contains(config.Host+config.Database, "@") {
+		return nil, nil, errors.New("--db is not a valid PostgreSQL URL; write it like postgres://user@host:5432/database, with any password percent-encoded or in PGPASSWORD")
 	}
+	config.ConnectTimeout = cmp.Or(config.ConnectTimeout, 10*time.Second)
 	db := stdlib.OpenDB(*config)
 	db.SetMaxOpenConns(6)
 	db.SetMaxIdleConns(6)
@@ -60,7 +65,7 @@ func (postgres) transient(err error) bool {
 			strings.HasPrefix(e.Code, "57P0") || e.Code == "53300"
 	}
 	_, network := errors.AsType[net.Error](err)
-	return network || pgconn.SafeToRetry(err) || errors.Is(err, driver.ErrBadConn) ||
+	return network || pgconn.SafeToRetry(err) || errors.Is(err, driver.ErrBadConn) || errors.Is(err, pgconn.ErrConnClosed) ||
 		errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)
 }
 

@@ -28,20 +28,37 @@ type Item struct {
 
 // Put stores an entry of a run, in place of any earlier one for its row.
 func (s *Store) Put(runID string, e Entry) error {
+	r, trace := e.Result, e.Result.Trace
+	r.Trace = nil
 	var correct any // NULL without a known answer
-	if e.Result.Correct != nil {
-		correct = bit(*e.Result.Correct)
+	if r.Correct != nil {
+		correct = bit(*r.Correct)
 	}
-	trace := e.Result.Trace
-	e.Result.Trace = nil
+	failed := r.Error != ""
 	_, err := s.exec(`
-		INSERT INTO mirror_results (run_id, part, row_index, failed, correct, item, result, trace)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
+		INSERT INTO mirror_results (run_id, part, row_index, failed, abstained, correct, replies, item, result, trace)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)
 		ON CONFLICT (run_id, part, row_index) DO UPDATE SET
-			failed = excluded.failed, correct = excluded.correct, item = excluded.item,
-			result = excluded.result, trace = excluded.trace`,
-		runID, e.Part, e.Index, bit(e.Result.Error != ""), correct, toJSON{e.Item}, toJSON{e.Result}, toJSON{trace})
+			failed = excluded.failed, abstained = excluded.abstained, correct = excluded.correct, replies = excluded.replies,
+			item = excluded.item, result = excluded.result, trace = excluded.trace`,
+		runID, e.Part, e.Index, bit(failed), bit(r.Abstained && !failed), correct, r.Samples+r.Reflections,
+		toJSON{e.Item}, toJSON{r}, toJSON{trace})
 	return err
+}
+
+// RemoveFailed deletes the entries of a run's failed rows.
+func (s *Store) RemoveFailed(runID string) error {
+	_, err := s.exec(`DELETE FROM mirror_results WHERE run_id = $1 AND failed = 1`, runID)
+	return err
+}
+
+// Answered returns, in order, the rows of a part from first to last that have an entry.
+func (s *Store) Answered(ctx context.Context, runID string, part, first, last int) ([]int, error) {
+	return query(ctx, s, func(rows *sql.Rows) (index int, err error) {
+		err = rows.Scan(&index)
+		return index, err
+	}, `SELECT row_index FROM mirror_results
+		WHERE run_id = $1 AND part = $2 AND row_index BETWEEN $3 AND $4 ORDER BY row_index`, runID, part, first, last)
 }
 
 func bit(b bool) int {
@@ -111,22 +128,22 @@ func (s *Store) page(ctx context.Context, runID string, part, from, size int, de
 
 // Counts sum up the results that a run has so far.
 type Counts struct {
-	Done   int `json:"done"` // failed rows included
-	Failed int `json:"failed"`
+	Done      int `json:"done"` // failed rows included
+	Failed    int `json:"failed"`
+	Abstained int `json:"abstained"` // failed rows apart
 	// Known counts the done rows with a known answer, and Correct those answered rightly.
 	Known   int `json:"known"`
 	Correct int `json:"correct"`
+	// Replies counts those that the results rest on, reflections included.
+	Replies int `json:"-"`
 }
 
 // Count counts the results of a run.
 func (s *Store) Count(ctx context.Context, runID string) (Counts, error) {
-	all, err := query(ctx, s, func(rows *sql.Rows) (c Counts, err error) {
-		err = rows.Scan(&c.Done, &c.Failed, &c.Known, &c.Correct)
+	return queryOne(ctx, s, func(rows *sql.Rows) (c Counts, err error) {
+		err = rows.Scan(&c.Done, &c.Failed, &c.Abstained, &c.Known, &c.Correct, &c.Replies)
 		return c, err
-	}, `SELECT COUNT(*), COALESCE(SUM(failed), 0), COUNT(correct), COALESCE(SUM(correct), 0)
+	}, `SELECT COUNT(*), COALESCE(SUM(failed), 0), COALESCE(SUM(abstained), 0),
+			COUNT(correct), COALESCE(SUM(correct), 0), COALESCE(SUM(replies), 0)
 		FROM mirror_results WHERE run_id = $1`, runID)
-	if err != nil {
-		return Counts{}, err
-	}
-	return all[0], nil
 }

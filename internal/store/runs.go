@@ -25,6 +25,8 @@ type Run struct {
 	Created time.Time `json:"created"`
 	Updated time.Time `json:"updated"`
 	Header
+
+	generation int // among the runs with its header, from 1
 }
 
 // A Header is enough to repeat a run. It is stored as JSON, so its fields, and
@@ -35,8 +37,10 @@ type Header struct {
 	// Version is that of mirror.
 	Version string `json:"version"`
 	// Fresh says that the run uses no reply stored before it began.
-	Fresh bool   `json:"fresh,omitempty"`
-	Parts []Part `json:"parts"`
+	Fresh bool `json:"fresh,omitempty"`
+	// Distributed says that workers answer the rows.
+	Distributed bool   `json:"distributed,omitempty"`
+	Parts       []Part `json:"parts"`
 }
 
 // A Part is one file answered in one way. Only eval has more than one.
@@ -73,36 +77,37 @@ type Status string
 const (
 	Unfinished Status = "unfinished" // running, or stopped and waiting to be continued
 	Done       Status = "done"       // every row has a result, though some may have failed
+	Cancelled  Status = "cancelled"  // withdrawn from the workers, until it is continued
 )
 
 // ErrNotFound matches the error for a run or a row that the store does not hold.
 var ErrNotFound = errors.New("not in the store")
 
 // Begin returns the run to work on: the latest with an equal header, or else a
-// new one. A fresh run continues only one that is itself fresh and unfinished.
+// new one. A fresh run continues only one that is itself fresh and not done.
+// Processes that begin alike at once get the same run.
 func (s *Store) Begin(ctx context.Context, h Header) (Run, error) {
 	fingerprint, err := h.fingerprint()
 	if err != nil {
 		return Run{}, err
 	}
-	earlier, err := s.runs(ctx, `WHERE fingerprint = $1`, fingerprint)
-	if err != nil {
-		return Run{}, err
-	}
-	if len(earlier) > 0 {
-		if run := earlier[0]; !h.Fresh || run.Fresh && run.Status == Unfinished {
-			return run, nil
+	for {
+		latest, err := queryOne(ctx, s, scanRun, selectRuns+`WHERE fingerprint = $1 ORDER BY generation DESC LIMIT 1`, fingerprint)
+		switch {
+		case errors.Is(err, ErrNotFound):
+		case err != nil, !h.Fresh, latest.Fresh && latest.Status != Done:
+			return latest, err
+		}
+		var id [4]byte
+		_, _ = rand.Read(id[:])
+		_, err = s.exec(`
+			INSERT INTO mirror_runs (id, fingerprint, generation, status, created_at, updated_at, header)
+			VALUES ($1, $2, $3, $4, $5, $5, $6) ON CONFLICT DO NOTHING`,
+			hex.EncodeToString(id[:]), fingerprint, latest.generation+1, string(Unfinished), time.Now().UnixMicro(), toJSON{h})
+		if err != nil {
+			return Run{}, err
 		}
 	}
-	var id [4]byte
-	_, _ = rand.Read(id[:])
-	now := time.Now().Truncate(time.Microsecond)
-	run := Run{ID: hex.EncodeToString(id[:]), Status: Unfinished, Created: now, Updated: now, Header: h}
-	_, err = s.exec(`
-		INSERT INTO mirror_runs (id, fingerprint, status, created_at, updated_at, header) VALUES ($1, $2, $3, $4, $4, $5)
-		ON CONFLICT (id) DO NOTHING`,
-		run.ID, fingerprint, string(run.Status), now.UnixMicro(), toJSON{h})
-	return run, err
 }
 
 func (h Header) fingerprint() (string, error) {
@@ -118,8 +123,18 @@ func (s *Store) SetStatus(id string, status Status) error {
 	return err
 }
 
+// Status returns how far the run with exactly this ID has come.
+func (s *Store) Status(ctx context.Context, id string) (Status, error) {
+	return queryOne(ctx, s, func(rows *sql.Rows) (status Status, err error) {
+		err = rows.Scan(&status)
+		return status, err
+	}, `SELECT status FROM mirror_runs WHERE id = $1`, id)
+}
+
 // Runs returns every run, the one last worked on first.
-func (s *Store) Runs(ctx context.Context) ([]Run, error) { return s.runs(ctx, "") }
+func (s *Store) Runs(ctx context.Context) ([]Run, error) {
+	return query(ctx, s, scanRun, selectRuns+`ORDER BY updated_at DESC, id`)
+}
 
 // Run returns the run whose ID begins with prefix; for "last", the first of [Store.Runs].
 func (s *Store) Run(ctx context.Context, prefix string) (Run, error) {
@@ -141,13 +156,13 @@ func (s *Store) Run(ctx context.Context, prefix string) (Run, error) {
 	return Run{}, fmt.Errorf("the run %q is %w, but %d begin that way; give more of the ID", prefix, ErrNotFound, len(runs))
 }
 
-func (s *Store) runs(ctx context.Context, where string, args ...any) ([]Run, error) {
-	return query(ctx, s, func(rows *sql.Rows) (r Run, err error) {
-		var created, updated int64
-		err = rows.Scan(&r.ID, &r.Status, &created, &updated, fromJSON{&r.Header})
-		r.Created, r.Updated = time.UnixMicro(created), time.UnixMicro(updated)
-		return r, err
-	}, `SELECT id, status, created_at, updated_at, header FROM mirror_runs `+where+` ORDER BY updated_at DESC, id`, args...)
+const selectRuns = `SELECT id, generation, status, created_at, updated_at, header FROM mirror_runs `
+
+func scanRun(rows *sql.Rows) (r Run, err error) {
+	var created, updated int64
+	err = rows.Scan(&r.ID, &r.generation, &r.Status, &created, &updated, fromJSON{&r.Header})
+	r.Created, r.Updated = time.UnixMicro(created), time.UnixMicro(updated)
+	return r, err
 }
 
 // Remove deletes a run and its results. Its replies stay in the journal.

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"time"
@@ -109,6 +110,15 @@ func query[T any](ctx context.Context, s *Store, scan func(*sql.Rows) (T, error)
 	return all, s.failure(err)
 }
 
+// queryOne returns the first row of a query, or [ErrNotFound].
+func queryOne[T any](ctx context.Context, s *Store, scan func(*sql.Rows) (T, error), text string, args ...any) (first T, err error) {
+	all, err := query(ctx, s, scan, text, args...)
+	if err != nil || len(all) == 0 {
+		return first, cmp.Or(err, ErrNotFound)
+	}
+	return all[0], nil
+}
+
 // statement returns a query, prepared once.
 func (s *Store) statement(ctx context.Context, query string) (*sql.Stmt, error) {
 	if stmt, ok := s.statements.Load(query); ok {
@@ -123,6 +133,17 @@ func (s *Store) statement(ctx context.Context, query string) (*sql.Stmt, error) 
 		stmt.Close()
 	}
 	return first.(*sql.Stmt), nil
+}
+
+// Persist calls try, which uses the store's database by other means, as the
+// store would a statement: again while the database is away, and failing with
+// an [*Error]. Calling try twice must do no harm.
+func (s *Store) Persist(ctx context.Context, try func() error) error {
+	err := s.persist(ctx, try)
+	if err != nil && ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	return s.failure(err)
 }
 
 // persist calls try until it meets no transient error, or patience runs out.

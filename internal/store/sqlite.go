@@ -25,6 +25,9 @@ func openSQLite(path string) (*sql.DB, engine, error) {
 	if scheme, _, isURL := strings.Cut(path, "://"); isURL {
 		return nil, nil, fmt.Errorf("a store cannot be at %s://; give a file's path or a postgres:// URL", scheme)
 	}
+	if strings.Contains(path, "password=") || strings.Contains(path, "dbname=") {
+		return nil, nil, errors.New("--db takes PostgreSQL's settings only as a URL; write it like postgres://user@host:5432/database")
+	}
 	abs, err := filepath.Abs(path)
 	if err == nil {
 		err = createPrivate(abs)

@@ -73,6 +73,9 @@ func Open(ctx context.Context, source string) (*Store, error) {
 	return s, nil
 }
 
+// String names the store, without any password.
+func (s *Store) String() string { return s.engine.String() }
+
 // Close closes the store. No other call may be in progress.
 func (s *Store) Close() error {
 	close(s.writes)
@@ -121,6 +124,9 @@ func (s *Store) version(ctx context.Context) (version int64, err error) {
 // An Error is a failure of the database. It matches [mirror.ErrFatal], since
 // replies that cannot be kept should not be paid for.
 type Error struct {
+	// Passing says that the database was busy or away for too long, and may return.
+	Passing bool
+
 	message string
 	cause   error
 }
@@ -133,5 +139,6 @@ func (s *Store) failure(err error) error {
 	if err == nil || errors.Is(err, context.Canceled) {
 		return err
 	}
-	return &Error{fmt.Sprintf("the store %s failed: %v; %s", s.engine, err, s.engine.advice(err)), err}
+	message := fmt.Sprintf("the store %s failed: %v; %s", s.engine, err, s.engine.advice(err))
+	return &Error{Passing: s.engine.transient(err), message: message, cause: err}
 }
