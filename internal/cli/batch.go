@@ -42,26 +42,50 @@ func (a *app) execute(ctx context.Context, f *batchFlags, command string, parts 
 			st.Close()
 		}
 	}()
+	answer := a.answerHere
+	if f.distribute {
+		answer = a.distribute
+	}
+	header := store.Header{Command: command, Version: Version(), Fresh: f.fresh, Distributed: f.distribute}
+	run, m, err := answer(ctx, f, st, header, parts)
+	if m == nil { // the run never began
+		return nil, err
+	}
+	if err == nil {
+		run.Status = store.Done
+		err = st.SetStatus(run.ID, run.Status)
+	}
+	sum := m.summary()
+	a.printSummary(sum)
+	if err != nil {
+		if f.json {
+			_ = a.out.JSON(sum) // the run's own error matters more
+		}
+		return nil, err
+	}
+	return &finishedRun{st, run, sum}, nil
+}
+
+// answerHere opens the models, begins the run and answers it in this process.
+func (a *app) answerHere(ctx context.Context, f *batchFlags, st *store.Store, header store.Header, parts []part) (store.Run, *meter, error) {
 	plans := make([]*plan, len(parts))
 	for i, p := range parts {
 		plans[i] = p.plan
 	}
 	l, err := a.open(ctx, &f.solverFlags, plans...)
 	if err != nil {
-		return nil, err
+		return store.Run{}, nil, err
 	}
 	defer l.close()
-
-	header := store.Header{Command: command, Version: Version(), Fresh: f.fresh}
 	for _, p := range parts {
 		if err := l.checkSet(p.plan, p.set); err != nil {
-			return nil, err
+			return store.Run{}, nil, err
 		}
-		header.Parts = append(header.Parts, p.header(l))
+		header.Parts = append(header.Parts, p.header(l.source))
 	}
 	run, err := st.Begin(ctx, header)
 	if err != nil {
-		return nil, err
+		return run, nil, err
 	}
 
 	journal := st.Journal(run)
@@ -75,23 +99,14 @@ func (a *app) execute(ctx context.Context, f *batchFlags, command string, parts 
 		return nil
 	})
 	stop()
-
-	if err == nil {
-		run.Status = store.Done
-	}
-	err = cmp.Or(err, st.SetStatus(run.ID, run.Status))
-	sum := m.summary()
-	a.printSummary(sum)
 	if err != nil {
-		if f.json {
-			_ = a.out.JSON(sum) // the run's own error matters more
-		}
-		return nil, stopped(ctx, err)
+		_ = st.SetStatus(run.ID, run.Status) // for the time alone
+		return run, m, stopped(ctx, err)
 	}
-	return &finishedRun{st, run, sum}, nil
+	return run, m, nil
 }
 
-// answer answers the parts in this process.
+// answer passes the entry of every row to done.
 func (a *app) answer(ctx context.Context, v voters, parts []part, atOnce int, done func(store.Entry) error) error {
 	work := make([]batch.Part, len(parts))
 	for i, p := range parts {
@@ -131,7 +146,22 @@ func (l *lineup) journalled(f *batchFlags, journal *store.Journal) voters {
 		}
 		paid := retry(limit.Backoff(f.budget.Wrap(rate.Wrap(m))))
 		return slots.Wrap(journal.Wrap(m.Identity, paid))
-	})
+	}).byShortName()
+}
+
+// byShortName drops the addresses from the voters' names, unless they tell two
+// apart, so that results do not depend on which server gave them.
+func (v voters) byShortName() voters {
+	servers := map[string]int{}
+	for spec := range v {
+		servers[spec.Short()]++
+	}
+	for spec, voter := range v {
+		if spec.Remote() && servers[spec.Short()] == 1 {
+			v[spec] = mirror.Voter{Name: spec.Short(), Model: voter.Model}
+		}
+	}
+	return v
 }
 
 // checkSet is checkRecordings for every question of a set.
@@ -150,11 +180,12 @@ func (l *lineup) checkSet(p *plan, set *dataset.Set) error {
 	return nil
 }
 
+func (l *lineup) source(spec models.Spec) calibrate.Source {
+	return calibrate.Source{Name: l.models[spec].Name, Weights: l.models[spec].Weights}
+}
+
 // header returns what the store keeps of a part.
-func (p part) header(l *lineup) store.Part {
-	source := func(spec models.Spec) calibrate.Source {
-		return calibrate.Source{Name: l.models[spec].Name, Weights: l.models[spec].Weights}
-	}
+func (p part) header(source func(models.Spec) calibrate.Source) store.Part {
 	h := store.Part{
 		Dataset: p.set.Name, Digest: p.set.Digest, Rows: p.set.Len, Layout: p.set.Layout, Template: p.plan.template,
 		Label: cmp.Or(p.label, methodLabel(p.plan.settings)), Settings: p.plan.settings,

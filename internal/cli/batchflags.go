@@ -25,6 +25,7 @@ type batchFlags struct {
 	rpm, tpm      int
 	budget        limit.Budget
 	fresh, dryRun bool
+	distribute    bool
 	json          bool
 }
 
@@ -44,11 +45,17 @@ func (f *batchFlags) register(cmd *cobra.Command) {
 	flags.BoolVar(&f.dryRun, "dry-run", false, "check the input, show the first prompt and the number of calls, and stop")
 	flags.BoolVar(&f.fresh, "fresh", false, "ignore stored replies")
 	f.storeFlag.register(flags)
+	flags.BoolVar(&f.distribute, "distribute", false, "queue the rows for 'mirror worker'; needs a postgres:// --db")
 	flags.BoolVar(&f.json, "json", false, "print the summary as JSON")
 }
 
 // check refuses values that no solver or file would.
 func (f *batchFlags) check() error {
+	if f.distribute {
+		if err := f.checkDistribute(); err != nil {
+			return err
+		}
+	}
 	for _, name := range []string{"limit", "rpm", "tpm", "max-calls"} {
 		if n, _ := f.flags.GetInt(name); f.flags.Changed(name) {
 			if _, err := positive(name, n); err != nil {

@@ -90,6 +90,7 @@ Exit status: 0 done, 1 failed, 2 wrong usage, 3 no answer or abstained.`,
 		a.calibrateCommand(),
 		a.runsCommand(),
 		a.serveCommand(),
+		a.workerCommand(),
 	)
 	return root
 }

@@ -16,10 +16,9 @@ type summary struct {
 	Run  string `json:"run"`
 	Rows int    `json:"rows"`
 	store.Counts
-	Abstained int         `json:"abstained"` // failed rows apart
-	Spent     limit.Spent `json:"spent"`
-	Reused    int         `json:"reused"`
-	Seconds   float64     `json:"seconds"`
+	Spent   limit.Spent `json:"spent"`
+	Reused  int         `json:"reused"`
+	Seconds float64     `json:"seconds"`
 }
 
 // failure returns the error that failed rows call for, if there are any.
@@ -67,7 +66,22 @@ func (m *meter) add(e store.Entry) {
 			m.sum.Correct++
 		}
 	}
+	m.mark()
+}
 
+// set replaces the counts, for a run whose rows are finished elsewhere.
+func (m *meter) set(counts store.Counts) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.sum.Counts = counts
+	if spent, _ := m.calls(); spent.Calls == 0 { // no worker has begun, so there is no pace
+		m.marks = append(m.marks[:0], mark{time.Now(), counts.Done})
+	}
+	m.mark()
+}
+
+// mark notes the time. The caller holds the lock.
+func (m *meter) mark() {
 	// The pace is that of the latest rows, and of none that came from the journal
 	// before the first new reply, which would promise too much.
 	const window = 60

@@ -35,6 +35,7 @@ func (a *app) runsCommand() *cobra.Command {
 		a.showCommand(f),
 		a.exportCommand(f),
 		a.reportCommand(f),
+		a.cancelCommand(f),
 		a.removeCommand(f),
 	)
 	return cmd

@@ -1,0 +1,191 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mirror/mirror/calibrate"
+	"github.com/mirror/mirror/internal/cluster"
+	"github.com/mirror/mirror/internal/dataset"
+	"github.com/mirror/mirror/internal/limit"
+	"github.com/mirror/mirror/internal/models"
+	"github.com/mirror/mirror/internal/store"
+	"github.com/mirror/mirror/internal/term"
+)
+
+// checkDistribute refuses flags that cannot hold across machines.
+func (f *batchFlags) checkDistribute() error {
+	for _, name := range []string{"concurrency", "rpm", "tpm", "timeout"} {
+		if f.flags.Changed(name) {
+			return usagef("--%s does not go with --distribute; give it to each 'mirror worker'", name)
+		}
+	}
+	for _, name := range []string{"max-calls", "max-cost"} {
+		if f.flags.Changed(name) {
+			return usagef("--%s cannot be kept across workers, so it does not go with --distribute; bound the run with --limit and --samples", name)
+		}
+	}
+	return f.needsPostgres("--distribute")
+}
+
+func (f *storeFlag) needsPostgres(who string) error {
+	if store.IsPostgres(f.db) {
+		return nil
+	}
+	return usagef("%s needs a database that all the machines share; give --db postgres://user@host:5432/database", who)
+}
+
+// checkShareable refuses models that one worker could not serve together.
+func checkShareable(specs []models.Spec) error {
+	byName := map[string]models.Spec{}
+	for _, spec := range specs {
+		if spec.Provider == models.Replay {
+			return usagef("workers do not serve replay models; a recording costs nothing, so use 'mirror run' or 'mirror eval' without --distribute")
+		}
+		if other, ok := byName[spec.Short()]; ok && other != spec {
+			return usagef("%s is named at two addresses, and workers know a model by its name alone; start a worker for each address", spec.Short())
+		}
+		byName[spec.Short()] = spec
+	}
+	if len(byName) > cluster.MaxModels {
+		return usagef("a worker serves at most %d models, not %d; leave some out", cluster.MaxModels, len(byName))
+	}
+	return nil
+}
+
+// checkDistributable refuses a part that workers could not answer as asked.
+func (p part) checkDistributable(command string) error {
+	specs := p.plan.specs()
+	local := slices.ContainsFunc(specs, func(s models.Spec) bool { return s.Provider == models.Local })
+	if local && (command == "calibrate" || p.plan.config.Profile != nil) {
+		return usagef("a profile is bound to a local model's weights, which each worker has for itself; leave out --distribute, or serve the model and name it as vllm/NAME")
+	}
+	return checkShareable(specs)
+}
+
+// distribute has workers answer the parts. It opens no model.
+func (a *app) distribute(ctx context.Context, f *batchFlags, st *store.Store, header store.Header, parts []part) (store.Run, *meter, error) {
+	items := make([]iter.Seq2[dataset.Item, error], len(parts))
+	for i, p := range parts {
+		if err := p.checkDistributable(header.Command); err != nil {
+			return store.Run{}, nil, err
+		}
+		items[i] = p.set.Items()
+		header.Parts = append(header.Parts, p.header(func(spec models.Spec) calibrate.Source {
+			if spec.URL != "" {
+				a.warn("with --distribute, each worker calls its own server, and the address given here is only recorded")
+			}
+			return calibrate.Source{Name: spec.String()}
+		}))
+	}
+	c, err := cluster.Open(ctx, st, f.db)
+	if err != nil {
+		return store.Run{}, nil, err
+	}
+	defer c.Close()
+	run, err := st.Begin(ctx, header)
+	if err != nil {
+		return run, nil, err
+	}
+
+	var latest atomic.Pointer[cluster.Progress]
+	latest.Store(&cluster.Progress{Queueing: true})
+	m := newMeter(run, func() (limit.Spent, int) {
+		p := latest.Load()
+		cost := (float64(p.Spent.InputTokens)*f.budget.InputPrice + float64(p.Spent.OutputTokens)*f.budget.OutputPrice) / 1e6
+		return limit.Spent{Usage: p.Spent, Cost: cost}, p.Reused
+	})
+	stop := a.err.Progress(func() (float64, string) {
+		share, text := m.status()
+		return share, text + workersInWords(latest.Load())
+	})
+	err = c.Run(ctx, run, items, func(p cluster.Progress) {
+		latest.Store(&p)
+		m.set(p.Counts)
+		if p.Unserved != nil {
+			a.warn(fmt.Sprintf("no worker is taking the rows; with mirror %s, start 'mirror worker --db … -m %s'",
+				run.Version, strings.Join(p.Unserved, " -m ")))
+		}
+	})
+	stop()
+
+	switch {
+	case errors.Is(err, cluster.ErrCancelled):
+		err = fmt.Errorf("run %s was cancelled; the same command continues it", run.ID)
+	case err != nil && ctx.Err() != nil:
+		rows := "the workers go on"
+		if latest.Load().Queueing {
+			rows += " with the rows queued so far"
+		}
+		err = fmt.Errorf("detached, and %s; the same command comes back, and 'mirror runs cancel %s --db …' stops them", rows, run.ID)
+	case err == nil:
+		err = a.warnOfResults(ctx, st, run)
+	}
+	return run, m, err
+}
+
+func workersInWords(p *cluster.Progress) string {
+	switch {
+	case p.Unserved != nil:
+		return ", no worker for " + term.Line(strings.Join(p.Unserved, " with "))
+	case p.Workers > 0:
+		return ", " + term.Count(p.Workers, "worker")
+	case p.Queueing:
+		return ", queueing"
+	}
+	return ""
+}
+
+// warnOfResults prints the warnings that a local run would have along the way.
+func (a *app) warnOfResults(ctx context.Context, st *store.Store, run store.Run) error {
+	for part := range run.Parts {
+		for e, err := range st.Entries(ctx, run.ID, part, store.Brief) {
+			if err != nil {
+				return err
+			}
+			a.warn(e.Result.Warnings...)
+		}
+	}
+	return nil
+}
+
+func (a *app) cancelCommand(f *runsFlags) *cobra.Command {
+	return &cobra.Command{
+		Use:   "cancel RUN",
+		Short: "Take a distributed run's rows from the workers",
+		Long:  "Take a distributed run's rows from the workers. What they have done is kept, and the run's own command continues it.",
+		Args:  runArgs(0),
+		RunE: f.withRun(func(ctx context.Context, st *store.Store, run store.Run, _ []string) error {
+			switch {
+			case !run.Distributed:
+				return usagef("run %s is not distributed; to stop it, interrupt its command", run.ID)
+			case run.Status == store.Done:
+				return usagef("run %s is done; 'mirror runs rm' removes it", run.ID)
+			}
+			c, err := cluster.Open(ctx, st, f.db)
+			if err != nil {
+				return err
+			}
+			defer c.Close()
+			if err := c.Cancel(ctx, run.ID); err != nil {
+				return err
+			}
+			counts, err := st.Count(ctx, run.ID)
+			if err != nil {
+				return err
+			}
+			if f.json {
+				return a.out.JSON(map[string]any{"cancelled": run.ID, "rows": run.Rows(), "done": counts.Done})
+			}
+			a.notef("Cancelled run %s at %s of %s; its command continues it.", run.ID, term.Int(counts.Done), term.Count(run.Rows(), "row"))
+			return nil
+		}),
+	}
+}

@@ -1,0 +1,80 @@
+package cluster
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"github.com/riverqueue/river"
+	"github.com/riverqueue/river/rivertype"
+
+	"github.com/mirror/mirror/calibrate"
+	"github.com/mirror/mirror/internal/models"
+	"github.com/mirror/mirror/internal/store"
+)
+
+// A row is a job: one row of one part of a run.
+type row struct {
+	Run   string `json:"run"   river:"unique"`
+	Part  int    `json:"part"  river:"unique"`
+	Index int    `json:"index" river:"unique"`
+	// Item is a dataset.Item in JSON. As a string it can hold the NUL characters
+	// that jsonb cannot, and River's index takes it as one value.
+	Item string `json:"item"`
+}
+
+func (row) Kind() string { return "mirror_row" }
+
+// InsertOpts lets a row be queued again, but only once its job has ended.
+func (row) InsertOpts() river.InsertOpts {
+	return river.InsertOpts{
+		MaxAttempts: 2 * patientAttempts,
+		UniqueOpts: river.UniqueOpts{ByArgs: true, ByState: []rivertype.JobState{
+			rivertype.JobStateAvailable, rivertype.JobStatePending, rivertype.JobStateRetryable,
+			rivertype.JobStateRunning, rivertype.JobStateScheduled,
+		}},
+	}
+}
+
+// MaxModels is the most models that a worker can serve, and so that a vote can
+// have. A worker listens to a queue for every set of its models.
+const MaxModels = 6
+
+// shortName is what a model is known by among workers: its name without an address.
+func shortName(source calibrate.Source) string {
+	spec, _ := models.Parse(source.Name) // it was written from a Spec
+	return spec.Short()
+}
+
+// needs returns the names of the models that a part takes, sorted.
+func needs(p store.Part) (names []string) {
+	for _, source := range p.Models {
+		names = append(names, shortName(source))
+	}
+	if p.Reflector != nil {
+		names = append(names, shortName(*p.Reflector))
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// queueFor returns the queue of the jobs that take exactly these models, given
+// sorted. Each version has its own, since another may vote otherwise.
+func queueFor(version string, names []string) string {
+	key, _ := json.Marshal(append([]string{version}, names...))
+	sum := sha256.Sum256(key)
+	return fmt.Sprintf("mirror_%x", sum[:12])
+}
+
+// queuesServedBy returns the queue of every set of the models, given sorted.
+func queuesServedBy(version string, names []string) (queues []string) {
+	sets := [][]string{nil}
+	for _, name := range names {
+		for _, set := range sets {
+			set = append(slices.Clip(set), name)
+			sets, queues = append(sets, set), append(queues, queueFor(version, set))
+		}
+	}
+	return queues
+}

@@ -1,0 +1,56 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"sync/atomic"
+
+	"github.com/mirror/mirror"
+)
+
+// A served is one of a worker's models, with its limits and retries.
+type served struct {
+	name    string // in results
+	model   mirror.Model
+	replies atomic.Int64
+}
+
+// An outageError is a call that failed through all its retries, while its server
+// gave no reply to any other call. It matches [mirror.ErrFatal].
+type outageError struct{ cause error }
+
+func (e *outageError) Error() string      { return e.cause.Error() }
+func (*outageError) Is(target error) bool { return target == mirror.ErrFatal }
+
+// watched returns the model. If patient, it tells an outage from a failed call.
+func (s *served) watched(patient bool) mirror.Model {
+	return mirror.ModelFunc(func(ctx context.Context, req mirror.Request) (mirror.Reply, error) {
+		before := s.replies.Load()
+		reply, err := s.model.Complete(ctx, req)
+		switch {
+		case err == nil:
+			s.replies.Add(1)
+		case patient && passing(err) && !errors.Is(err, mirror.ErrFatal) && s.replies.Load() == before:
+			err = &outageError{err}
+		}
+		return reply, err
+	})
+}
+
+// finishing returns a Model whose calls, once sent, outlast the end of a shift.
+// Any other end of their context ends them.
+func finishing(m mirror.Model) mirror.Model {
+	return mirror.ModelFunc(func(ctx context.Context, req mirror.Request) (mirror.Reply, error) {
+		if ctx.Err() != nil {
+			return mirror.Reply{}, context.Cause(ctx)
+		}
+		call, cancel := context.WithCancelCause(context.WithoutCancel(ctx))
+		defer cancel(nil)
+		defer context.AfterFunc(ctx, func() {
+			if cause := context.Cause(ctx); !errors.Is(cause, errShiftOver) {
+				cancel(cause)
+			}
+		})()
+		return m.Complete(call, req)
+	})
+}
