@@ -36,7 +36,8 @@ func (p *poll) read(r Reply) (answer.Answer, bool) {
 	case p.toolsOnly:
 		return noToolCalls, answer.Visible(r.Text) != ""
 	}
-	return p.reader.Read(p.question, r.Text)
+	a, ok := p.reader.Read(p.question, r.Text)
+	return a, ok && (!p.objectOnly || strings.HasPrefix(a.Text, "{"))
 }
 
 // count adds a reply to the tally, and notes if it calls for a reflection.

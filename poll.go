@@ -20,6 +20,7 @@ type poll struct {
 	question     string          // as asked
 	posed        string          // as prompts give it, with its labels or schema
 	schema       json.RawMessage // for the model to enforce
+	objectOnly   bool            // other JSON values are invalid
 	toolsOnly    bool            // a reply in words is a vote for calling no tool
 
 	drawn     int // replies asked for

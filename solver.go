@@ -244,7 +244,8 @@ func (s *Solver) newPoll(c Conversation) (*poll, error) {
 		Solver: s, conversation: c, at: at, question: question, posed: question,
 		byVoter: make([]vote.Tally, len(s.config.Panel)),
 	}
-	_, constrained := c.wantsJSON()
+	given, constrained := c.wantsJSON()
+	p.objectOnly = constrained && given == nil
 	p.toolsOnly = c.offersTools() && !constrained
 	if labels := s.settings.Choices; len(labels) > 0 {
 		p.posed += "\n\nChoose exactly one of these labels: " + strings.Join(labels, ", ") + "."

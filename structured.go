@@ -31,7 +31,11 @@ func (s *Solver) suitedTo(c Conversation) (*Solver, error) {
 		}
 		config.Prompts = config.Prompts.or(toolPrompts)
 	}
-	return New(config)
+	suited, err := New(config)
+	if f := s.config.Format; err == nil && (f.Choices != nil || f.Pattern != "" || f.Schema != nil || !slices.Contains([]answer.Kind{"", answer.Auto, answer.JSON}, f.Kind)) {
+		suited.warnings = append(suited.warnings, "the request has tools or a response_format, so the kind, choices, pattern and schema were not used")
+	}
+	return suited, err
 }
 
 // readToolCalls returns the answer that tool calls vote for: their names and

@@ -107,6 +107,17 @@ func TestVoteOnJSON(t *testing.T) {
 	}
 }
 
+func TestJSONObjectMode(t *testing.T) {
+	const note = `{"note": "a <think>b</think> c"}`
+	_, config := replying(mirror.Reply{Text: "18"}, mirror.Reply{Text: note})
+	config.Kind = answer.Number
+	r, err := newSolver(t, config).Solve(t.Context(), conversation(t, `{"messages": [{"role": "user", "content": "Who?"}],
+		"response_format": {"type": "json_object"}}`))
+	if err != nil || r.Reply != note || r.Invalid != 1 || len(r.Warnings) != 1 {
+		t.Errorf("want the object whole, the number invalid, and a warning about the kind: %+v, %v", r, err)
+	}
+}
+
 func TestVoteOnToolCalls(t *testing.T) {
 	calls := func(arguments ...string) (r mirror.Reply) {
 		for _, a := range arguments {

@@ -1,6 +1,9 @@
 package answer
 
-import "strings"
+import (
+	"encoding/json"
+	"strings"
+)
 
 // thinkTags are the marks that open and close thinking text, in lower case.
 var thinkTags = []struct{ open, close string }{
@@ -15,7 +18,7 @@ var thinkTags = []struct{ open, close string }{
 
 // Visible returns reply without its thinking text, trimmed of space. Thinking
 // tags may nest; a tag never opened hides all before it, and a tag never closed
-// hides all after it.
+// hides all after it. Tags within a reply that is one JSON value are its data.
 func Visible(reply string) string {
 	var kept []string
 	depth, from := 0, 0
@@ -27,6 +30,8 @@ func Visible(reply string) string {
 		switch {
 		case n == 0:
 			continue
+		case from == 0 && json.Valid([]byte(reply)):
+			return strings.TrimSpace(reply)
 		case opens:
 			if depth == 0 {
 				kept = append(kept, reply[from:i])

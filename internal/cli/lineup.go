@@ -15,6 +15,7 @@ import (
 	"github.com/mirror/mirror/internal/term"
 	"github.com/mirror/mirror/provider"
 	"github.com/mirror/mirror/provider/local"
+	"github.com/mirror/mirror/vote"
 )
 
 // A local server has a slot for each reply of a wave, within these bounds.
@@ -100,10 +101,12 @@ func (l *lineup) checkRecordings(p *plan, question string) error {
 			continue
 		}
 		need := (p.settings.Samples - i + len(p.voters) - 1) / len(p.voters)
+		// A recorded vote that stopped early will do so again.
+		stopsEarly := p.settings.Stop != vote.Never && recording.Budget(question) >= need
 		switch have := recording.Replies(question); {
 		case have == 0:
 			return usagef("the recording %s has no replies to %q; ask a question that it holds", spec.Name, term.Clip(question, 60))
-		case have < need:
+		case have < need && !stopsEarly:
 			return usagef("the recording %s has too few replies to %q: %d, and the vote may need %d; lower --samples",
 				spec.Name, term.Clip(question, 60), have, need)
 		}

@@ -5,7 +5,8 @@
 //
 //	{"question": "…", "replies": ["…", "…"]}
 //
-// Other fields, such as a known "answer", are ignored.
+// A vote that stopped early adds the "budget" that it had. Other fields, such as
+// a known "answer", are ignored.
 package replay
 
 import (
@@ -37,8 +38,15 @@ var ErrNotRecorded = errors.New("not in the recording")
 // A Model is a [mirror.Model] that gives each question its recorded replies by
 // index. It holds the recording in memory.
 type Model struct {
-	path    string
-	replies map[string][]string // by question
+	path  string
+	lines map[string]line // by question
+}
+
+// A line is what a recording holds of one question.
+type line struct {
+	Question string
+	Replies  []string
+	Budget   int
 }
 
 // Open reads the recording at path. Where a question stands twice, its replies
@@ -49,7 +57,7 @@ func Open(path string) (*Model, error) {
 		return nil, fmt.Errorf("cannot read the recording: %w; check the path", err)
 	}
 	defer f.Close()
-	m := &Model{path: path, replies: map[string][]string{}}
+	m := &Model{path: path, lines: map[string]line{}}
 	if err := m.read(transform.NewReader(f, unicode.BOMOverride(transform.Nop))); err != nil {
 		return nil, fmt.Errorf(`%s: %w; a recording has one {"question": "…", "replies": ["…"]} a line`, path, err)
 	}
@@ -64,10 +72,7 @@ func (m *Model) read(r io.Reader) error {
 		if len(bytes.TrimSpace(lines.Bytes())) == 0 {
 			continue
 		}
-		var row struct {
-			Question string
-			Replies  []string
-		}
+		var row line
 		err := json.Unmarshal(lines.Bytes(), &row)
 		mistyped, _ := errors.AsType[*json.UnmarshalTypeError](err)
 		switch {
@@ -79,14 +84,14 @@ func (m *Model) read(r io.Reader) error {
 			return fmt.Errorf("line %d has no question", n)
 		case row.Replies == nil:
 			return fmt.Errorf("line %d has no replies", n)
-		case m.replies[key(row.Question)] == nil:
-			m.replies[key(row.Question)] = row.Replies
+		case m.lines[key(row.Question)].Replies == nil:
+			m.lines[key(row.Question)] = row
 		}
 	}
 	switch err := lines.Err(); {
 	case errors.Is(err, bufio.ErrTooLong):
 		return fmt.Errorf("line %d is over the limit of %d MiB", n, maxLine>>20)
-	case err == nil && len(m.replies) == 0:
+	case err == nil && len(m.lines) == 0:
 		return errors.New("the file is empty")
 	default:
 		return err
@@ -100,11 +105,19 @@ func key(question string) string {
 }
 
 // Replies returns how many replies the recording has for a question.
-func (m *Model) Replies(question string) int { return len(m.replies[key(question)]) }
+func (m *Model) Replies(question string) int { return len(m.lines[key(question)].Replies) }
+
+// Budget returns the most samples that a vote on a question may be given. That
+// is its number of replies, or the "budget" of a recorded vote that stopped early.
+func (m *Model) Budget(question string) int {
+	l := m.lines[key(question)]
+	return max(len(l.Replies), l.Budget)
+}
 
 // Complete implements [mirror.Model].
 func (m *Model) Complete(ctx context.Context, req mirror.Request) (mirror.Reply, error) {
-	replies, ok := m.replies[key(req.Question)]
+	recorded, ok := m.lines[key(req.Question)]
+	replies := recorded.Replies
 	switch {
 	case ctx.Err() != nil:
 		return mirror.Reply{}, context.Cause(ctx)

@@ -32,7 +32,8 @@ func (s *responses) completed(r mirror.Result, output []object) object {
 	u := usageOf(r)
 	return with(s.begun(), object{"status": "completed", "output": output, "mirror": r, "usage": object{
 		"input_tokens": u.Prompt, "output_tokens": u.Completion, "total_tokens": u.Total,
-		"input_tokens_details": object{"cached_tokens": 0}, "output_tokens_details": object{"reasoning_tokens": 0},
+		"input_tokens_details":  object{"cached_tokens": 0, "cache_write_tokens": 0},
+		"output_tokens_details": object{"reasoning_tokens": 0},
 	}})
 }
 

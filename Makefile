@@ -1,0 +1,40 @@
+# make demo    answer a question on a local model, installing what that needs
+# make test    run the tests, installing what they need
+# make lint    run golangci-lint and go vet
+# make bench   run the benchmarks of docs/benchmarks.md
+# make dist    build the release archives
+
+LINT_VERSION := v2.15.0
+LINT := $(CURDIR)/.tools/golangci-lint-$(LINT_VERSION)/golangci-lint
+QUESTION ?= A baker has 3 trays of 12 rolls. She sells 7 rolls. How many rolls are left?
+export QUESTION
+
+.PHONY: build demo test lint bench dist
+
+build:
+	CGO_ENABLED=0 go build -o bin/ ./cmd/mirror
+
+demo: build
+	@scripts/runtime.sh
+	@printf '\n%s\n\n' "$$QUESTION"
+	@bin/mirror ask "$$QUESTION"
+
+# Without PostgreSQL or Chromium, the tests that need them skip, except in CI.
+test:
+	scripts/runtime.sh
+	-scripts/postgres.sh
+	go test -timeout 30m ./...
+
+lint: $(LINT)
+	$(LINT) run ./...
+	cd conformance && $(LINT) run ./...
+	go vet ./...
+
+$(LINT):
+	GOBIN=$(dir $(LINT)) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)
+
+bench:
+	go test ./bench -run '^$$' -bench . -benchtime 1x -timeout 1h
+
+dist:
+	scripts/dist.sh
