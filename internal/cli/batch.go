@@ -33,6 +33,13 @@ type finishedRun struct {
 // and a summary. It is the pipeline of run, eval and calibrate. Rows may have
 // failed; see [summary.failure]. The caller must close the store.
 func (a *app) execute(ctx context.Context, f *batchFlags, command string, parts []part) (_ *finishedRun, err error) {
+	answer := a.answerHere
+	if f.distribute {
+		answer = a.distribute
+		if err := checkDistributable(command, parts); err != nil {
+			return nil, err
+		}
+	}
 	st, err := f.openStore(ctx)
 	if err != nil {
 		return nil, err
@@ -42,10 +49,6 @@ func (a *app) execute(ctx context.Context, f *batchFlags, command string, parts 
 			st.Close()
 		}
 	}()
-	answer := a.answerHere
-	if f.distribute {
-		answer = a.distribute
-	}
 	header := store.Header{Command: command, Version: Version(), Fresh: f.fresh, Distributed: f.distribute}
 	run, m, err := answer(ctx, f, st, header, parts)
 	if m == nil { // the run never began

@@ -60,23 +60,25 @@ func checkShareable(specs []models.Spec) error {
 	return nil
 }
 
-// checkDistributable refuses a part that workers could not answer as asked.
-func (p part) checkDistributable(command string) error {
-	specs := p.plan.specs()
-	local := slices.ContainsFunc(specs, func(s models.Spec) bool { return s.Provider == models.Local })
-	if local && (command == "calibrate" || p.plan.config.Profile != nil) {
-		return usagef("a profile is bound to a local model's weights, which each worker has for itself; leave out --distribute, or serve the model and name it as vllm/NAME")
+// checkDistributable refuses parts that workers could not answer as asked.
+func checkDistributable(command string, parts []part) error {
+	for _, p := range parts {
+		specs := p.plan.specs()
+		local := slices.ContainsFunc(specs, func(s models.Spec) bool { return s.Provider == models.Local })
+		if local && (command == "calibrate" || p.plan.config.Profile != nil) {
+			return usagef("a profile is bound to a local model's weights, which each worker has for itself; leave out --distribute, or serve the model and name it as vllm/NAME")
+		}
+		if err := checkShareable(specs); err != nil {
+			return err
+		}
 	}
-	return checkShareable(specs)
+	return nil
 }
 
 // distribute has workers answer the parts. It opens no model.
 func (a *app) distribute(ctx context.Context, f *batchFlags, st *store.Store, header store.Header, parts []part) (store.Run, *meter, error) {
 	items := make([]iter.Seq2[dataset.Item, error], len(parts))
 	for i, p := range parts {
-		if err := p.checkDistributable(header.Command); err != nil {
-			return store.Run{}, nil, err
-		}
 		items[i] = p.set.Items()
 		header.Parts = append(header.Parts, p.header(func(spec models.Spec) calibrate.Source {
 			if spec.URL != "" {

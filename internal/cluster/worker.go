@@ -34,6 +34,8 @@ type Worker struct {
 	RPM, TPM int
 	// Retry configures the retries of one call.
 	Retry provider.RetryConfig
+	// Rest is the first pause after a fault, which doubles up to a minute; 0 means 2 seconds.
+	Rest time.Duration
 	// Notify is told, in one line and from any goroutine, what its user should know.
 	Notify func(message string)
 
@@ -53,7 +55,7 @@ func (w *Worker) Done() (rows int, spent mirror.Usage) {
 // may pass, as when a server is down, it rests and tries again; if not, as with
 // a bad key, it returns the error.
 func (c *Cluster) Serve(ctx context.Context, w *Worker) error {
-	rests := backoff.ExponentialBackOff{InitialInterval: 2 * time.Second, Multiplier: 2, MaxInterval: time.Minute}
+	rests := backoff.ExponentialBackOff{InitialInterval: cmp.Or(w.Rest, 2*time.Second), Multiplier: 2, MaxInterval: time.Minute}
 	pace := limit.NewRate(w.RPM, w.TPM)
 	for {
 		before := w.budget.Spent().OutputTokens

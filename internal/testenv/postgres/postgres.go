@@ -30,8 +30,8 @@ type Server struct {
 	attr      *syscall.SysProcAttr
 	databases atomic.Int32
 
-	process *os.Process
-	exited  chan struct{}
+	cmd    *exec.Cmd
+	exited chan struct{}
 }
 
 // Start starts a server, which ends with the test. Settings are written as
@@ -107,6 +107,13 @@ func (s *Server) Restart(tb testing.TB, pause time.Duration) {
 	s.start(tb)
 }
 
+// Stop ends the server, and returns the CPU time that all its processes have
+// used since it last started.
+func (s *Server) Stop() time.Duration {
+	s.crash()
+	return s.cmd.ProcessState.UserTime() + s.cmd.ProcessState.SystemTime()
+}
+
 func (s *Server) start(tb testing.TB) {
 	tb.Helper()
 	args := []string{"-D", "data", "-h", "127.0.0.1", "-p", strconv.Itoa(s.port), "-k", ""}
@@ -120,7 +127,7 @@ func (s *Server) start(tb testing.TB) {
 	cmd.Stderr = log
 	must(tb, cmd.Start())
 	exited := make(chan struct{})
-	s.process, s.exited = cmd.Process, exited
+	s.cmd, s.exited = cmd, exited
 	go func() { _ = cmd.Wait(); close(exited) }()
 
 	ctx, cancel := context.WithTimeout(tb.Context(), time.Minute)
@@ -138,11 +145,11 @@ func (s *Server) start(tb testing.TB) {
 }
 
 func (s *Server) crash() {
-	if s.process == nil {
+	if s.cmd == nil {
 		return
 	}
-	if s.process.Signal(syscall.SIGQUIT) != nil {
-		_ = s.process.Kill()
+	if s.cmd.Process.Signal(syscall.SIGQUIT) != nil {
+		_ = s.cmd.Process.Kill()
 	}
 	<-s.exited
 }
