@@ -2,6 +2,7 @@ package eval
 
 import (
 	"fmt"
+	"math"
 
 	"github.com/mirror/mirror"
 	"github.com/mirror/mirror/calibrate"
@@ -19,8 +20,10 @@ var Scores = [...]string{"agreement", "entropy", "fsd", "ans_num", "pairwise", C
 
 // scoresOf returns a result's scores in the order of [Scores].
 func scoresOf(r mirror.Result) [len(Scores)]float64 {
-	s := r.Scores
-	return [...]float64{s.Agreement, s.Entropy, s.FSD, s.AnsNum, s.Pairwise, r.Confidence}
+	// These two are sums and products, in which votes that tie can differ by
+	// rounding, and AUROC would rank them.
+	s, tied := r.Scores, func(x float64) float64 { return math.Round(x*1e12) / 1e12 }
+	return [...]float64{s.Agreement, tied(s.Entropy), s.FSD, s.AnsNum, tied(s.Pairwise), r.Confidence}
 }
 
 // A Key names a result.

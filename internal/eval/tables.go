@@ -27,6 +27,8 @@ type Table struct {
 type Cell struct {
 	Text string
 	Best bool // among those it competes with
+	// Span is the interval that Text gives, where it is worth drawing.
+	Span *stats.Interval
 }
 
 // TableNames lists the tables, the paper's two layouts last.
@@ -98,8 +100,11 @@ func (t keyedTable) labels(k Key) (labels []string) {
 	return append(labels, k.Method)
 }
 
-func (t keyedTable) add(k Key, texts ...string) {
-	t.Rows = append(t.Rows, cells(append(t.labels(k), texts...)...))
+// add adds a row, and returns its figures.
+func (t keyedTable) add(k Key, texts ...string) []Cell {
+	row := cells(append(t.labels(k), texts...)...)
+	t.Rows = append(t.Rows, row)
+	return row[t.Labels:]
 }
 
 func cells(texts ...string) []Cell {
@@ -129,8 +134,9 @@ func (ev *Evaluation) accuracyTable() *Table {
 		if r.Tokens > 0 {
 			tokens = term.Int(int(math.Round(r.Tokens)))
 		}
-		t.add(r.Key, term.Int(r.Questions), term.Percent(r.Accuracy), between(r.AccuracyInterval),
+		figures := t.add(r.Key, term.Int(r.Questions), term.Percent(r.Accuracy), between(r.AccuracyInterval),
 			fmt.Sprintf("%.1f", r.Calls), tokens, fmt.Sprintf("%.1f", r.Steps), term.Percent(r.Invalid), term.Int(r.Failed))
+		figures[2].Span = &r.AccuracyInterval
 		if a := r.Abstention; a != nil {
 			wrong := ""
 			if a.Wrong.N > 0 {
@@ -156,11 +162,13 @@ func (ev *Evaluation) comparisonTable() *Table {
 			difference = "~ " + difference
 		}
 		if c.Needed != nil {
-			settle = roughly(max(*c.Needed, c.Difference.N))
+			if settle = roughly(*c.Needed); *c.Needed <= c.Difference.N {
+				settle = "retest"
+			}
 		}
-		t.add(c.Key, against, difference, points(c.Difference.Low)+" to "+points(c.Difference.High),
+		figures := t.add(c.Key, against, difference, points(c.Difference.Low)+" to "+points(c.Difference.High),
 			term.Int(c.Gained), term.Int(c.Lost), pValue(c.P), pValue(c.Holm), settle)
-		t.Rows[len(t.Rows)-1][t.Labels].Best = c.Significant
+		figures[0].Best, figures[1].Span = c.Significant, &c.Difference
 		t.note(!c.Significant, "~ may be noise. To settle is about how many questions a test of that difference alone would need.")
 	}
 	return t.Table

@@ -47,9 +47,8 @@ type point struct {
 
 // A theme holds the colours of package look.
 type theme struct {
-	background       color.Color
-	text, grid, rule color.NRGBA
-	series           [hues]color.NRGBA
+	background, text, grid, rule color.NRGBA
+	series                       [hues]color.NRGBA
 }
 
 const hues = 6
@@ -161,9 +160,9 @@ func (s stroke) style() draw.LineStyle {
 }
 
 func (s stroke) dot(c *draw.Canvas, at vg.Point, radius vg.Length) {
-	clear := s.color
-	clear.A = 0xc0 // points often overlap
-	c.DrawGlyphNoClip(draw.GlyphStyle{Color: clear, Radius: radius, Shape: draw.CircleGlyph{}}, at)
+	tint := s.color
+	tint.A = 0xc0 // points often overlap
+	c.DrawGlyphNoClip(draw.GlyphStyle{Color: tint, Radius: radius, Shape: draw.CircleGlyph{}}, at)
 }
 
 // Plot implements [plot.Plotter].

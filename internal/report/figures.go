@@ -128,18 +128,22 @@ func reliabilityChart(score string) chart {
 	}
 }
 
-// reliabilityCharts overlays a group's methods for each score. A single reply,
-// whose scores are all alike, is drawn only where nothing votes.
+// overlaid returns the results that reliability diagrams show. A single reply,
+// whose scores are all alike, is among them only where nothing votes.
+func overlaid(g *eval.Group) []*eval.Result {
+	if !slices.ContainsFunc(g.Results, (*eval.Result).Votes) {
+		return g.Results
+	}
+	return slices.DeleteFunc(slices.Clone(g.Results), func(r *eval.Result) bool { return !r.Votes() })
+}
+
 func reliabilityCharts(ev *eval.Evaluation, g *eval.Group) (charts []chart) {
-	anyVotes := slices.ContainsFunc(g.Results, (*eval.Result).Votes)
 	for _, score := range eval.Scores {
 		c := reliabilityChart(score)
-		for _, r := range g.Results {
-			if r.Votes() || !anyVotes {
-				l := lineOf(ev, r)
-				l.points = binPoints(r.Reliability[score])
-				c.lines = append(c.lines, l)
-			}
+		for _, r := range overlaid(g) {
+			l := lineOf(ev, r)
+			l.points = binPoints(r.Reliability[score])
+			c.lines = append(c.lines, l)
 		}
 		charts = append(charts, c)
 	}

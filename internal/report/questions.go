@@ -99,7 +99,7 @@ func writeQuestions(w *bufio.Writer, ev *eval.Evaluation, entries eval.Source, l
 			marks: marksOf(ev, r, &l), rowRoom: rowsEach, panel: len(r.Part.Models) > 1 || r.Part.Reflector != nil,
 			traces: traceShelf{room: left.traceBytes / (len(ev.Results) - i)},
 		}
-		if l.Texts < 0 || listings[l.Texts].Questions != r.Questions {
+		if l.Texts < 0 || min(listings[l.Texts].Questions, r.Questions) < r.Part.Rows {
 			l.Texts, holders[r.Part.Digest] = i, i
 			s.texts, s.textRoom = map[int][2]string{}, min(textEach/max(1, min(r.Questions, rowsEach)), 4*maxText)
 		}

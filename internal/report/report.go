@@ -37,7 +37,7 @@ func Write(w io.Writer, ev *eval.Evaluation, entries eval.Source) error {
 
 func write(w io.Writer, ev *eval.Evaluation, entries eval.Source, r room) error {
 	page := template.Must(template.New("").Funcs(template.FuncMap{
-		"percent": term.Percent, "count": term.Count[int], "clean": term.Line, "settings": settingsOf,
+		"percent": term.Percent, "count": term.Count[int], "clean": term.Line, "settings": settingsOf, "scale": scaleOf,
 		"split": func(sentence string) []string { return strings.SplitAfterN(sentence, ":", 2) },
 	}).Parse(pageHTML))
 	out, v := bufio.NewWriter(w), newView(ev)
@@ -65,9 +65,14 @@ type view struct {
 
 type groupView struct {
 	*eval.Group
-	Legend                 []legendEntry
-	StoppedEarly           bool
-	Reliability, Tradeoffs []picture
+	Reliability, Tradeoffs gallery
+}
+
+// A gallery is some charts under one legend.
+type gallery struct {
+	Legend       []legendEntry
+	StoppedEarly bool
+	Pictures     []picture
 }
 
 type legendEntry struct {
@@ -94,12 +99,7 @@ func newView(ev *eval.Evaluation) view {
 		v.Tables = slices.Concat(v.Tables[i:i+1], v.Tables[:i], v.Tables[i+1:])
 	}
 	for _, g := range ev.Groups {
-		gv := groupView{Group: g, Reliability: pictures(reliabilityCharts(ev, g)), Tradeoffs: pictures(tradeoffCharts(ev, g))}
-		for _, r := range g.Results {
-			gv.Legend = append(gv.Legend, legendEntry{r, lineOf(ev, r).hue + 1})
-			gv.StoppedEarly = gv.StoppedEarly || r.StoppedEarly
-		}
-		v.Figures = append(v.Figures, gv)
+		v.Figures = append(v.Figures, groupView{g, newGallery(ev, overlaid(g), reliabilityCharts(ev, g)), newGallery(ev, g.Results, tradeoffCharts(ev, g))})
 	}
 	return v
 }
@@ -109,17 +109,41 @@ func hashSource(text string) string {
 	return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
 }
 
-func pictures(charts []chart) []picture {
-	list := make([]picture, len(charts))
-	for i, c := range charts {
+func newGallery(ev *eval.Evaluation, shown []*eval.Result, charts []chart) (g gallery) {
+	for _, r := range shown {
+		g.Legend = append(g.Legend, legendEntry{r, lineOf(ev, r).hue + 1})
+		g.StoppedEarly = g.StoppedEarly || r.StoppedEarly
+	}
+	for _, c := range charts {
 		address := func(th theme) template.URL {
 			return template.URL("data:image/svg+xml;base64," + base64.StdEncoding.EncodeToString(c.svg(th, false))) //nolint:gosec // drawn here
 		}
 		width, height := c.size()
-		list[i] = picture{c.title, address(light), address(dark), int(width), int(height)}
+		g.Pictures = append(g.Pictures, picture{c.title, address(light), address(dark), int(width), int(height)})
 	}
-	return list
+	return g
 }
+
+// A scale places the intervals of a table, in percent of their column's width.
+type scale struct{ min, max float64 }
+
+// scaleOf returns the scale that holds a table's intervals, and 0 if they are differences.
+func scaleOf(t *eval.Table) scale {
+	s := scale{1, 0}
+	if t.Name == "comparisons" {
+		s.min = 0
+	}
+	for _, row := range t.Rows {
+		for _, cell := range row {
+			if cell.Span != nil {
+				s.min, s.max = min(s.min, cell.Span.Low), max(s.max, cell.Span.High)
+			}
+		}
+	}
+	return s
+}
+
+func (s scale) At(x float64) string { return fmt.Sprintf("%.1f%%", 100*(x-s.min)/(s.max-s.min)) }
 
 // settingsOf words the settings that shaped a result.
 func settingsOf(r *eval.Result) string {

@@ -1,0 +1,111 @@
+// Package evaltest makes runs in memory, from scripted replies, for tests.
+package evaltest
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"strings"
+	"testing"
+
+	"github.com/mirror/mirror"
+	"github.com/mirror/mirror/answer"
+	"github.com/mirror/mirror/calibrate"
+	"github.com/mirror/mirror/internal/batch"
+	"github.com/mirror/mirror/internal/dataset"
+	"github.com/mirror/mirror/internal/store"
+	"github.com/mirror/mirror/vote"
+)
+
+// A Question is a row with the replies that it gets.
+type Question struct {
+	Text, Known string
+	// Replies holds the answers by index, between spaces: "?" is a reply with
+	// none, and "!" a call that fails. Guided, if set, holds those under a checklist.
+	Replies, Guided string
+	// Reasoning goes before each answer, and Reflection is every reflection.
+	Reasoning, Reflection string
+}
+
+func (q Question) complete(_ context.Context, req mirror.Request) (mirror.Reply, error) {
+	reply, script := mirror.Reply{Text: q.Reflection, InputTokens: 30, OutputTokens: 10}, q.Replies
+	if req.Purpose == mirror.PurposeReflect {
+		return reply, nil
+	} else if req.Purpose == mirror.PurposeGuided && q.Guided != "" {
+		script = q.Guided
+	}
+	switch given := strings.Fields(script)[req.Index]; given {
+	case "!":
+		return mirror.Reply{}, errors.New("no reply")
+	case "?":
+		reply.Text = ""
+	default:
+		reply.Text = q.Reasoning + "So the answer is " + given
+	}
+	return reply, nil
+}
+
+// A Run is a stored run and its entries.
+type Run struct {
+	store.Run
+	Entries [][]store.Entry // by part
+}
+
+// Add answers the questions as one more part. Unless the settings say otherwise,
+// its votes do not stop early.
+func (r *Run) Add(tb testing.TB, data, model string, settings mirror.Settings, questions []Question) {
+	tb.Helper()
+	suffix := ",stop=" + string(settings.Stop)
+	if settings.Stop == "" {
+		settings.Stop, suffix = vote.Never, ""
+	}
+	reader, err := answer.NewReader(settings.Format)
+	if err != nil {
+		tb.Fatal(err)
+	}
+	var entries []store.Entry
+	for i, q := range questions {
+		solver, err := mirror.New(mirror.Config{Model: mirror.ModelFunc(q.complete), Settings: settings, Trace: true})
+		if err != nil {
+			tb.Fatal(err)
+		}
+		settings = solver.Settings()
+		known, _ := reader.Known(q.Text, q.Known)                                                                        // a row may have none
+		e, _ := batch.Answer(tb.Context(), solver, len(r.Parts), dataset.Item{Index: i, Question: q.Text, Known: known}) // or fail
+		entries = append(entries, e)
+	}
+	label := fmt.Sprintf("%s@%d%s", settings.Method, settings.Samples, suffix)
+	if settings.Method == mirror.MethodCoT {
+		label = "cot"
+	}
+	r.ID, r.Entries = "0123abcd", append(r.Entries, entries)
+	r.Parts = append(r.Parts, store.Part{
+		Dataset: data, Digest: data, Rows: len(questions), Label: label, Settings: settings, Models: []calibrate.Source{{Name: model}},
+	})
+}
+
+// Source yields the entries as a store would.
+func (r *Run) Source(part int, detail store.Detail) iter.Seq2[store.Entry, error] {
+	return func(yield func(store.Entry, error) bool) {
+		for _, e := range r.Entries[part] {
+			if detail == store.Brief {
+				e.Result.Trace = nil
+			}
+			if !yield(e, nil) {
+				return
+			}
+		}
+	}
+}
+
+// CoT is the settings of one reply.
+var CoT = mirror.Settings{Method: mirror.MethodCoT}
+
+// Self returns the settings of a plain vote of n.
+func Self(n int) mirror.Settings { return mirror.Settings{Method: mirror.MethodSelf, Samples: n} }
+
+// Mirror returns the settings of a vote of n that reflects after each dissent.
+func Mirror(n int) mirror.Settings {
+	return mirror.Settings{Method: mirror.MethodMirror, Samples: n, Wave: 1}
+}
