@@ -6,6 +6,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/mirror/mirror/answer"
+	"github.com/mirror/mirror/internal/reflection"
 )
 
 // Prompts are the templates of the three kinds of call. Their slots are filled
@@ -28,9 +29,6 @@ const (
 	slotOldChecklist = "[PRE-CHECKLIST]"
 	slotChecklist    = "[CHECKLIST]"
 
-	markStop      = "<STOP!>"
-	markChecklist = "<CHECKING>"
-
 	maxChecklistBytes = 1500
 )
 
@@ -41,7 +39,7 @@ const (
 
 	reflectPrompt = slotQuestion + `
 
-Two replies to the question above follow. Do not answer it yourself.
+Two replies to this question follow.
 
 Reply 1:
 ` + slotMajority + `
@@ -52,8 +50,10 @@ Reply 2:
 Checklist so far:
 ` + slotOldChecklist + `
 
-Say briefly where the steps and answers of the two replies differ, why, and which is in error. If nothing differs, write ` + markStop + ` and no more.
-Otherwise add to the checklist one short piece of advice that would prevent the error. Advice says what to check, and never gives an answer. End with ` + markChecklist + ` followed by the whole new checklist.`
+Compare the replies. If nothing differs, write only ` + reflection.Stop + `.
+Otherwise say briefly where their steps and answers differ, why, and which is in error. ` +
+		`Then write the whole checklist, with one new piece of advice for solving the question merged in. ` +
+		`Advice says what to check, and never gives an answer. ` + reflection.Form
 )
 
 // toolPrompts leave the form of a reply to the tools on offer.
@@ -84,7 +84,7 @@ func wanted(f answer.Format) string {
 	case answer.Math:
 		return `the result in \boxed{}`
 	}
-	return "the answer alone"
+	return "the answer"
 }
 
 // or fills the empty prompts of p from q.
@@ -126,20 +126,26 @@ func (s slots) fill(prompt string) string {
 }
 
 // readChecklist returns the checklist that a reflection ends with, or "".
-func readChecklist(reflection string) string {
-	text := answer.Visible(reflection)
-	i := strings.LastIndex(text, markChecklist)
+func readChecklist(reply string) string {
+	text := answer.Visible(reply)
+	i := strings.LastIndex(text, reflection.Checklist)
 	if i < 0 {
 		return ""
 	}
-	text = text[i+len(markChecklist):]
-	text, _, _ = strings.Cut(text, "</CHECKING>")
-	text = strings.ReplaceAll(text, markStop, "")
-	if strings.Trim(text, " \t\r\n*`\"':.") == "" {
-		return "" // only the dressing of a marker
+	before, text := text[:i], text[i+len(reflection.Checklist):]
+	if line := before[strings.LastIndexByte(before, '\n')+1:]; strings.HasSuffix(text, reflection.Stop) && len(strings.Fields(line)) > 0 {
+		return "" // a sentence mentioned the marker, and then the model stopped
 	}
-	text = strings.TrimPrefix(strings.TrimPrefix(text, "**"), ":")
-	return clip(strings.TrimSpace(text), maxChecklistBytes)
+	if strings.HasSuffix(before, "**") {
+		text = strings.TrimPrefix(text, "**")
+	}
+	text, _, _ = strings.Cut(strings.TrimPrefix(text, ":"), "</CHECKING>")
+	text = strings.TrimSpace(strings.ReplaceAll(text, reflection.Stop, ""))
+	switch strings.ToLower(strings.Trim(text, " \t\r\n*`\"':.()-")) {
+	case "", "empty", "none", "n/a", "check that": // only dressing, or an echo of the prompt
+		return ""
+	}
+	return clip(text, maxChecklistBytes)
 }
 
 // clip shortens text to at most limit bytes, at the end of a line if it can.

@@ -157,7 +157,7 @@ func (m *Model) Complete(ctx context.Context, req mirror.Request) (mirror.Reply,
 		return mirror.Reply{}, err
 	}
 	req.MaxTokens = cmp.Or(req.MaxTokens, m.config.MaxTokens)
-	reply, err := m.server.client.Complete(ctx, req)
+	reply, err := m.server.client.Complete(ctx, enforceForm(req))
 	if e, ok := errors.AsType[*provider.Error](err); ok && e.Status == 0 && !e.Timeout {
 		// A connection breaks a moment before its server is known to be dead.
 		select {

@@ -1,0 +1,25 @@
+package local
+
+import (
+	"encoding/json"
+	"maps"
+	"strings"
+
+	"github.com/mirror/mirror"
+	"github.com/mirror/mirror/internal/reflection"
+)
+
+// enforceForm holds a reflection to the form that its prompt asks for. A prompt
+// that asks for another is left free, as is a request with tools, beside which
+// llama-server takes no grammar.
+func enforceForm(req mirror.Request) mirror.Request {
+	if req.Purpose != mirror.PurposeReflect || len(req.Messages) == 0 || req.Extra["tools"] != nil ||
+		!strings.HasSuffix(req.Messages[len(req.Messages)-1].Content, reflection.Form) {
+		return req
+	}
+	extra := map[string]json.RawMessage{}
+	maps.Copy(extra, req.Extra)
+	extra["grammar"], _ = json.Marshal(reflection.Grammar)
+	req.Extra = extra
+	return req
+}
