@@ -126,17 +126,10 @@ func (c Conversation) forReflection(at place, prompt string) Conversation {
 	c.Extra = maps.Clone(c.Extra)
 	delete(c.Extra, "response_format")
 	delete(c.Extra, "stop")
-	if c.offersTools() {
+	if c.toolbox() != nil {
 		c.Extra["tool_choice"] = json.RawMessage(`"none"`)
 	}
 	return c
-}
-
-// offersTools reports whether the model may call a tool.
-func (c Conversation) offersTools() bool {
-	var tools []struct{}
-	return c.Extra["tools"] != nil && json.Unmarshal(c.Extra["tools"], &tools) == nil && len(tools) > 0 &&
-		string(c.Extra["tool_choice"]) != `"none"`
 }
 
 // wantsJSON reports whether c asks for a JSON reply, and by which schema if any.

@@ -1,6 +1,7 @@
 package mirror
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -31,10 +32,10 @@ func (p *poll) read(r Reply) (answer.Answer, bool) {
 	switch {
 	case r.Unfinished != "":
 		return answer.Answer{}, false
-	case len(r.ToolCalls) > 0:
-		return readToolCalls(r.ToolCalls)
-	case p.toolsOnly:
-		return noToolCalls, answer.Visible(r.Text) != ""
+	case len(r.ToolCalls) > 0 && p.tools != nil:
+		return p.tools.read(r.ToolCalls)
+	case p.tools != nil && (p.tools.required || !p.constrained):
+		return noCall, !p.tools.required && answer.Visible(r.Text) != ""
 	}
 	a, ok := p.reader.Read(p.question, r.Text)
 	return a, ok && (!p.objectOnly || strings.HasPrefix(a.Text, "{"))
@@ -75,6 +76,7 @@ func (p *poll) record(call Call) {
 	p.usage.Calls++
 	p.usage.InputTokens += call.InputTokens
 	p.usage.OutputTokens += call.OutputTokens
+	p.tokens += cmp.Or(call.InputTokens+call.OutputTokens, (len(p.posed)+len(call.Text))/4)
 	if p.config.Observe != nil {
 		p.config.Observe(call, p.result())
 	}
@@ -127,56 +129,15 @@ func (p *poll) result() Result {
 // judge calibrates the confidence in an answer and decides whether to abstain.
 func (p *poll) judge(r *Result) {
 	r.Abstained = false
-	if p.config.Profile != nil {
-		var chance float64
-		chance, r.Abstained = p.config.Profile.Apply(r.Confidence)
-		// The profile has seen only votes that ran their course.
-		if p.stopped != "" && p.stopped != vote.StopDeadline && p.stopped != vote.StopTokens {
+	if profile := p.config.Profile; profile != nil {
+		chance, under := profile.Apply(r.Confidence)
+		// The profile has seen only votes that ran their course, with every reply.
+		// A lost reply may be the one voter who would have disagreed.
+		cutShort := p.stopped == "" || p.stopped == vote.StopDeadline || p.stopped == vote.StopTokens
+		if !cutShort && r.Failed == 0 {
 			r.Confidence, r.Calibrated = chance, true
 		}
+		r.Abstained = under || r.Failed > 0 && profile.Guarantee != nil
 	}
 	r.Abstained = r.Abstained || r.Confidence < p.config.MinConfidence
-}
-
-// resultWarnings returns, once each, what the reader of a result should know.
-func (p *poll) resultWarnings() []string {
-	warnings := append([]string{}, p.warnings...)
-	warn := func(w string) {
-		if !slices.Contains(warnings, w) {
-			warnings = append(warnings, w)
-		}
-	}
-	for _, c := range p.calls {
-		for _, w := range c.Warnings {
-			warn(w)
-		}
-		switch {
-		case c.Error != "":
-			warn("a call failed: " + c.Error)
-		case c.Unfinished == "length" && c.Purpose != PurposeReflect:
-			warn("a reply was cut off at the token cap and cast no vote")
-		}
-	}
-	if p.repeatsItself() {
-		warn("most replies are byte-identical, so their agreement means nothing; check the temperature, and for a cache or a fixed seed on the server")
-	}
-	return warnings
-}
-
-// repeatsItself reports whether most replies are copies of one text that is too
-// long to have come up twice by chance. JSON values are meant to be identical.
-func (p *poll) repeatsItself() bool {
-	const long = 200
-	if p.settings.Kind == answer.JSON {
-		return false
-	}
-	copies := map[string]int{}
-	for _, b := range p.ballots {
-		if text := b.reply.Text; len(text) >= long {
-			if copies[text]++; copies[text] > max(1, len(p.ballots)/2) {
-				return true
-			}
-		}
-	}
-	return false
 }

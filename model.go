@@ -80,4 +80,6 @@ type ToolCall struct {
 	Name string `json:"name"`
 	// Arguments is JSON text as the model wrote it, which may be malformed.
 	Arguments string `json:"arguments"`
+	// ExtraContent is what a vendor wants sent back with the call's result.
+	ExtraContent json.RawMessage `json:"extra_content,omitempty"`
 }

@@ -20,12 +20,14 @@ type poll struct {
 	question     string          // as asked
 	posed        string          // as prompts give it, with its labels or schema
 	schema       json.RawMessage // for the model to enforce
-	objectOnly   bool            // other JSON values are invalid
-	toolsOnly    bool            // a reply in words is a vote for calling no tool
+	constrained  bool            // the conversation itself asks for JSON
+	objectOnly   bool            // and takes no other value than an object
+	tools        *toolbox        // nil if none may be called
 
 	drawn     int // replies asked for
 	steps     int
 	usage     Usage
+	tokens    int // those of usage, with a guess for each call that reported none
 	calls     []Call
 	tally     vote.Tally
 	byVoter   []vote.Tally
@@ -113,13 +115,13 @@ func (p *poll) untilAllHeard() int {
 // affordable returns how many of n calls the token limit lets start together,
 // going by what calls have cost so far.
 func (p *poll) affordable(n int) int {
-	limit, used := p.config.TokenLimit, p.usage.InputTokens+p.usage.OutputTokens
+	limit, used := p.config.TokenLimit, p.tokens
 	switch {
 	case limit == 0:
 		return n
 	case used >= limit:
 		return 0
-	case used == 0:
+	case p.usage.Calls == 0:
 		return 1
 	}
 	return min(n, max(1, (limit-used)/max(1, used/p.usage.Calls)))
@@ -198,7 +200,11 @@ func (p *poll) reflect(ctx context.Context, c comparison) error {
 // ending returns the error that ends the vote, if a call's error does.
 func ending(ctx context.Context, err error) error {
 	switch {
-	case err != nil && ctx.Err() != nil:
+	case err == nil:
+		return nil
+	case errors.Is(context.Cause(ctx), errDeadline) && !errors.Is(err, errDeadline) && !errors.Is(err, context.DeadlineExceeded):
+		return nil // a true failure, which the deadline must not hide
+	case ctx.Err() != nil:
 		return context.Cause(ctx)
 	case errors.Is(err, ErrFatal):
 		return err

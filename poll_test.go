@@ -16,6 +16,7 @@ import (
 
 	"github.com/mirror/mirror"
 	"github.com/mirror/mirror/answer"
+	"github.com/mirror/mirror/provider"
 	"github.com/mirror/mirror/vote"
 )
 
@@ -128,8 +129,11 @@ func TestDefaultPrompts(t *testing.T) {
 
 func TestChecklist(t *testing.T) {
 	for reflection, want := range map[string]string{
-		"<CHECKING> draft <CHECKING>\n- new\n":  "- new",
-		"**<CHECKING>**: - new </CHECKING> Bye": "- new",
+		"<CHECKING> draft <CHECKING>\n- new\n":    "- new",
+		"**<CHECKING>**: - new </CHECKING> Bye":   "- new",
+		"<CHECKING>**Units** first":               "**Units** first",
+		"<STOP!>\n<CHECKING>\n(empty)":            "check 1",
+		"I need no <CHECKING> and list.\n<STOP!>": "check 1",
 		"<STOP!>":                               "check 1",
 		"No marker.":                            "check 1",
 		"<CHECKING>  \n":                        "check 1",
@@ -230,6 +234,21 @@ func TestCutShort(t *testing.T) {
 			t.Errorf("at a deadline before any reply: %+v", r)
 		}
 	})
+	synctest.Test(t, func(t *testing.T) {
+		down := mirror.ModelFunc(func(context.Context, mirror.Request) (mirror.Reply, error) {
+			return mirror.Reply{}, &provider.Error{Message: "overloaded", Retry: true, RetryAfter: time.Minute}
+		})
+		r, err := newSolver(t, mirror.Config{Model: provider.Retry(down, provider.RetryConfig{}), Deadline: time.Second}).Ask(t.Context(), question)
+		if err == nil || !strings.Contains(r.Error, "overloaded") {
+			t.Errorf("a deadline hid an outage: %+v", r)
+		}
+	})
+	uncounted := mirror.ModelFunc(func(context.Context, mirror.Request) (mirror.Reply, error) {
+		return mirror.Reply{Text: strings.Repeat(" ", 100) + "1"}, nil
+	})
+	if r := solve(t, mirror.Config{Model: uncounted, TokenLimit: 40}); r.Stopped != vote.StopTokens || r.Samples != 2 {
+		t.Errorf("at a limit of 40 tokens, with no usage reported: %+v", r)
+	}
 	r := solve(t, mirror.Config{Model: play("1 1 1 1"), Profile: profile, TokenLimit: 40})
 	if r.Stopped != vote.StopTokens || r.Usage.Calls != 3 || r.Calibrated {
 		t.Errorf("at a limit of 40 tokens and 15 a call: %+v", r)
@@ -319,7 +338,11 @@ func TestWarnings(t *testing.T) {
 		"temperature 0":     {Model: says(""), Settings: mirror.Settings{Temperature: new(0.0)}},
 		"cannot pass 0.833": {Model: says(""), MinConfidence: 0.84},
 		"scripted failure":  {Model: play("1 ! ! 1 1 1")},
-		"cut off":           {Model: play("1 ~ 1 1 1")},
+		"withheld a reply (refusal)": {Model: mirror.ModelFunc(func(context.Context, mirror.Request) (mirror.Reply, error) {
+			return mirror.Reply{Unfinished: "refusal"}, nil
+		})},
+		"kind yesno": {Model: says(""), Settings: mirror.Settings{Format: answer.Format{Kind: answer.YesNo}}},
+		"cut off":    {Model: play("1 ~ 1 1 1")},
 	} {
 		got := solve(t, config).Warnings
 		if len(got) != min(len(want), 1) || !strings.Contains(strings.Join(got, ""), want) {

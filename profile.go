@@ -1,6 +1,7 @@
 package mirror
 
 import (
+	"bytes"
 	"encoding/json"
 	"maps"
 	"reflect"
@@ -13,8 +14,14 @@ import (
 // that is set and differs from them, since p says nothing of such votes.
 func (s Settings) under(p *calibrate.Profile) (Settings, error) {
 	var fitted, merged Settings
-	if err := json.Unmarshal(p.Settings, &fitted); err != nil {
-		return s, refuse("profile", "has damaged settings (%v); fit it again", err)
+	dec := json.NewDecoder(bytes.NewReader(p.Settings))
+	dec.DisallowUnknownFields()
+	err := dec.Decode(&fitted)
+	if err == nil {
+		err = fitted.withDefaults().check()
+	}
+	if err != nil {
+		return s, refuse("profile", "has settings that are damaged, or from a newer version (%v); fit it again", err)
 	}
 	given, err := json.Marshal(s)
 	if err != nil {

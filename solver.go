@@ -245,12 +245,11 @@ func (s *Solver) newPoll(c Conversation) (*poll, error) {
 		byVoter: make([]vote.Tally, len(s.config.Panel)),
 	}
 	given, constrained := c.wantsJSON()
-	p.objectOnly = constrained && given == nil
-	p.toolsOnly = c.offersTools() && !constrained
+	p.tools, p.constrained, p.objectOnly = c.toolbox(), constrained, constrained && given == nil
 	if labels := s.settings.Choices; len(labels) > 0 {
 		p.posed += "\n\nChoose exactly one of these labels: " + strings.Join(labels, ", ") + "."
 	}
-	if schema := s.settings.Schema; schema != nil && !constrained && !p.toolsOnly {
+	if schema := s.settings.Schema; schema != nil && !constrained {
 		p.schema = compact(schema)
 		p.posed += "\n\nThe answer must follow this JSON Schema:\n" + string(p.schema)
 	}

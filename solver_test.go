@@ -93,6 +93,15 @@ func TestProfile(t *testing.T) {
 		t.Errorf("5 of 6 should abstain and keep its guess: %+v", r)
 	}
 
+	if r := solve(t, mirror.Config{Model: play("1 1 ! 1 1 1"), Profile: profile}); r.Calibrated || !r.Abstained {
+		t.Errorf("a vote that lost a reply is outside the guarantee: %+v", r)
+	}
+
+	misspelt := *profile
+	misspelt.Settings = []byte(`{"sampels": 6}`)
+	_, err := mirror.New(mirror.Config{Model: model, Profile: &misspelt})
+	wantRefusal(t, err, "profile")
+
 	for name, s := range map[string]S{
 		"samples":     {Samples: 10},
 		"temperature": {Temperature: new(0.0)},

@@ -118,6 +118,27 @@ func TestJSONObjectMode(t *testing.T) {
 	}
 }
 
+const findTool = `{"type": "function", "function": {"name": "find", "parameters": {"required": ["city"]}}}`
+
+func TestInvalidToolCalls(t *testing.T) {
+	call := func(name, arguments string) mirror.Reply {
+		return mirror.Reply{ToolCalls: []mirror.ToolCall{{Name: name, Arguments: arguments}}}
+	}
+	for choice, want := range map[string]struct{ invalid, warnings int }{
+		`"auto"`:     {2, 1},
+		`"required"`: {4, 0},
+		`{"type": "function", "function": {"name": "find"}}`: {4, 0},
+	} {
+		prose := mirror.Reply{Text: "It is cold."}
+		_, config := replying(prose, prose, call("other", `{"city": 1}`), call("find", `{}`), call("find", `{"city": 1}`))
+		r, err := newSolver(t, config).Solve(t.Context(), conversation(t,
+			`{"tools": [`+findTool+`], "tool_choice": `+choice+`, "messages": [{"role": "user", "content": "Where?"}]}`))
+		if err != nil || r.Invalid != want.invalid || len(r.Warnings) != want.warnings {
+			t.Errorf("with the choice %s, want %+v: %+v, %v", choice, want, r, err)
+		}
+	}
+}
+
 func TestVoteOnToolCalls(t *testing.T) {
 	calls := func(arguments ...string) (r mirror.Reply) {
 		for _, a := range arguments {
@@ -127,7 +148,7 @@ func TestVoteOnToolCalls(t *testing.T) {
 	}
 	first := calls(`{"city": "Oslo"}`, `{"city":"Bern"}`)
 	model, config := replying(first, mirror.Reply{Text: "It is cold."}, calls(`{"city": `), calls(`{"city": "Bern"}`, `{ "city":"Oslo"}`))
-	c := conversation(t, `{"tools": [{"type": "function"}], "messages": [{"role": "user", "content": "Where?"}, {"role": "tool", "content": "…"}]}`)
+	c := conversation(t, `{"tools": [`+findTool+`], "messages": [{"role": "user", "content": "Where?"}, {"role": "tool", "content": "…"}]}`)
 	r, err := newSolver(t, config).Solve(t.Context(), c)
 	if err != nil {
 		t.Fatal(err)

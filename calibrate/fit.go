@@ -199,9 +199,12 @@ func (r *Report) warnings(confidences int) []string {
 func (a *Abstention) advice() string {
 	s := fmt.Sprintf("an error of at most %.4g%% cannot be certified (%d of the %d most confident answers are wrong), so the profile abstains on everything; ",
 		100*a.MaxError, a.Wrong, a.Count)
-	if a.LabelsNeeded > 0 {
+	switch {
+	case a.LabelsNeeded > 0:
 		s += fmt.Sprintf("about %d labels in all should do, if they fall like these", a.LabelsNeeded)
-	} else {
+	case a.Wrong > 0 && atMost(float64(a.Wrong-1), float64(a.Count), a.MaxError) < 0.9:
+		s += "that may be bad luck, so more labels may help, but these cannot tell how many"
+	default:
 		s += "more labels are unlikely to help"
 	}
 	if a.Attainable > 0 {

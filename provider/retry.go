@@ -27,7 +27,8 @@ type RetryConfig struct {
 
 // Retry returns a Model that repeats the calls of m that fail with an [*Error]
 // whose Retry is set. It pauses for a growing, jittered time, and never for less
-// than the service asked.
+// than the service asked. If ctx ends after an attempt has failed, the error is
+// that attempt's, so that a deadline does not hide an outage.
 func Retry(m mirror.Model, c RetryConfig) mirror.Model {
 	c.Attempts = cmp.Or(c.Attempts, 4)
 	c.Delay = cmp.Or(c.Delay, 500*time.Millisecond)
@@ -36,8 +37,13 @@ func Retry(m mirror.Model, c RetryConfig) mirror.Model {
 		pauses := backoff.ExponentialBackOff{
 			InitialInterval: c.Delay, RandomizationFactor: 0.25, Multiplier: 2, MaxInterval: 30 * time.Second,
 		}
+		var last error
 		for attempt := 1; ; attempt++ {
 			reply, err := m.Complete(ctx, req)
+			if err != nil && ctx.Err() != nil {
+				return reply, cmp.Or(last, err)
+			}
+			last = err
 			e, ok := errors.AsType[*Error](err)
 			if !ok || !e.Retry || attempt >= c.attemptsFor(e) {
 				return reply, err
@@ -49,7 +55,7 @@ func Retry(m mirror.Model, c RetryConfig) mirror.Model {
 			select {
 			case <-time.After(max(pauses.NextBackOff(), e.RetryAfter)):
 			case <-ctx.Done():
-				return reply, context.Cause(ctx)
+				return reply, err
 			}
 		}
 	})

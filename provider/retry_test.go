@@ -63,10 +63,11 @@ func TestRetryEndsWithTheContext(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
 		defer cancel()
-		m, calls := failing(&provider.Error{Retry: true, RetryAfter: time.Minute})
+		limited := &provider.Error{Retry: true, RetryAfter: time.Minute}
+		m, calls := failing(limited)
 		_, err := provider.Retry(m, provider.RetryConfig{}).Complete(ctx, question())
-		if took := time.Since((*calls)[0]); !errors.Is(err, context.DeadlineExceeded) || took != time.Second {
-			t.Errorf("error = %v after %s, want the context's after 1s", err, took)
+		if took := time.Since((*calls)[0]); !errors.Is(err, limited) || took != time.Second {
+			t.Errorf("error = %v after %s, want the attempt's after 1s", err, took)
 		}
 	})
 }

@@ -79,7 +79,7 @@ func (s *server) plan(model string, req api.Request) (*job, error) {
 		if err != nil {
 			return nil, err
 		}
-		j.named, j.config.Model, j.config.Panel = true, nil, []mirror.Voter{voter}
+		j.named, j.config.Model, j.config.Panel, j.config.Reflector = true, nil, []mirror.Voter{voter}, voter
 	}
 	if s.Solver.Profile != nil {
 		if err := s.keepCalibrated(j); err != nil {

@@ -11,6 +11,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mirror/mirror"
+	"github.com/mirror/mirror/internal/limit"
+	"github.com/mirror/mirror/internal/models"
 	"github.com/mirror/mirror/internal/term"
 )
 
@@ -24,7 +26,8 @@ func (a *app) askCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "ask [QUESTION]",
 		Short: "Answer one question",
-		Long: `Answer one question, given as the argument or on standard input (up to 1 MiB).
+		Long: `Answer one question, given as the argument or on standard input. A question
+may have up to 1 MiB, and so may a reply. Put -- before one that begins with a dash.
 
 The first line printed is the answer. The exit status is 3 if there is none, or
 if its confidence is under the threshold.`,
@@ -72,7 +75,8 @@ func (a *app) ask(ctx context.Context, f *askFlags, args []string) error {
 
 	var sofar atomic.Pointer[mirror.Result]
 	sofar.Store(new(mirror.Result))
-	config := l.direct().config(p)
+	slots := limit.NewSlots(l.concurrency)
+	config := l.wrap(func(m *models.Model) mirror.Model { return slots.Wrap(salvaging(a.retry(m))) }).config(p)
 	config.Trace = f.trace
 	config.Observe = func(_ mirror.Call, r mirror.Result) { sofar.Store(&r) }
 	solver, err := mirror.New(config)

@@ -3,6 +3,7 @@ package cli
 import (
 	"bytes"
 	"context"
+	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -15,6 +16,7 @@ import (
 	"github.com/mirror/mirror/internal/dataset"
 	"github.com/mirror/mirror/internal/store"
 	"github.com/mirror/mirror/internal/term"
+	"github.com/mirror/mirror/vote"
 )
 
 type calibrateFlags struct {
@@ -105,6 +107,9 @@ func (a *app) calibrate(ctx context.Context, f *calibrateFlags, path string) err
 	if err != nil {
 		return err
 	}
+	if g := profile.Guarantee; g != nil && !g.Certified && p.settings.Stop != vote.Never {
+		report.Warnings = append(report.Warnings, "an early stop blurs the surest votes with the rest; try --stop never, which reuses these replies")
+	}
 	if err := profile.Write(file); err != nil {
 		return err
 	}
@@ -124,17 +129,30 @@ func (a *app) calibrate(ctx context.Context, f *calibrateFlags, path string) err
 // fitProfile fits a profile to the results of a run, and records how they were made.
 func fitProfile(ctx context.Context, done *finishedRun, opt calibrate.Options) (*calibrate.Profile, calibrate.Report, error) {
 	var outcomes []calibrate.Outcome
+	distinct := map[[sha256.Size]byte]bool{}
 	for e, err := range done.Entries(ctx, done.run.ID, 0, store.Brief) {
 		if err != nil {
 			return nil, calibrate.Report{}, err
 		}
+		if e.Result.Failed > 0 {
+			return nil, calibrate.Report{}, fmt.Errorf("no profile was written, since calls failed in row %d; the same command tries them again", e.Index+1)
+		}
+		distinct[sha256.Sum256([]byte(e.Question))] = true
 		outcomes = append(outcomes, calibrate.Outcome{Confidence: e.Result.Confidence, Correct: *e.Result.Correct})
+	}
+	if len(distinct) < calibrate.MinLabels {
+		return nil, calibrate.Report{}, usagef("too few labels: the rows hold %s, and a profile needs at least %d",
+			term.Count(len(distinct), "distinct question"), calibrate.MinLabels)
 	}
 	part := done.run.Parts[0]
 	opt.Seed = part.Seed
 	profile, report, err := calibrate.Fit(outcomes, opt)
 	if err != nil {
 		return nil, report, err
+	}
+	if repeats := len(outcomes) - len(distinct); 10*repeats > len(outcomes) {
+		report.Warnings = append(report.Warnings, fmt.Sprintf(
+			"%d rows repeat an earlier question; unless the real questions repeat as often, remove them and fit again", repeats))
 	}
 	profile.Models, profile.Reflector, profile.Template = part.Models, part.Reflector, part.Template
 	profile.Settings, err = readableJSON(part.Settings)

@@ -57,7 +57,7 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	case err == nil:
 		err = a.out.Err()
 	case !started:
-		err = usagef("%v; see '%s --help'", err, cmd.CommandPath())
+		err = argumentError(err, cmd.CommandPath())
 	case ctx.Err() != nil && isCancel(ctx, err):
 		err = errInterrupted
 	}

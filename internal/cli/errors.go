@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/mirror/mirror"
@@ -55,12 +56,22 @@ func (a *app) report(err error) int {
 	if input, ok := errors.AsType[*mirror.InputError](err); ok {
 		status = exitUsage
 		if input.Name != "" {
-			flag := "--" + strings.ReplaceAll(input.Name, "_", "-")
-			message = strings.Replace(message, input.Error(), flag+" "+input.Reason, 1)
+			message = strings.Replace(message, input.Error(), "--"+flagOf(input)+" "+input.Reason, 1)
 		}
 	}
 	a.err.Printf("%s %s\n", a.err.Paint(term.Bad, "mirror:"), term.Line(message))
 	return status
+}
+
+// flagOf returns the name of the flag whose setting was refused.
+func flagOf(e *mirror.InputError) string { return strings.ReplaceAll(e.Name, "_", "-") }
+
+// parserNoise is what the messages of cobra and pflag hold that is not for users.
+var parserNoise = regexp.MustCompile(`(strconv\.\w+: parsing ".*": )|\s+$`)
+
+// argumentError rewords an error of the command line's parser.
+func argumentError(err error, command string) error {
+	return usagef("%s; see '%s --help'", parserNoise.ReplaceAllString(err.Error(), ""), command)
 }
 
 // isCancel reports whether err is no more than the end of ctx.

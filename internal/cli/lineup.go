@@ -123,12 +123,6 @@ func (l *lineup) wrap(wrappers func(*models.Model) mirror.Model) voters {
 	return v
 }
 
-// direct wraps the models for a command that keeps no journal.
-func (l *lineup) direct() voters {
-	slots := limit.NewSlots(l.concurrency)
-	return l.wrap(func(m *models.Model) mirror.Model { return slots.Wrap(retry(m)) })
-}
-
 func retry(m mirror.Model) mirror.Model {
 	return provider.Retry(m, provider.RetryConfig{MaxWait: limit.MaxPause})
 }

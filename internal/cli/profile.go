@@ -17,9 +17,12 @@ func readProfile(path string) (*calibrate.Profile, error) {
 		return nil, usagef("--profile: %w; 'mirror calibrate' writes one", err)
 	}
 	defer f.Close()
-	profile, err := calibrate.ReadProfile(f)
+	profile, err := calibrate.ReadProfile(decoded(f))
 	if err != nil {
 		return nil, usagef("%s: %w", path, err)
+	}
+	if len(profile.Models) == 0 {
+		return nil, usagef("%s names no model, so nothing shows what it holds for; fit it again", path)
 	}
 	return profile, nil
 }
@@ -38,7 +41,6 @@ func (f *settingsFlags) checkCleared(fitted mirror.Settings) error {
 	}{
 		{"system", f.given.System == "" && fitted.System != ""},
 		{"pattern", f.given.Pattern == "" && fitted.Pattern != ""},
-		{"choices", len(f.given.Choices) == 0 && len(fitted.Choices) > 0},
 		{"day-first", !f.given.DayFirst && fitted.DayFirst},
 	} {
 		if setting.cleared && f.flags.Changed(setting.flag) {
@@ -51,7 +53,7 @@ func (f *settingsFlags) checkCleared(fitted mirror.Settings) error {
 // checkModels refuses models that are not the same as the profile's, if there is one.
 func (p *plan) checkModels(same func(models.Spec, calibrate.Source) bool) error {
 	profile := p.config.Profile
-	if profile == nil || len(profile.Models) == 0 {
+	if profile == nil {
 		return nil
 	}
 	names := make([]string, len(profile.Models))

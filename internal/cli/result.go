@@ -70,7 +70,7 @@ func confidenceInWords(s *term.Screen, r mirror.Result) string {
 		return ""
 	}
 	if r.Answer == "" {
-		return "0: no reply held a readable answer; see them with --trace, and check --kind"
+		return "0: no reply cast a vote; --trace shows them"
 	}
 	text := fmt.Sprintf("%.2f: %d of %d agree, ", r.Confidence, r.Votes[0].Count, r.Samples)
 	if r.Calibrated {

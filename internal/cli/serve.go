@@ -17,6 +17,7 @@ import (
 	"github.com/mirror/mirror"
 	"github.com/mirror/mirror/internal/limit"
 	"github.com/mirror/mirror/internal/models"
+	"github.com/mirror/mirror/provider"
 	"github.com/mirror/mirror/provider/replay"
 	"github.com/mirror/mirror/proxy"
 )
@@ -26,6 +27,11 @@ const (
 	// localQueue is the default queue of a local model, which a longer one
 	// would keep busy for hours.
 	localQueue = 64
+	// serveMaxWait keeps a rate-limited vote shorter than the SDKs' timeout,
+	// after which they would ask for it all again.
+	serveMaxWait = 20 * time.Second
+	// serveBytes bounds the large prompts in flight upstream.
+	serveBytes = 64 << 20
 )
 
 type serveFlags struct {
@@ -145,12 +151,13 @@ func listenOn(address string, keyed bool) (net.Listener, error) {
 }
 
 func (f *serveFlags) proxyConfig(p *plan, l *lineup) proxy.Config {
-	slots, first := limit.NewSlots(l.concurrency), l.models[p.voters[0]]
+	slots, bytes, first := limit.NewSlots(l.concurrency), limit.NewBytes(serveBytes), l.models[p.voters[0]]
 	wrap := func(m *models.Model) mirror.Model {
 		if m.Recording() != nil {
 			return blameRequest(m)
 		}
-		return slots.Wrap(retry(m))
+		// A call that waits to be retried holds no room that others could use.
+		return provider.Retry(bytes.Wrap(slots.Wrap(m)), provider.RetryConfig{MaxWait: serveMaxWait})
 	}
 	c := proxy.Config{
 		Solver: l.wrap(wrap).config(p), FixedSeed: f.flags.Changed("seed"), Upstream: first.Endpoint,

@@ -87,7 +87,9 @@ func (f *settingsFlags) apply(name string, s *mirror.Settings) (err error) {
 	case "temperature":
 		s.Temperature = new(f.temperature)
 	case "choices":
-		s.Choices = nil
+		if s.Choices = nil; len(g.Choices) == 0 {
+			return usagef("--choices is empty; give the labels, as in --choices spam,ham")
+		}
 		for _, label := range g.Choices {
 			s.Choices = append(s.Choices, strings.TrimSpace(label))
 		}
@@ -173,9 +175,14 @@ func readTextFile(path string) (string, error) {
 
 var errTooLong = errors.New("over the limit of 1 MiB; shorten it")
 
+// decoded returns the text of r as UTF-8, going by its byte-order mark.
+func decoded(r io.Reader) io.Reader {
+	return transform.NewReader(r, unicode.BOMOverride(transform.Nop))
+}
+
 // readText reads a question or a prompt, without the blanks around it.
 func readText(r io.Reader) (string, error) {
-	data, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), mirror.MaxQuestionBytes+1))
+	data, err := io.ReadAll(io.LimitReader(decoded(r), mirror.MaxQuestionBytes+1))
 	if err == nil && len(data) > mirror.MaxQuestionBytes {
 		err = errTooLong
 	}

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"math/rand/v2"
 	"os"
 	"slices"
@@ -110,7 +111,9 @@ func (f *solverFlags) planFor(model string, settings mirror.Settings) (p *plan, 
 		return nil, err
 	}
 	solver, err := p.idleSolver()
-	if err != nil {
+	if input, ok := errors.AsType[*mirror.InputError](err); ok && f.paper && input.Name != "" && !f.flags.Changed(flagOf(input)) {
+		return nil, usagef("--paper sets %s, and that %s", flagOf(input), input.Reason)
+	} else if err != nil {
 		return nil, err
 	}
 	p.settings = solver.Settings()
@@ -131,7 +134,8 @@ var errCannotReflect = usagef("a recording cannot reflect, so it cannot serve --
 // profile, or else in the environment.
 func (f *solverFlags) nameModels(p *plan, model string) error {
 	with, reflector := f.with, f.reflector
-	if profile := p.config.Profile; profile != nil && len(profile.Models) > 0 {
+	typed := append([]string{model, reflector, os.Getenv("MIRROR_MODEL")}, with...)
+	if profile := p.config.Profile; profile != nil {
 		model = cmp.Or(model, profile.Models[0].Name)
 		if len(with) == 0 {
 			for _, source := range profile.Models[1:] {
@@ -155,6 +159,8 @@ func (f *solverFlags) nameModels(p *plan, model string) error {
 		specs[i] = spec
 		if f.baseURL != "" && spec.Provider == specs[0].Provider && (i == 0 || spec.URL == "") {
 			specs[i].URL = f.baseURL
+		} else if !slices.Contains(typed, name) && spec.SendsKeyAway() { // profiles get passed around
+			return usagef("the profile would send your key to %s; if you trust that server, name that model yourself, with -m, --with or --reflector", spec)
 		}
 	}
 	if f.baseURL != "" && !specs[0].Remote() {

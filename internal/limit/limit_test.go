@@ -80,6 +80,20 @@ func TestSlots(t *testing.T) {
 	})
 }
 
+func TestBytes(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := new(service)
+		m, large := NewBytes(3<<20).Wrap(s), mirror.Request{}
+		large.Messages = []mirror.Message{{Content: string(make([]byte, 1<<20))}}
+		flood(t.Context(), mirror.ModelFunc(func(ctx context.Context, _ mirror.Request) (mirror.Reply, error) {
+			return m.Complete(ctx, large)
+		}), 10)
+		if s.peak != 3 {
+			t.Errorf("%d calls of 1 MiB at once, want 3", s.peak)
+		}
+	})
+}
+
 func TestRate(t *testing.T) {
 	for _, c := range []struct{ calls, tokens, least, most int }{
 		{30, 0, 30, 30},

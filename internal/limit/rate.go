@@ -114,12 +114,7 @@ func sleep(ctx context.Context, d time.Duration) error {
 // bytesPerToken is the rule of thumb for text whose tokens nobody has counted.
 const bytesPerToken = 4
 
-func promptTokens(req mirror.Request) (n int) {
-	for _, m := range req.Messages {
-		n += len(m.Content)/bytesPerToken + 1
-	}
-	return n
-}
+func promptTokens(req mirror.Request) int { return promptBytes(req)/bytesPerToken + 1 }
 
 // tokens returns what a call used, estimated if the service did not say.
 func tokens(req mirror.Request, reply mirror.Reply) (in, out int) {

@@ -4,7 +4,9 @@ package models
 
 import (
 	"fmt"
+	"net"
 	"net/url"
+	"os"
 	"slices"
 	"strings"
 
@@ -54,6 +56,16 @@ func Parse(text string) (Spec, error) {
 
 // Remote reports whether the model is at a server that has an address.
 func (s Spec) Remote() bool { return s.Provider != Local && s.Provider != Replay }
+
+// SendsKeyAway reports whether calls would take a key from the environment to
+// another machine than the provider's own, or this one.
+func (s Spec) SendsKeyAway() bool {
+	u, err := url.Parse(s.URL)
+	if s.URL == "" || err != nil || u.Hostname() == "localhost" || net.ParseIP(u.Hostname()).IsLoopback() {
+		return false
+	}
+	return os.Getenv(strings.ToUpper(strings.Replace(s.Provider, "azure", "azure_openai", 1))+"_API_KEY") != ""
+}
 
 // Short returns the spec without its address.
 func (s Spec) Short() string { return strings.TrimSuffix(s.Provider+"/"+s.Name, "/") }

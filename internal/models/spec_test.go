@@ -28,3 +28,18 @@ func TestNamesHoldNoSecret(t *testing.T) {
 		t.Errorf("%+v, %v", m, err)
 	}
 }
+
+func TestSendsKeyAway(t *testing.T) {
+	t.Setenv("OPENAI_API_KEY", "set")
+	t.Setenv("VLLM_API_KEY", "")
+	for spec, want := range map[Spec]bool{
+		{"openai", "m", "https://host.test/v1"}:  true,
+		{"openai", "m", "http://127.0.0.1:1/v1"}: false,
+		{"openai", "m", ""}:                      false,
+		{"vllm", "m", "https://host.test/v1"}:    false,
+	} {
+		if spec.SendsKeyAway() != want {
+			t.Errorf("%v: want %v", spec, want)
+		}
+	}
+}

@@ -69,7 +69,11 @@ func translate(model string, req mirror.Request) (*translation, error) {
 			return nil, untranslatable(name, err)
 		}
 	}
-	t.MaxTokens = cmp.Or(req.MaxTokens, t.MaxTokens, defaultMaxTokens)
+	var thinking struct {
+		Budget int `json:"budget_tokens"`
+	}
+	_ = json.Unmarshal(t.Thinking, &thinking) // the service judges it; the cap must only leave it room
+	t.MaxTokens = cmp.Or(req.MaxTokens, t.MaxTokens, defaultMaxTokens+max(thinking.Budget, 0))
 	t.settleToolChoice()
 	return t, nil
 }

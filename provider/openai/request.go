@@ -111,7 +111,7 @@ func (m *Model) suspects(r *wire.Refusal, req mirror.Request) (quirks []string) 
 	if req.MaxTokens > 0 && unknownField && r.Blames(m.capField) {
 		quirks = append(quirks, m.capField)
 	}
-	if r.Blames(fieldThinking) {
+	if r.Blames(fieldThinking) && req.Extra[fieldThinking] == nil { // or one caller would decide for all
 		quirks = append(quirks, fieldThinking)
 	}
 	return quirks

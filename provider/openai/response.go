@@ -22,8 +22,9 @@ type completion struct {
 			Content   content
 			Refusal   string
 			ToolCalls []struct {
-				ID       string
-				Function struct{ Name, Arguments string }
+				ID           string
+				Function     struct{ Name, Arguments string }
+				ExtraContent json.RawMessage `json:"extra_content"`
 			} `json:"tool_calls"`
 		}
 	}
@@ -67,9 +68,15 @@ func (m *Model) decode(resp *wire.Response, warnings []string) (mirror.Reply, er
 		resp.Body = choice.Error
 		return mirror.Reply{}, m.endpoint.Refusal(resp)
 	}
+	if reason := choice.FinishReason; reason == "error" || reason == "insufficient_system_resource" {
+		resp.Body = []byte("the reply ended with " + reason) // the service's fault, not the model's
+		return mirror.Reply{}, m.endpoint.Refusal(resp)
+	}
 	reply := mirror.Reply{Text: string(choice.Message.Content), Unfinished: wire.Unfinished(choice.FinishReason), Warnings: warnings}
 	for _, call := range choice.Message.ToolCalls {
-		reply.ToolCalls = append(reply.ToolCalls, mirror.ToolCall{ID: call.ID, Name: call.Function.Name, Arguments: call.Function.Arguments})
+		reply.ToolCalls = append(reply.ToolCalls, mirror.ToolCall{
+			ID: call.ID, Name: call.Function.Name, Arguments: call.Function.Arguments, ExtraContent: call.ExtraContent,
+		})
 	}
 	if refusal := choice.Message.Refusal; refusal != "" {
 		reply.Text, reply.Unfinished = cmp.Or(reply.Text, refusal), "refusal"

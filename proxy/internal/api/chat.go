@@ -1,6 +1,7 @@
 package api
 
 import (
+	"encoding/json"
 	"slices"
 
 	"github.com/mirror/mirror"
@@ -75,10 +76,11 @@ type delta struct {
 }
 
 type toolCall struct {
-	Index    *int     `json:"index,omitempty"` // in a stream
-	ID       string   `json:"id"`
-	Type     string   `json:"type"`
-	Function function `json:"function"`
+	Index        *int            `json:"index,omitempty"` // in a stream
+	ID           string          `json:"id"`
+	Type         string          `json:"type"`
+	Function     function        `json:"function"`
+	ExtraContent json.RawMessage `json:"extra_content,omitempty"`
 }
 
 type function struct {
@@ -106,7 +108,9 @@ func (c chat) message(r mirror.Result) (m message, finish string) {
 	t := c.turn(r)
 	m, finish = message{Role: "assistant", Content: nullable(t.text), Refusal: nullable(t.refusal)}, "stop"
 	for _, call := range t.calls {
-		m.ToolCalls = append(m.ToolCalls, toolCall{ID: call.ID, Type: "function", Function: function{call.Name, call.Arguments}})
+		m.ToolCalls = append(m.ToolCalls, toolCall{
+			ID: call.ID, Type: "function", Function: function{call.Name, call.Arguments}, ExtraContent: call.ExtraContent,
+		})
 		finish = "tool_calls"
 	}
 	if t.refusal != "" && !c.json {

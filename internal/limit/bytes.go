@@ -1,0 +1,43 @@
+package limit
+
+import (
+	"context"
+
+	"golang.org/x/sync/semaphore"
+
+	"github.com/mirror/mirror"
+)
+
+// Bytes bounds the size of the messages in flight, since each call of a wave
+// encodes its own copy of them. A call larger than the bound goes alone.
+type Bytes struct {
+	most int64
+	room *semaphore.Weighted
+}
+
+// NewBytes returns room for n bytes.
+func NewBytes(n int64) Bytes { return Bytes{n, semaphore.NewWeighted(n)} }
+
+// Wrap returns m, limited.
+func (b Bytes) Wrap(m mirror.Model) mirror.Model {
+	const negligible = 32 << 10 // such calls never wait behind large ones
+	return mirror.ModelFunc(func(ctx context.Context, req mirror.Request) (mirror.Reply, error) {
+		if size := min(int64(promptBytes(req)), b.most); size > negligible {
+			if b.room.Acquire(ctx, size) != nil {
+				return mirror.Reply{}, context.Cause(ctx)
+			}
+			defer b.room.Release(size)
+		}
+		return m.Complete(ctx, req)
+	})
+}
+
+func promptBytes(req mirror.Request) (n int) {
+	for _, m := range req.Messages {
+		n += len(m.Content)
+		for _, part := range m.Parts {
+			n += len(part)
+		}
+	}
+	return n
+}
