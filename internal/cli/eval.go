@@ -52,12 +52,13 @@ Methods share the replies they have in common, and the same command resumes.`,
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringArrayVar(&f.compare, "compare", nil, "a method to run, as `METHOD[@N][,flag=value…]`; repeatable. It stops early only with stop=beta or --stop")
+	flags.StringArrayVar(&f.compare, "compare", nil, "a `SPEC` to run: METHOD[@N][,flag=value…]; repeatable. It stops early only if told to")
 	flags.StringVar(&f.dataDir, "data-dir", "", "read the paper's test sets from this `DIR`, and download nothing")
 	f.reportFlags.register(cmd)
 	f.batchFlags.register(cmd)
 	flags.Lookup("json").Usage = "print JSON, as --format json does"
-	flags.Lookup("stop").DefValue = "never"
+	flags.Lookup("method").Usage = "compare only this `METHOD` with cot: self or mirror"
+	flags.Lookup("method").DefValue, flags.Lookup("stop").DefValue = "", "never"
 	return cmd
 }
 
@@ -88,14 +89,16 @@ func (a *app) eval(ctx context.Context, f *evalFlags, args []string) error {
 		}
 	}
 	if f.dryRun {
-		f.json = f.printsJSON()
-		return a.dryRun(&f.batchFlags, parts)
+		f.json, f.figures = f.printsJSON(), "" // to check that folder would make it
 	}
 	// The files are begun now, so that a bad name costs no call.
 	out, err := f.begin()
 	defer out.close()
 	if err != nil {
 		return err
+	}
+	if f.dryRun {
+		return a.dryRun(&f.batchFlags, parts)
 	}
 	done, err := a.execute(ctx, &f.batchFlags, "eval", parts)
 	if err != nil {

@@ -57,7 +57,8 @@ func (a *app) openData(ctx context.Context, f *evalFlags, p *plan, args []string
 }
 
 func (a *app) openEvalSet(ctx context.Context, f *evalFlags, p plan, arg string, taken []string) (set evalSet, path string, err error) {
-	flags, open := f.batchFlags, p.config.Profile == nil // a profile fixes the kind
+	flags := &batchFlags{solverFlags: f.solverFlags, input: f.input} // with this set's own limit
+	open := p.config.Profile == nil                                  // a profile fixes the kind
 	named, ok := testset.Named(arg)
 	info, statErr := os.Stat(arg)
 	if ok && statErr == nil && !info.IsDir() {
@@ -80,7 +81,7 @@ func (a *app) openEvalSet(ctx context.Context, f *evalFlags, p plan, arg string,
 	if slices.ContainsFunc(taken, func(other string) bool { return other == path || table.SameFile(other, path) }) {
 		return set, "", usagef("%s is given twice; give each data set once", arg)
 	}
-	if set.Set, err = a.openSet(ctx, &flags, &p, path, dataset.Options{NeedKnown: true, Infer: open}); err != nil {
+	if set.Set, err = a.openSet(ctx, flags, &p, path, dataset.Options{NeedKnown: true, Infer: open}); err != nil {
 		return set, "", err
 	}
 	if set.template = p.template; set.named {

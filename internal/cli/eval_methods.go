@@ -73,6 +73,7 @@ func (a *app) methodsOf(f *evalFlags, model string, base mirror.Settings) (metho
 	}
 	for _, spec := range specs {
 		m, err := f.parseMethod(spec, model, base)
+		spec, _, _ = strings.Cut(spec, "://") // for messages, since an address may hold a secret
 		switch {
 		case errors.Is(err, errCannotReflect) && optional && base.Method == "":
 			a.noteOnce("A recording cannot reflect, so the method mirror is left out.")
@@ -195,15 +196,18 @@ func setOptions(flags *pflag.FlagSet, list string) (options []string, err error)
 	return options, nil
 }
 
-// partsOf returns a part for each data set and each of one model's methods that can be served.
+// partsOf returns a part for each data set and each of one model's methods,
+// less the optional ones for which a recording has too few replies.
 func (a *app) partsOf(ctx context.Context, f *evalFlags, methods []method, data evalData) (parts []part, err error) {
-	var replaying []*plan
+	// The others are checked when the run begins, which a dry run never does.
+	checked := func(m method) bool { return m.plan.replays() && (m.optional || f.dryRun) }
+	var plans []*plan
 	for _, m := range methods {
-		if m.plan.replays() {
-			replaying = append(replaying, m.plan)
+		if checked(m) {
+			plans = append(plans, m.plan)
 		}
 	}
-	l, err := a.open(ctx, &f.solverFlags, replaying...)
+	l, err := a.open(ctx, &f.solverFlags, plans...)
 	if err != nil {
 		return nil, err
 	}
@@ -211,16 +215,19 @@ func (a *app) partsOf(ctx context.Context, f *evalFlags, methods []method, data 
 	for _, set := range data.sets {
 		for _, m := range methods {
 			p, err := set.fit(m.plan)
-			if err != nil {
-				return nil, err
+			if err == nil && checked(m) {
+				err = l.checkSet(p, set.Set)
 			}
-			switch err := l.checkSet(p, set.Set); {
+			switch {
 			case err == nil:
 				parts = append(parts, part{plan: p, set: set.Set, label: m.label})
-			case m.optional && errors.As(err, new(usageError)):
-				a.notef("%s has too few replies for %s, so that is left out; -n sets a smaller budget.", p.voters[0].Name, m.label)
-			default:
+			case !m.optional || !errors.As(err, new(usageError)):
 				return nil, err
+			default:
+				if err := l.checkSet(methods[0].plan, set.Set); err != nil { // it has no reply at all
+					return nil, err
+				}
+				a.notef("The recording has too few replies for %s on %s, so that is left out.", m.label, set.Name)
 			}
 		}
 	}

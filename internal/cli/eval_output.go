@@ -31,11 +31,9 @@ type reportFlags struct {
 	tables                []string
 	page                  string
 	figures, figureFormat string
-	failUnder             string
-
-	// Set by resolve.
-	printed string // the format of standard output
-	least   float64
+	failUnder             string  // as given
+	least                 float64 // the accuracy that it stands for
+	printed               string  // the format of standard output, set by resolve
 }
 
 func (f *reportFlags) register(cmd *cobra.Command) {
@@ -47,7 +45,7 @@ func (f *reportFlags) register(cmd *cobra.Command) {
 	flags.StringSliceVar(&f.tables, "table", nil, "only these `TABLES`: "+strings.Join(eval.TableNames, ", "))
 	flags.StringVar(&f.figures, "figures", "", "write the plots to this `DIR`")
 	flags.StringVar(&f.figureFormat, "figure-format", "svg", "`FORMAT` of the plots: svg, png or pdf")
-	flags.StringVar(&f.failUnder, "fail-under", "", "exit with 1 if any method's accuracy is under this `SHARE`, as 0.8 or 80%")
+	flags.Func("fail-under", "exit with 1 if any method's accuracy is under this `SHARE`, as 0.8 or 80%", f.setGate)
 	for name, values := range map[string][]string{
 		"format": slices.Sorted(maps.Values(formatOf)), "table": eval.TableNames, "figure-format": report.FigureFormats,
 	} {
@@ -88,19 +86,16 @@ func (f *reportFlags) resolve(json bool) error {
 	if f.figureFormat = strings.ToLower(f.figureFormat); !slices.Contains(report.FigureFormats, f.figureFormat) {
 		return usagef("--figure-format must be one of %s, not %q", strings.Join(report.FigureFormats, ", "), f.figureFormat)
 	}
-	return f.resolveGate()
+	return nil
 }
 
-func (f *reportFlags) resolveGate() (err error) {
-	if f.failUnder == "" {
-		return nil
+// setGate reads --fail-under.
+func (f *reportFlags) setGate(value string) (err error) {
+	if f.failUnder = value; strings.HasSuffix(value, "%") {
+		value = strings.TrimSuffix(value, "%") + "e-2" // exact, as a division would not be
 	}
-	number := f.failUnder
-	if percent, ok := strings.CutSuffix(number, "%"); ok {
-		number = percent + "e-2" // exact, as a division would not be
-	}
-	if f.least, err = strconv.ParseFloat(number, 64); err != nil || !(f.least >= 0 && f.least <= 1) {
-		return usagef("--fail-under takes an accuracy from 0 to 1 or a percentage, as 0.8 or 80%%, not %q", f.failUnder)
+	if f.least, err = strconv.ParseFloat(value, 64); err != nil || !(f.least >= 0 && f.least <= 1) {
+		return errors.New("give an accuracy from 0 to 1 or a percentage, as 0.8 or 80%")
 	}
 	return nil
 }

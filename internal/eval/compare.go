@@ -36,6 +36,10 @@ type Comparison struct {
 // ofModels reports whether two models are compared, and not two methods.
 func (c *Comparison) ofModels() bool { return c.Method == c.Baseline }
 
+// wantsMore reports whether it takes clearly more questions to settle the
+// difference. If it is open and does not, a test of it alone would do.
+func (c *Comparison) wantsMore() bool { return c.Needed != nil && 4**c.Needed > 5*c.Difference.N }
+
 // compare sets each method against those before it in its group, and each model
 // against the first on its data set, method by method.
 func (ev *Evaluation) compare() {

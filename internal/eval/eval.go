@@ -86,15 +86,18 @@ func group(parts []store.Part) (groups []*Group) {
 			return g.Dataset == p.Dataset && g.Results[0].Part.Models[0] == p.Models[0] && g.find(p.Label) == nil
 		})
 		if at < 0 {
-			at, groups = len(groups), append(groups, &Group{Dataset: p.Dataset, Model: panel(p.Models)})
+			at, groups = len(groups), append(groups, &Group{Dataset: p.Dataset})
 		}
 		g := groups[at]
-		if g.Model != panel(p.Models) { // the methods' labels name their other voters
-			g.Model = p.Models[0].Name
-		}
 		g.Results = append(g.Results, &Result{Key: Key{Dataset: p.Dataset, Method: p.Label}, Index: i, Part: p})
 	}
 	for _, g := range groups {
+		// Where the votes have different panels, the methods' labels tell them.
+		votes := slices.DeleteFunc(slices.Clone(g.Results), func(r *Result) bool { return !r.Votes() })
+		g.Model = panel(g.Results[0].Part.Models[:1])
+		if panels := unique(votes, func(r *Result) string { return panel(r.Part.Models) }); len(panels) == 1 {
+			g.Model = panels[0]
+		}
 		for _, r := range g.Results {
 			r.Model = g.Model
 		}

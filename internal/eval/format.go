@@ -91,7 +91,7 @@ func (ev *Evaluation) WriteLaTeX(w io.Writer, tables []*Table) error {
 	}
 	for _, t := range tables {
 		caption := fmt.Sprintf("%s: %s. %s", t.Title, ev.Subject(), strings.Join(t.Notes, " "))
-		fmt.Fprintf(&b, "\n\\begin{table}\n\\centering\n\\small\n\\caption{%s}\n\\begin{tabular}{%s%s}\n\\toprule\n",
+		fmt.Fprintf(&b, "\n\\begin{table}\n\\centering\n\\small\n\\setlength{\\tabcolsep}{4pt}\n\\caption{%s}\n\\begin{tabular}{%s%s}\n\\toprule\n",
 			latex(term.Line(caption)), strings.Repeat("l", t.Labels), strings.Repeat("r", len(t.Header)-t.Labels))
 		for i, line := range t.texts(latex, func(text string) string { return `\textbf{` + text + `}` }) {
 			fmt.Fprintf(&b, "%s \\\\\n", strings.Join(line, " & "))

@@ -15,7 +15,7 @@ import (
 func (ev *Evaluation) paperAccuracy() *Table {
 	models, datasets := ev.distinct()
 	t := &Table{Title: "Accuracy in %, in the paper's layout", Labels: 2, Header: append([]string{"Model", "Method"}, datasets...)}
-	t.note(true, "The highest figure is marked even where its lead may be noise.")
+	t.note(true, "A lead in this table may be noise; the paired differences tell.")
 	for _, model := range models {
 		results := slices.DeleteFunc(slices.Clone(ev.Results), func(r *Result) bool { return r.Model != model })
 		start := len(t.Rows)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/mirror/mirror"
 	"github.com/mirror/mirror/internal/stats"
 	"github.com/mirror/mirror/internal/term"
 )
@@ -35,12 +36,14 @@ type Cell struct {
 var TableNames = []string{"accuracy", "comparisons", "reflection", "calibration", "scores", "paper-accuracy", "paper-ece"}
 
 // Tables returns the named tables, empty or not. With no name it returns all
-// that have something to say: the paper's layouts only if they gather several groups.
+// that have something to say: the paper's layouts only if they gather several
+// groups, or the run reflects as the paper does.
 func (ev *Evaluation) Tables(names ...string) []*Table {
 	all := []*Table{ev.accuracyTable(), ev.comparisonTable(), ev.reflectionTable(), ev.calibrationTable(), ev.scoreTable(), ev.paperAccuracy(), ev.paperECE()}
+	paper := len(ev.Groups) > 1 || slices.ContainsFunc(ev.Results, func(r *Result) bool { return r.Part.Settings.Reflect == mirror.ReflectAlways })
 	var tables []*Table
 	for i, t := range all {
-		if t.Name = TableNames[i]; len(names) == 0 && len(t.Rows) > 0 && (i < len(all)-2 || len(ev.Groups) > 1) {
+		if t.Name = TableNames[i]; len(names) == 0 && len(t.Rows) > 0 && (i < len(all)-2 || paper) {
 			tables = append(tables, t)
 		}
 	}
@@ -161,10 +164,10 @@ func (ev *Evaluation) comparisonTable() *Table {
 		if !c.Significant {
 			difference = "~ " + difference
 		}
-		if c.Needed != nil {
-			if settle = roughly(*c.Needed); *c.Needed <= c.Difference.N {
-				settle = "retest"
-			}
+		if c.wantsMore() {
+			settle = roughly(*c.Needed)
+		} else if c.Needed != nil {
+			settle = "retest"
 		}
 		figures := t.add(c.Key, against, difference, points(c.Difference.Low)+" to "+points(c.Difference.High),
 			term.Int(c.Gained), term.Int(c.Lost), pValue(c.P), pValue(c.Holm), settle)

@@ -114,7 +114,7 @@ func (c contest) sentence(change string) string {
 		finding = "helps"
 	case c.Significant:
 		finding = "hurts"
-	case c.Needed != nil && *c.Needed > c.Difference.N:
+	case c.wantsMore():
 		doubt = fmt.Sprintf("; that may be noise, and about %s questions would settle it", roughly(*c.Needed))
 	case c.Needed != nil:
 		doubt = "; among this many comparisons, that may be noise"
@@ -133,7 +133,7 @@ func (ev *Evaluation) describe() string {
 		return fmt.Sprintf("Accuracy runs from %s on %s to %s on %s.", term.Percent(low.Accuracy), low.Dataset, term.Percent(high.Accuracy), high.Dataset)
 	}
 	in := low.AccuracyInterval
-	return fmt.Sprintf("%s gets %s of %s right (95%% interval: %s to %s), for %.1f calls a question.",
+	return fmt.Sprintf("%s gets %s of %s right (95%% interval %s to %s), for %.1f calls a question.",
 		low.Method, term.Percent(in.Value), term.Count(in.N, "question"), term.Percent(in.Low), term.Percent(in.High), low.Calls)
 }
 

@@ -66,7 +66,7 @@ var (
 
 func (c chart) size() (width, height vg.Length) {
 	if c.wide {
-		return 360, 230
+		return 360, 220
 	}
 	return 240, 230
 }

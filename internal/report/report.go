@@ -83,7 +83,8 @@ type legendEntry struct {
 // A picture is a chart in both themes.
 type picture struct {
 	Title         string
-	Light, Dark   template.URL
+	Light         template.URL
+	Dark          template.Srcset
 	Width, Height int
 }
 
@@ -115,11 +116,12 @@ func newGallery(ev *eval.Evaluation, shown []*eval.Result, charts []chart) (g ga
 		g.StoppedEarly = g.StoppedEarly || r.StoppedEarly
 	}
 	for _, c := range charts {
-		address := func(th theme) template.URL {
-			return template.URL("data:image/svg+xml;base64," + base64.StdEncoding.EncodeToString(c.svg(th, false))) //nolint:gosec // drawn here
+		address := func(th theme) string {
+			return "data:image/svg+xml;base64," + base64.StdEncoding.EncodeToString(c.svg(th, false))
 		}
 		width, height := c.size()
-		g.Pictures = append(g.Pictures, picture{c.title, address(light), address(dark), int(width), int(height)})
+		p := picture{c.title, template.URL(address(light)), template.Srcset(address(dark)), int(width), int(height)} //nolint:gosec // drawn here
+		g.Pictures = append(g.Pictures, p)
 	}
 	return g
 }
@@ -158,6 +160,8 @@ func settingsOf(r *eval.Result) string {
 	add(s.Samples > 1 && s.Stop == vote.Never, "no early stop")
 	add(s.Samples > 1 && s.Stop != vote.Never, "stop %s", s.Stop)
 	add(s.Method == mirror.MethodMirror, "reflect %s, wave %d", s.Reflect, s.Wave)
+	add(len(p.Models) > 1, "%d voters", len(p.Models))
+	add(p.Reflector != nil && s.Method == mirror.MethodMirror, "another model to reflect")
 	add(s.System != "", "a system prompt")
 	add(p.Profile != nil, "a profile")
 	add(p.MinConfidence > 0, "minimum confidence %v", p.MinConfidence)

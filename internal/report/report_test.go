@@ -117,6 +117,7 @@ func TestPageFiltersAndOpensAQuestion(t *testing.T) {
 	p.shows("#injected, img[src=x]")
 	p.shows("title", "mirror: model on 2 data sets")
 	p.Wait("[...document.images].every(i => i.complete && i.naturalWidth > 0)")
+	p.Wait(`(globalThis.dark ??= Object.assign(new Image(), {srcset: document.querySelector("source").srcset})).naturalWidth > 0`)
 	p.Look()
 
 	p.click(".opened .chip:nth-child(2)") // the same question under self
