@@ -137,6 +137,8 @@ func workersInWords(p *cluster.Progress) string {
 	switch {
 	case p.Unserved != nil:
 		return ", no worker for " + term.Line(strings.Join(p.Unserved, " with "))
+	case p.Stranded:
+		return ", waiting for the rows of a lost worker"
 	case p.Workers > 0:
 		return ", " + term.Count(p.Workers, "worker")
 	case p.Queueing:

@@ -59,6 +59,7 @@ func TestFaults(t *testing.T) {
 		"failed rows are queued again":  rig.testFailedRows,
 		"lost jobs are queued again":    rig.testLostJobs,
 		"run removed during its calls":  rig.testRemoved,
+		"rows of a dead worker":         rig.testStranded,
 		"queue created by many at once": rig.testOpenAtOnce,
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -102,7 +103,10 @@ func (r rig) serve(fail func(question string) error) <-chan string {
 // follow runs the run, and returns its last progress.
 func (r rig) follow(watch func(Progress)) (last Progress, err error) {
 	items := func(yield func(dataset.Item, error) bool) {
-		for i := 0; i < rows && yield(dataset.Item{Index: i, Question: fmt.Sprint("q", i)}, nil); i++ {
+		for i := range rows {
+			if !yield(dataset.Item{Index: i, Question: fmt.Sprint("q", i)}, nil) {
+				return
+			}
 		}
 	}
 	ctx, cancel := context.WithTimeout(r.Context(), time.Minute)
@@ -179,6 +183,26 @@ func (r rig) testLostJobs() {
 			lose()
 		}
 	})
+}
+
+// Rows that a dead worker holds are no sign that none is alive.
+func (r rig) testStranded() {
+	take := sync.OnceFunc(func() {
+		_, err := r.pool.Exec(r.Context(), `UPDATE river_job
+			SET state = 'running', attempt = 1, attempted_by = '{dead}', attempted_at = now() - interval '1 minute'`)
+		must(r.T, err)
+	})
+	p, err := r.follow(func(p Progress) {
+		if !p.Queueing {
+			take()
+		}
+		if p.Stranded || p.Unserved != nil {
+			must(r.T, r.Cancel(r.Context(), r.run.ID))
+		}
+	})
+	if !errors.Is(err, ErrCancelled) || !p.Stranded || p.Unserved != nil || p.Workers > 0 {
+		r.Errorf("got %+v, %v; want stranded rows and no worker counted", p, err)
+	}
 }
 
 func (r rig) testRemoved() {

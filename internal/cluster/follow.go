@@ -17,6 +17,8 @@ const (
 	minPoll = 100 * time.Millisecond
 	// unservedAfter is how long rows wait untouched before they count as unserved.
 	unservedAfter = 3 * time.Second
+	// rescuedWithin is how long any living worker needs to take over from a silent one.
+	rescuedWithin = time.Minute
 )
 
 // A follower watches a run through the database.
@@ -38,6 +40,7 @@ type watchedQueue struct {
 	name   string
 	models []string
 	next   int64     // the run's job that is first in line
+	free   bool      // to be taken
 	moved  time.Time // when a worker was last seen at it
 }
 
@@ -116,17 +119,18 @@ func (f *follower) look(ctx context.Context, queueing bool) error {
 }
 
 // queueState gives the living workers that hold a job of a queue, and the run's
-// job that is first in line there, if it has any.
+// job that is first in line there, or 0, and whether that is free to be taken.
 const queueState = `
+	WITH next AS (
+		SELECT id, state FROM river_job
+		WHERE state IN ('available', 'retryable', 'running', 'scheduled') AND queue = $1 AND args->>'run' = $2
+		ORDER BY state, queue, priority, scheduled_at, id LIMIT 1
+	)
 	SELECT ARRAY(
 		SELECT DISTINCT attempted_by[cardinality(attempted_by)] FROM river_job
 		WHERE state = 'running' AND queue = $1
 			AND GREATEST(attempted_at, (metadata->>'output')::timestamptz) > now() - $3::interval
-	), (
-		SELECT id FROM river_job
-		WHERE state IN ('available', 'retryable', 'running', 'scheduled') AND queue = $1 AND args->>'run' = $2
-		ORDER BY state, queue, priority, scheduled_at, id LIMIT 1
-	)`
+	), COALESCE((SELECT id FROM next), 0), EXISTS (SELECT FROM next WHERE state = 'available')`
 
 func (f *follower) lookAtQueues(ctx context.Context, p *Progress) error {
 	workers := map[string]bool{}
@@ -134,10 +138,11 @@ func (f *follower) lookAtQueues(ctx context.Context, p *Progress) error {
 	for _, q := range f.queues {
 		var (
 			alive []string
-			next  *int64
+			next  int64
+			free  bool
 		)
 		err := f.store.Persist(ctx, func() error {
-			return f.pool.QueryRow(ctx, queueState, q.name, f.run.ID, silence).Scan(&alive, &next)
+			return f.pool.QueryRow(ctx, queueState, q.name, f.run.ID, silence).Scan(&alive, &next, &free)
 		})
 		if err != nil {
 			return err
@@ -145,13 +150,16 @@ func (f *follower) lookAtQueues(ctx context.Context, p *Progress) error {
 		for _, worker := range alive {
 			workers[worker] = true
 		}
-		if next == nil || *next != q.next || len(alive) > 0 {
+		if next == 0 || next != q.next || free != q.free || len(alive) > 0 {
 			q.moved = time.Now()
-		} else if time.Since(q.moved) > unservedAfter {
-			p.Unserved = q.models
 		}
-		if next != nil {
-			f.pending, q.next = true, *next
+		q.next, q.free, f.pending = next, free, f.pending || next != 0
+		switch still := time.Since(q.moved); {
+		case still <= unservedAfter:
+		case free || still > rescuedWithin:
+			p.Unserved = q.models
+		default:
+			p.Stranded = true
 		}
 	}
 	p.Workers = len(workers)

@@ -135,7 +135,10 @@ func (s *shift) solver(ctx context.Context, runID string, w way) (*mirror.Solver
 		}
 		run = &openRun{stored, s.store.Journal(stored), map[way]*mirror.Solver{}}
 		s.runs[runID] = run
-		s.worker.Notify(fmt.Sprintf("Working on run %s, of 'mirror %s' on %s.", run.ID, run.Command, run.Parts[w.part].Dataset))
+		if s.worker.latest != runID {
+			s.worker.latest = runID
+			s.worker.Notify(fmt.Sprintf("Working on run %s, of 'mirror %s' on %s.", run.ID, run.Command, run.Parts[w.part].Dataset))
+		}
 	}
 	if solver := run.solvers[w]; solver != nil {
 		return solver, nil

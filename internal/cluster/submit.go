@@ -34,6 +34,8 @@ type Progress struct {
 	Queueing bool
 	// Workers counts those that hold a row, of any run, in this run's queues.
 	Workers int
+	// Stranded says that rows wait to be taken back from a worker that has died.
+	Stranded bool
 	// Unserved names the models of a part whose rows no worker takes, if there is one.
 	Unserved []string
 }

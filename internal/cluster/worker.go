@@ -41,6 +41,7 @@ type Worker struct {
 
 	budget limit.Budget
 	rows   atomic.Int64
+	latest string // the run last announced
 }
 
 // Done returns how many rows the worker has finished, and what it has spent.
