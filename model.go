@@ -57,6 +57,8 @@ type Request struct {
 	// Index counts, from 0, the replies that this vote has asked of this model
 	// before. For a reflection it is the index of the reply reflected on.
 	Index int
+	// Dissent says that the two replies of a reflection gave different answers.
+	Dissent bool
 }
 
 // A Reply is a model's response to a [Request].

@@ -127,6 +127,14 @@ func TestDefaultPrompts(t *testing.T) {
 	}
 }
 
+func TestReflectionsKnowOfDissent(t *testing.T) {
+	model := play("1 1 2")
+	solve(t, mirror.Config{Model: model, Settings: mirror.Settings{Samples: 3, Stop: vote.Never, Reflect: mirror.ReflectAlways}})
+	if model.request(t, mirror.PurposeReflect, 1).Dissent || !model.request(t, mirror.PurposeReflect, 2).Dissent {
+		t.Error("want dissent on the third reply alone")
+	}
+}
+
 func TestChecklist(t *testing.T) {
 	for reflection, want := range map[string]string{
 		"<CHECKING> draft <CHECKING>\n- new\n":    "- new",
@@ -135,6 +143,7 @@ func TestChecklist(t *testing.T) {
 		"<STOP!>\n<CHECKING>\n(empty)":            "check 1",
 		"I need no <CHECKING> and list.\n<STOP!>": "check 1",
 		"<STOP!>":                               "check 1",
+		"<CHECKING>\n- a\n- b\n- a":             "- a\n- b",
 		"No marker.":                            "check 1",
 		"<CHECKING>  \n":                        "check 1",
 		"<CHECKING> <STOP!>":                    "check 1",

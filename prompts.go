@@ -2,6 +2,7 @@ package mirror
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -145,7 +146,17 @@ func readChecklist(reply string) string {
 	case "", "empty", "none", "n/a", "check that": // only dressing, or an echo of the prompt
 		return ""
 	}
-	return clip(text, maxChecklistBytes)
+	return clip(withoutRepeats(text), maxChecklistBytes)
+}
+
+// withoutRepeats drops each line of text that has stood before.
+func withoutRepeats(text string) string {
+	seen := map[string]bool{}
+	return strings.Join(slices.DeleteFunc(strings.Split(text, "\n"), func(line string) bool {
+		repeat := seen[line]
+		seen[line] = line != ""
+		return repeat
+	}), "\n")
 }
 
 // clip shortens text to at most limit bytes, at the end of a line if it can.

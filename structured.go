@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/mirror/mirror/answer"
+	"github.com/mirror/mirror/internal/jsonleaf"
 )
 
 // suitedTo returns s, or a Solver like it that votes on JSON if c asks for
@@ -37,10 +38,10 @@ func (s *Solver) suitedTo(c Conversation) (*Solver, error) {
 // fieldAgreement returns, for each field of the winning JSON value, the share
 // of all replies that gave it the same value.
 func fieldAgreement(r Result) map[string]float64 {
-	winner := answer.Fields(r.Answer)
+	winner := jsonleaf.Fields(r.Answer)
 	shares := make(map[string]float64, len(winner))
 	for _, v := range r.Votes {
-		for pointer, value := range answer.Fields(v.Answer) {
+		for pointer, value := range jsonleaf.Fields(v.Answer) {
 			if winner[pointer] == value {
 				shares[pointer] += float64(v.Count)
 			}

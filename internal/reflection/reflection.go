@@ -11,14 +11,22 @@ const (
 // Form ends the default prompt for a reflection.
 const Form = `Use this form:
 
-Difference: ...
+Difference: Reply 1 ... Reply 2 ...
 ` + Checklist + `
 - Check that ...`
 
-// Grammar is Form in llama.cpp's GBNF. Small models left to themselves drop the
-// markers, ramble, and copy an answer into the checklist. So it also bounds the
-// sentences, and keeps digits out of the advice.
-const Grammar = `root ::= "` + Stop + `" | "Difference:" sentence{1,3} "\n` + Checklist + `" advice{1,4}
-sentence ::= " " ([^\n.] | "." [0-9]){5,240} "."
-advice ::= "\n- Check that " [^\n.0-9]{8,200} "."
+// Grammar returns Form in llama.cpp's GBNF. Small models left to themselves drop
+// the markers, ramble, copy an answer into the checklist, and see no difference
+// where there is one. So it bounds the sentences, lets advice hold words alone,
+// and allows Stop only if the replies may agree.
+func Grammar(mayAgree bool) string {
+	root := `root ::= review`
+	if mayAgree {
+		root += ` | "` + Stop + `"`
+	}
+	return root + `
+review ::= "Difference: Reply " [12] sentence (" Reply " [12] sentence)? "\n` + Checklist + `" advice{1,3}
+sentence ::= " " ([^\n.<] | "." [0-9]){10,200} "."
+advice ::= "\n- Check that" (" " [a-zA-Z'-]{1,20} ","?){3,24} "."
 `
+}

@@ -19,7 +19,7 @@ func enforceForm(req mirror.Request) mirror.Request {
 	}
 	extra := map[string]json.RawMessage{}
 	maps.Copy(extra, req.Extra)
-	extra["grammar"], _ = json.Marshal(reflection.Grammar)
+	extra["grammar"], _ = json.Marshal(reflection.Grammar(!req.Dissent))
 	req.Extra = extra
 	return req
 }
