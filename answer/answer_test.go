@@ -3,7 +3,6 @@ package answer_test
 import (
 	"encoding/json"
 	"fmt"
-	"maps"
 	"math/big"
 	"math/rand/v2"
 	"net/http"
@@ -177,18 +176,6 @@ func TestVisible(t *testing.T) {
 	}
 }
 
-func TestFields(t *testing.T) {
-	for value, want := range map[string]map[string]string{
-		`{"a/b":{"~":1},"e":{},"l":[1,2],"o":[{"n":null},3]}`: {"/a~1b/~0": "1", "/e": "{}", "/l": "[1,2]", "/o/0/n": "null", "/o/1": "3"},
-		`"x"`: {"": `"x"`},
-		`{`:   nil,
-	} {
-		if got := answer.Fields(value); !maps.Equal(got, want) {
-			t.Errorf("Fields(%s) = %v, want %v", value, got, want)
-		}
-	}
-}
-
 func TestNewReaderRefuses(t *testing.T) {
 	server := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("a schema was fetched") }))
 	defer server.Close()
@@ -242,7 +229,8 @@ func everyReader(tb testing.TB) []*answer.Reader {
 // Work that grew with the square of these would not end within the test's timeout.
 func TestHugeReplies(t *testing.T) {
 	readers := everyReader(t)
-	for _, unit := range []string{"9", "{", `\boxed{`, "<think>", "answer is ", "A) ", "1 = ", "2^", `{"a":`, "$", "not ", "*"} {
+	for _, unit := range []string{"9", "{", `\boxed{`, "<think>", "answer is ", "A) ", "1 = ", "2^", `{"a":`, "$", "not ", "*",
+		`\boxed{1}, `, "answer is the number\n", "if the answer is a\n", "<reasoning>", "<b>", "1 ("} {
 		huge := strings.Repeat(unit, 1<<20/len(unit))
 		for _, r := range readers {
 			if a, _ := read(t, r, huge[:1<<16], "So the answer is "+huge); len(a.Text) > 4096 {

@@ -1,6 +1,7 @@
 package answer
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/mirror/mirror/answer/internal/expr"
@@ -41,7 +42,8 @@ func (r *Reader) classify(question, text string) (Answer, Kind) {
 	if a, o := wholeNumber(text); o == found {
 		return a, Number
 	}
-	if isSymbolic(s) && !isCode(s) {
+	if _, isTime := timeOfDay(strings.ToLower(strings.ReplaceAll(s, ".", ""))); isSymbolic(s) && !isCode(s) && !isTime {
+		text := dropAside(text)
 		v, ok := expr.Eval(text)
 		switch {
 		case ok && v.Rat != nil && len(v.Key) <= maxDigits:
@@ -78,9 +80,36 @@ func letteredOptions(question string) options {
 	return nil
 }
 
+// isSpoilt reports whether text fails as the kind that it plainly is, and so
+// must not vote as another: several options, one that is not listed, or a day
+// that the calendar lacks.
+func (r *Reader) isSpoilt(question, text string) bool {
+	s := plain(tidy(text))
+	if letter, rest := leadingLetter(s); letter != "" && strings.Contains(s[:len(s)-len(rest)], letter) {
+		list := letteredOptions(question)
+		_, hedged := options(nil).leading(s)
+		_, picked := list.pick(letter)
+		listed := picked == found || slices.ContainsFunc([]string{")", ".", ":"}, func(mark string) bool {
+			return strings.Contains(question, letter+mark) // out of order
+		})
+		if hedged == withheld && (list != nil || mentions(rest, "or")) || !listed && (rest == "" || rest[0] == ')') {
+			_, o := list.spelled(text) // an option may itself read "A and B"
+			return o != found
+		}
+	}
+	if all := dates(s, false); len(all) == 1 && all[0].leads(s) {
+		_, o := all[0].answer()
+		return o != found
+	}
+	return false
+}
+
 // statedAuto reads a statement as the value that it is, or else as a sentence
 // around the kind of value that the question asks for.
 func (r *Reader) statedAuto(question string, st statement) (Answer, outcome) {
+	if r.isSpoilt(question, st.text) {
+		return Answer{}, withheld
+	}
 	a, kind := r.classify(question, st.text)
 	s := plain(st.text)
 	if all := numerals(s); kind == Math && len(all) == 2 && isHedge(s, all[0], all[1]) && mentions(question, "how many", "how much") {
@@ -161,7 +190,7 @@ func isQuantity(s string, all []numeral, i int, counts bool) bool {
 		if len(between) == 0 {
 			return a.end == b.start
 		}
-		measure := measures.has(strings.TrimRight(between[0], "s,"))
+		measure := subunits[strings.ToLower(strings.TrimRight(between[0], "s,"))] != ""
 		return measure && (len(between) == 1 || len(between) == 2 && between[1] == "and")
 	}
 	if isClock(s, n) || i > 0 && adjoins(all[i-1], n) || i+1 < len(all) && adjoins(n, all[i+1]) {
@@ -176,13 +205,14 @@ func isQuantity(s string, all []numeral, i int, counts bool) bool {
 	return counted && !strings.HasSuffix(before, "-") && !startsWith(after, " a.m", " p.m")
 }
 
-var measures = setOf("year month week day hour minute feet foot pound dollar")
-
 // unstatedAuto reads the kind of value that the question asks for, or else the
 // conclusion of the reply.
 func (r *Reader) unstatedAuto(question, s string) (Answer, outcome) {
 	first, last := firstSentence(s), lastSentence(s)
 	if first == s {
+		if r.isSpoilt(question, s) {
+			return Answer{}, withheld
+		}
 		if a, kind := r.classify(question, s); kind != "" && (kind != Text || !strings.Contains(s, " ") && hasDigit(s)) {
 			return a, found
 		}

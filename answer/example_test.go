@@ -56,8 +56,3 @@ func ExampleInfer() {
 	fmt.Println(answer.Infer([]string{"18", "$2.50", "9 * 2 = 18\n#### 18"}))
 	// Output: number
 }
-
-func ExampleFields() {
-	fmt.Println(answer.Fields(`{"items":[{"price":2.5}],"tags":["a","b"]}`))
-	// Output: map[/items/0/price:2.5 /tags:["a","b"]]
-}

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -172,44 +171,4 @@ func endOfJSON(s string, i int) int {
 		}
 	}
 	return -1
-}
-
-var pointerEscaper = strings.NewReplacer("~", "~0", "/", "~1")
-
-// Fields maps the JSON Pointer of each leaf of a JSON answer to that leaf's
-// canonical JSON. Objects, and arrays that hold objects, are descended; any
-// other array, and an empty object, is one leaf. A value that is itself a leaf
-// has the pointer "". Fields returns nil if canonicalJSON is not JSON.
-func Fields(canonicalJSON string) map[string]string {
-	v, err := decodeJSON(canonicalJSON)
-	if err != nil {
-		return nil
-	}
-	fields := map[string]string{}
-	addFields(fields, "", v)
-	return fields
-}
-
-func addFields(fields map[string]string, pointer string, v any) {
-	if object, _ := v.(map[string]any); len(object) > 0 {
-		for name, field := range object {
-			addFields(fields, pointer+"/"+pointerEscaper.Replace(name), field)
-		}
-		return
-	}
-	if array, _ := v.([]any); holdsObject(array) {
-		for i, item := range array {
-			addFields(fields, pointer+"/"+strconv.Itoa(i), item)
-		}
-		return
-	}
-	fields[pointer] = encodeJSON(v)
-}
-
-func holdsObject(array []any) bool {
-	return slices.ContainsFunc(array, func(v any) bool {
-		_, isObject := v.(map[string]any)
-		inner, _ := v.([]any)
-		return isObject || holdsObject(inner)
-	})
 }

@@ -83,7 +83,10 @@ func (r *Reader) known(question, text string) (Answer, outcome) {
 // bare returns the answer of a worked solution, and any other text as it is.
 func bare(text string) string {
 	for st := range statements(text) {
-		if !st.isRemark() {
+		if st.parts != nil {
+			return strings.Join(st.parts, ", ")
+		}
+		if !st.isRemark() && strings.Trim(st.text, " \t\r\n.*") != "" {
 			return st.text
 		}
 	}

@@ -127,6 +127,22 @@ func (l *labels) mentions(tokens []string) []mention {
 	return all
 }
 
+var (
+	links      = setOf("or and / & ,")
+	hedgeWords = setOf("a an the maybe perhaps possibly")
+)
+
+// offered reports whether b is an alternative to a, as in "spam or ham", and
+// not a word in the reason for it.
+func offered(tokens []string, a, b mention) bool {
+	between := slices.DeleteFunc(slices.Clone(tokens[a.end:b.start]), hedgeWords.has)
+	if a.label == b.label || len(between) == 0 || slices.ContainsFunc(between, func(t string) bool { return !links[t] }) {
+		return false
+	}
+	opensClause := b.end < len(tokens) && isLetter(tokens[b.end][0]) && !links[tokens[b.end]] && !connectives[tokens[b.end]] // "billing, the account was charged"
+	return !opensClause || slices.Contains(between, "or") || slices.Contains(between, "/")
+}
+
 // only returns the label that tokens assert, if there is just one.
 func (l *labels) only(tokens []string) (int, outcome) {
 	all := l.mentions(tokens)
@@ -186,8 +202,8 @@ func (l *labels) stated(question, text string) (Answer, outcome) {
 	tokens := tokenize(text)
 	all := l.mentions(tokens)
 	if len(all) > 0 && all[0].start == 0 {
-		if len(all) > 1 && all[1].start-all[0].end <= 1 && all[1].label != all[0].label {
-			return Answer{}, withheld // "spam or ham"
+		if len(all) > 1 && offered(tokens, all[0], all[1]) {
+			return Answer{}, withheld
 		}
 		return l.answer(all[0].label, found)
 	}

@@ -8,7 +8,7 @@ import (
 
 // mathAnswer keys text by its value, or failing that by its spelling.
 func mathAnswer(text string) (Answer, outcome) {
-	text = tidy(text)
+	text = dropAside(tidy(text))
 	if letter, rest := leadingLetter(plain(text)); letter != "" && strings.Trim(rest, ")") == "" && strings.Contains(text, letter) {
 		return Answer{text, letter}, found
 	}
@@ -23,6 +23,43 @@ func mathAnswer(text string) (Answer, outcome) {
 		return textAnswer(text)
 	}
 	return Answer{text, "?" + expr.Spelling(text)}, found
+}
+
+// dropAside returns the value in "18 (9 * 2)" or "29 (rolls)": a complete value,
+// a space and a bracket. A bracket that holds a further variable or root, as in
+// "2 (x+1)", is a factor, and s is returned as it is.
+func dropAside(s string) string {
+	end := strings.LastIndexAny(s, ")]")
+	open := openingBracket(s, end)
+	if at(s, open-1) != ' ' || strings.Trim(s[end+1:], " .*") != "" && (at(s, end+1) != ' ' || !isUnit(s[end+1:])) {
+		return s
+	}
+	head, aside := tidy(s[:open]), tidy(s[open+1:end])
+	value, ok := expr.Eval(head)
+	if !ok {
+		return s
+	}
+	isWord := gluedUnits.has(aside) || len(aside) > 2 && run(aside, isLetter) == len(aside)
+	if v, ok := expr.Eval(aside); ok && !isWord && v.Rat == nil && v.Key != value.Key {
+		return s
+	}
+	return head
+}
+
+// openingBracket returns the index of the bracket that s[end] closes, or -1.
+func openingBracket(s string, end int) int {
+	depth := 0
+	for i := end; i >= 0; i-- {
+		switch s[i] {
+		case ')', ']':
+			depth++
+		case '(', '[':
+			if depth--; depth == 0 {
+				return i
+			}
+		}
+	}
+	return -1
 }
 
 // keyed gives a value that is one of the options the key of that option's letter.
@@ -73,7 +110,7 @@ func statedMath(st statement) (Answer, outcome) {
 	if declines(st.text) {
 		return Answer{}, withheld
 	}
-	s := tidy(firstClause(st.text))
+	s := dropAside(tidy(firstClause(st.text)))
 	if _, ok := expr.Eval(s); !ok {
 		if all := formulas(s); len(all) > 0 {
 			s = all[len(all)-1]
@@ -85,7 +122,7 @@ func statedMath(st statement) (Answer, outcome) {
 // unstatedMath reads a reply that is one expression, or else its last formula
 // or number.
 func unstatedMath(question, s string) (Answer, outcome) {
-	if _, ok := expr.Eval(tidy(s)); ok || !strings.ContainsAny(s, " \n") && len(s) <= maxStatement {
+	if _, ok := expr.Eval(tidy(s)); ok && !refuses(s) || !strings.ContainsAny(s, " \n") && len(s) <= maxStatement {
 		return mathAnswer(s)
 	}
 	for sentence := range closingSentences(s) {

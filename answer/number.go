@@ -19,7 +19,7 @@ func statedNumber(question, text string) (Answer, outcome) {
 	if declines(s) {
 		return Answer{}, withheld
 	}
-	head := result(firstClause(s))
+	head := result(dropAside(firstClause(s)))
 	if isFormula(head) {
 		if a, o := rationalValue(tidy(head)); o != absent {
 			return a, o
@@ -35,7 +35,8 @@ func statedNumber(question, text string) (Answer, outcome) {
 		return Answer{}, absent
 	case !leads(head, all[0]):
 		return concludingNumber(question, head, all)
-	case len(all) > 1 && isHedge(head, all[0], all[1]), isClock(head, all[0]) && !strings.HasPrefix(head[all[0].end:], ":00"):
+	case len(all) > 1 && (isHedge(head, all[0], all[1]) || isCompound(head, all[0], all[1])),
+		isClock(head, all[0]) && !strings.HasPrefix(head[all[0].end:], ":00"):
 		return Answer{}, withheld
 	}
 	return all[0].answer()
@@ -139,6 +140,23 @@ func isHedge(s string, a, b numeral) bool {
 	return form(a) == form(b)
 }
 
+// subunits holds the start of the name of each measure's next smaller one.
+var subunits = map[string]string{
+	"year": "month", "month": "day", "week": "day", "day": "hour", "hour": "min", "minute": "sec",
+	"feet": "in", "foot": "in", "pound": "ounce", "dollar": "cent", "euro": "cent",
+}
+
+// isCompound reports whether a and b are the parts of one amount, as in
+// "2 hours and 30 minutes", which neither gives alone.
+func isCompound(s string, a, b numeral) bool {
+	if a.end >= b.start {
+		return false
+	}
+	unit := strings.TrimSuffix(strings.TrimSpace(s[a.end:b.start]), " and")
+	smaller, ok := subunits[strings.TrimRight(unit, "s,")]
+	return ok && strings.HasPrefix(firstWord(s[b.end:]), smaller)
+}
+
 // isClock reports whether n is part of a time or ratio, such as 3:45.
 func isClock(s string, n numeral) bool {
 	return at(s, n.end) == ':' && isDigit(at(s, n.end+1)) || at(s, n.start-1) == ':' && isDigit(at(s, n.start-2))
@@ -219,7 +237,11 @@ func concludingNumber(question, s string, all []numeral) (Answer, outcome) {
 		}
 	}
 	prefer(func(n numeral) bool { return !mentions(s[:n.start], "because", "since", "which is", "leaving", "or") })
-	return all[len(all)-1].answer()
+	n := all[len(all)-1]
+	if slices.ContainsFunc(numerals(s), func(m numeral) bool { return isCompound(s, m, n) || isCompound(s, n, m) }) {
+		return Answer{}, withheld
+	}
+	return n.answer()
 }
 
 var (
@@ -238,8 +260,8 @@ func wholeNumber(text string) (Answer, outcome) {
 			return Answer{}, absent // an equation, and no sum worked out
 		}
 	}
-	s = result(firstClause(s))
-	if aside := strings.Index(s, " ("); aside > 0 && !isFormula(s[:aside]) {
+	s = result(dropAside(firstClause(s)))
+	if aside := strings.Index(s, " ("); aside > 0 && !isFormula(s) {
 		s = s[:aside]
 	}
 	all := numerals(s)

@@ -34,7 +34,7 @@ func numerals(s string) []numeral {
 		switch c := s[i]; {
 		case isDigit(c) || c == '.' && isDigit(at(s, i+1)) && !isAlnum(prev) && prev != '.':
 			n := numeralAt(s, i)
-			if script := strings.TrimRight(s[max(0, n.start-2):n.start], "{"); !strings.HasSuffix(script, "^") && !strings.HasSuffix(script, "_") {
+			if script := strings.TrimRight(s[max(0, n.start-2):n.start], "{"); !strings.HasSuffix(script, "^") && (!strings.HasSuffix(script, "_") || at(s, n.end) == '_') {
 				all = append(all, n)
 			}
 			i = n.end
@@ -78,6 +78,9 @@ func numeralAt(s string, i int) numeral {
 	if at(s, end) == '/' && isDigit(at(s, end+1)) {
 		top, literal = literal, "0"
 		bottom, end = decimalAt(s, end+1)
+	} else if cents, length := centsAt(s[end:]); length > 0 && whole {
+		top, bottom = cents, "100"
+		end += length
 	} else if rest, ok := cutPhrase(s[end:], " and ", "  ", " "); ok && whole {
 		a := run(rest, isDigit)
 		if b := run(rest[min(a+1, len(rest)):], isDigit); a > 0 && at(rest, a) == '/' && (a < b || a == b && rest[:a] < rest[a+1:a+1+b]) {
@@ -118,6 +121,20 @@ func numeralAt(s string, i int) numeral {
 		n.text = spell(x.Mul(x, big.NewRat(scale, 1)))
 	}
 	return n
+}
+
+// centsAt reads " dollars and 50 cents", and returns its length or 0.
+func centsAt(s string) (cents string, n int) {
+	rest, ok := cutPhrase(s, " dollars", " dollar", " euros", " euro")
+	if !ok {
+		return "", 0
+	}
+	rest, _ = cutPhrase(rest, " and ", ", ", " ")
+	cents = rest[:run(rest, isDigit)]
+	if rest, ok = cutPhrase(rest[len(cents):], " cents", " cent"); !ok || cents == "" {
+		return "", 0
+	}
+	return cents, len(s) - len(rest)
 }
 
 // spell returns the canonical text of x, or "" if that is too long.

@@ -1,6 +1,7 @@
 package answer
 
 import (
+	"regexp"
 	"strings"
 	"unicode/utf8"
 
@@ -12,6 +13,23 @@ var (
 	signs = strings.NewReplacer("−", "-", "–", "-", "’", "'", "“", `"`, "”", `"`, "。", ".", "⁄", "/",
 		"\u00a0", " ", "\u202f", " ", "\u2009", " ", "½", " 1/2", "¼", " 1/4", "¾", " 3/4", "⅓", " 1/3", "⅔", " 2/3")
 )
+
+var (
+	controlToken = regexp.MustCompile(`<[|｜][\w▁]+[|｜]>|<end_of_turn>|<eos>|</s>$`)
+	emphasis     = regexp.MustCompile(`<(?:b|i|u|em|strong|mark|code)>([^<]+)</(?:b|i|u|em|strong|mark|code)>|\b__([^_\n]+)__\b`)
+)
+
+// unmark removes the control tokens that a server let through, such as
+// <|im_end|>, and spells every emphasis as **bold**.
+func unmark(s string) string {
+	if strings.Contains(s, "<") && strings.Contains(s, ">") {
+		s = strings.TrimSpace(controlToken.ReplaceAllString(s, ""))
+	}
+	if strings.Contains(s, "</") || strings.Contains(s, "__") {
+		s = emphasis.ReplaceAllString(s, "**$1$2**")
+	}
+	return s
+}
 
 // plain returns s with wide characters made narrow and LaTeX's fonts, spacing
 // and numeric fractions made plain text.

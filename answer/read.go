@@ -36,7 +36,7 @@ func (r *Reader) Read(question, reply string) (Answer, bool) {
 	var o outcome
 	switch {
 	case r.pattern == nil:
-		a, o = r.find(question, s)
+		a, o = r.findBeside(question, unmark(s))
 	case len(s) <= maxStatement:
 		a, o = r.stated(question, statement{text: s, boxed: true})
 	}
@@ -44,6 +44,38 @@ func (r *Reader) Read(question, reply string) (Answer, bool) {
 		return Answer{}, false
 	}
 	return r.settle(question, a)
+}
+
+// findBeside reads what is outside a <reasoning> block. Prompts ask for that
+// tag, and some replies put all they say in it, so the inside is read if the
+// outside has no answer. A block never closed may have been cut short, and
+// counts only if it gets as far as a final statement.
+func (r *Reader) findBeside(question, s string) (Answer, outcome) {
+	const open, closer = "<reasoning>", "</reasoning>"
+	before, inside, ok := strings.Cut(s, open)
+	if !ok {
+		return r.find(question, s)
+	}
+	end := strings.LastIndex(inside, closer)
+	var after string
+	if end >= 0 {
+		inside, after = inside[:end], inside[end+len(closer):]
+	}
+	if endsFinal(before) {
+		after = before + "\n" + after
+	}
+	if a, o := r.find(question, after); o != absent || end < 0 && !endsFinal(inside) {
+		return a, o
+	}
+	return r.find(question, before+"\n"+inside)
+}
+
+// endsFinal reports whether the last statement of s is final, or a headline.
+func endsFinal(s string) bool {
+	for st := range statements(s) {
+		return st.final || st.isHeadline()
+	}
+	return false
 }
 
 // lastMatch returns the text that the pattern picks from s, if any.
@@ -70,12 +102,20 @@ func (r *Reader) lastMatch(s string) string {
 	return ""
 }
 
+var markerWords = setOf("so therefore thus the final")
+
 // find reads the last statement of s that holds an answer, or else the
 // conclusion of what follows the last statement.
 func (r *Reader) find(question, s string) (Answer, outcome) {
-	from := -1
+	from, to := -1, len(s)
 	var wordy Answer // of a statement in prose, which gives way to a box before it or a value after it
-	for st := range statements(s) {
+	for st := range r.claims(question, s) {
+		if r.isEcho(st) {
+			if from < 0 && strings.Trim(s[min(st.end(), to):to], " \r\n.*}") == "" {
+				to = len(trimLastWords(s[:min(st.marker, to)], markerWords))
+			}
+			continue
+		}
 		if wordy.Text != "" && !st.boxed || r.labels == nil && st.isRemark() {
 			continue
 		}
@@ -99,8 +139,8 @@ func (r *Reader) find(question, s string) (Answer, outcome) {
 			break
 		}
 	}
-	a, o := r.unstated(question, s[max(from, 0):])
-	if wordy.Text != "" && (o != found || r.kind == Math || strings.HasPrefix(a.Key, textKey)) {
+	a, o := r.unstated(question, strings.TrimSpace(s[min(max(from, 0), to):to]))
+	if wordy.Text != "" && (o != found || r.kind == Math || isText(a)) {
 		return wordy, found
 	}
 	return a, o
@@ -109,6 +149,8 @@ func (r *Reader) find(question, s string) (Answer, outcome) {
 // stated reads the answer in a statement.
 func (r *Reader) stated(question string, st statement) (Answer, outcome) {
 	switch {
+	case st.parts != nil:
+		return r.statedList(question, st)
 	case r.labels != nil:
 		return r.labels.stated(question, st.text)
 	case r.kind == Number:

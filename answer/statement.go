@@ -13,13 +13,18 @@ const (
 
 // A statement is a place where a reply says what its answer is.
 type statement struct {
-	text  string // the answer, and perhaps the rest of its sentence
-	start int    // where in the reply the text is
-	boxed bool   // the text is in a box, a tag or quotes, and so is all answer
-	final bool   // the wording leaves no doubt that this is the reply's answer
+	text   string   // the answer, and perhaps the rest of its sentence
+	parts  []string // of a list of boxes, whose last is the text
+	lead   string   // its sentence up to the word "answer"
+	marker int      // where in the reply the marker is
+	start  int      // where in the reply the text is
+	boxed  bool     // the text is in a box, a tag or quotes, and so is all answer
+	final  bool     // the wording leaves no doubt that this is the reply's answer
 }
 
-// statements yields the statements of s that are not empty, last first.
+func (st statement) end() int { return st.start + len(st.text) }
+
+// statements yields the statements of s, last first.
 func statements(s string) iter.Seq[statement] {
 	return func(yield func(statement) bool) {
 		for i, seen := len(s)-1, 0; i >= 0 && seen < maxStatements; i-- {
@@ -28,7 +33,7 @@ func statements(s string) iter.Seq[statement] {
 			switch s[i] {
 			case '\\':
 				if c := at(s, i+1); c == 'b' || c == 'f' {
-					st, ok = boxAt(s, i)
+					st, ok = boxesAt(s, i)
 				}
 			case '#':
 				st, ok = hashesAt(s, i)
@@ -49,28 +54,11 @@ func statements(s string) iter.Seq[statement] {
 				continue
 			}
 			seen++
-			if strings.Trim(st.text, " \t\r\n.*") != "" && !yield(st) {
+			if st.marker = i; st.start > 0 && !yield(st) {
 				return
 			}
 		}
 	}
-}
-
-// boxAt reads \boxed{…}.
-func boxAt(s string, i int) (statement, bool) {
-	rest, ok := cutPhrase(s[i:], `\boxed`, `\fbox`)
-	if !ok {
-		return statement{}, false
-	}
-	rest = strings.TrimLeft(rest, " ")
-	st := statement{start: len(s) - len(rest), boxed: true, final: true}
-	rest = clip(rest, maxStatement)
-	if at(rest, 0) != '{' {
-		st.text, _, _ = strings.Cut(firstSentence(rest), "$")
-	} else if end := closingBrace(rest); end > 0 {
-		st.text = rest[1:end]
-	}
-	return st, true
 }
 
 // hashesAt reads "#### 18", which unlike a heading ends the reply or holds a
@@ -146,8 +134,18 @@ func answerAt(s string, i int) (statement, bool) {
 		}
 	}
 	st := sentenceAt(s, end-len(rest))
+	st.lead = openSentence(s[max(0, i-maxPhrase):i])
 	st.final = hasSuffix(before, "so the ") || hasSuffix(before, "final ")
 	return st, true
+}
+
+// openSentence returns the unfinished sentence that s ends with.
+func openSentence(s string) string {
+	s = s[strings.LastIndexByte(s, '\n')+1:]
+	for n := sentenceEnd(s); n < len(s); n = sentenceEnd(s) {
+		s = s[n:]
+	}
+	return s
 }
 
 // copulaIndex returns the index of the first "is" in the line that is not
@@ -223,23 +221,10 @@ func sentenceAt(s string, i int) statement {
 	return st
 }
 
-var (
-	remarks = setOf("correct right wrong incorrect reasonable consistent valid accurate helpful clear based " +
-		"rounded given expressed supported verified confirmed derived obtained found calculated determined")
-	adverbs = setOf("indeed also therefore thus then clearly definitely certainly probably likely most simply " +
-		"actually still just obviously")
-)
-
-// isRemark reports whether st comments on an answer, as in "this answer is
-// correct", and does not give one.
-func (st statement) isRemark() bool {
-	return !st.boxed && !st.final && remarks.has(firstWord(skipWords(st.text, adverbs)))
-}
-
 // opensWorking reports whether st, as in "Answer: To find the total, first…",
 // only heads the reasoning of reply.
 func (st statement) opensWorking(reply string) bool {
-	more := strings.TrimSpace(reply[min(len(reply), st.start+len(st.text)):]) != ""
+	more := strings.TrimSpace(reply[min(len(reply), st.end()):]) != ""
 	w := firstWord(st.text)
 	return more && !st.boxed && len(w) > 1 && !verdicts.has(w) && !choiceWords.has(w) &&
 		(strings.HasSuffix(strings.TrimSpace(st.text), ":") || !st.final && strings.Count(st.text, " ") >= 8)
@@ -250,8 +235,7 @@ func declines(s string) bool {
 	s = skipWords(s, declineLead)
 	return startsWith(s, "unknown", "unclear", "uncertain", "undetermined", "indeterminate", "inconclusive", "n/a",
 		"cannot", "can't", "can not", "unable", "don't know", "do not know", "not sure", "not known", "not possible to",
-		"not enough", "not determinable", "impossible to", "insufficient", "sorry", "depends", "as an ai",
-		"[answer]", "<answer>")
+		"not enough", "not determinable", "impossible to", "insufficient", "sorry", "depends", "as an ai")
 }
 
 var declineLead = setOf("that it is i am we there the answer still currently also unfortunately")

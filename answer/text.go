@@ -2,6 +2,7 @@ package answer
 
 import (
 	"strings"
+	"time"
 	"unicode"
 
 	"golang.org/x/text/cases"
@@ -81,12 +82,30 @@ func textAnswer(text string) (Answer, outcome) {
 	if key == "" {
 		return Answer{}, absent
 	}
+	if clock, ok := timeOfDay(key); ok {
+		key = clock
+	}
 	return Answer{text, textKey + key}, found
 }
 
+// timeOfDay reads folded text such as "3:30 pm" or "3pm" by the 24-hour clock.
+func timeOfDay(s string) (string, bool) {
+	if isDigit(at(s, 0)) && strings.HasSuffix(s, "m") {
+		for _, layout := range []string{"3:04pm", "3pm"} {
+			if t, err := time.Parse(layout, strings.ReplaceAll(s, " ", "")); err == nil {
+				return t.Format("15:04"), true
+			}
+		}
+	}
+	return "", false
+}
+
+// isText reports whether a is compared by its words.
+func isText(a Answer) bool { return strings.HasPrefix(a.Key, textKey) }
+
 // isWordy reports whether a is a phrase, and no value.
 func isWordy(a Answer) bool {
-	return strings.HasPrefix(a.Key, textKey) && strings.Contains(a.Text, " ")
+	return isText(a) && strings.Contains(a.Text, " ")
 }
 
 func statedText(question string, st statement) (Answer, outcome) {

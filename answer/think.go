@@ -14,6 +14,7 @@ var thinkTags = []struct{ open, close string }{
 	{"<|begin_of_thought|>", "<|end_of_thought|>"},
 	{"<|channel|>analysis", "<|channel|>final<|message|>"},
 	{"[think]", "[/think]"},
+	{"◁think▷", "◁/think▷"},
 }
 
 // Visible returns reply without its thinking text, trimmed of space. Thinking
@@ -23,7 +24,7 @@ func Visible(reply string) string {
 	var kept []string
 	depth, from := 0, 0
 	for i := 0; i < len(reply); i++ {
-		if reply[i] != '<' && reply[i] != '[' {
+		if reply[i] != '<' && reply[i] != '[' && reply[i] != "◁"[0] {
 			continue
 		}
 		n, opens := thinkTag(reply[i:])

@@ -123,6 +123,18 @@ func skipWords(s string, set wordSet) string {
 	}
 }
 
+// trimLastWords removes the words of set, and markup, from the end of s.
+func trimLastWords(s string, set wordSet) string {
+	for {
+		s = strings.TrimRight(s, " *#,")
+		w := lastWord(s)
+		if !set.has(w) {
+			return s
+		}
+		s = s[:len(s)-len(w)]
+	}
+}
+
 func words(s string) iter.Seq[string] {
 	return strings.FieldsFuncSeq(s, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 }
