@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -27,6 +28,7 @@ func compileSchema(raw []byte) (*jsonschema.Schema, error) {
 	const url = "mirror:///schema.json"
 	c := jsonschema.NewCompiler()
 	c.UseLoader(jsonschema.SchemeURLLoader{}) // knows no scheme, so loads nothing
+	c.UseRegexpEngine(compileSchemaPattern)
 	if err := c.AddResource(url, doc); err != nil {
 		return nil, fmt.Errorf("cannot use the schema: %w", err)
 	}
@@ -76,4 +78,13 @@ func checks(s *jsonschema.Schema, seen map[*jsonschema.Schema]int) int {
 	}
 	seen[s] = n + 1
 	return n + 1
+}
+
+// compileSchemaPattern compiles a schema's "pattern", which is in JavaScript's
+// dialect. One that Go lacks the means for, such as a lookahead, lets all pass.
+func compileSchemaPattern(pattern string) (jsonschema.Regexp, error) {
+	if re, err := regexp.Compile(pattern); err == nil {
+		return re, nil
+	}
+	return regexp.MustCompile(""), nil
 }

@@ -6,14 +6,13 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
-	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/mirror/mirror/calibrate"
 	"github.com/mirror/mirror/internal/atomicfile"
 	"github.com/mirror/mirror/internal/dataset"
+	"github.com/mirror/mirror/internal/report"
 	"github.com/mirror/mirror/internal/store"
 	"github.com/mirror/mirror/internal/term"
 	"github.com/mirror/mirror/vote"
@@ -21,8 +20,8 @@ import (
 
 type calibrateFlags struct {
 	batchFlags
-	output string
-	fit    calibrate.Options
+	output, figure string
+	fit            calibrate.Options
 }
 
 func (a *app) calibrateCommand() *cobra.Command {
@@ -45,6 +44,7 @@ questions, are a good start.`,
 	flags.StringVarP(&f.output, "output", "o", "", "the profile `FILE` to write")
 	flags.Float64Var(&f.fit.MaxError, "max-error", 0, "abstain where needed to be wrong on at most this share of answers, such as 0.2")
 	flags.Float64Var(&f.fit.Delta, "delta", 0.1, "the chance that the guarantee of --max-error fails")
+	flags.StringVar(&f.figure, "figure", "", "also draw the reliability diagram in this `FILE`: .svg, .png or .pdf")
 	f.register(cmd)
 	_ = flags.MarkHidden("profile")
 	_ = flags.MarkHidden("min-confidence")
@@ -62,6 +62,11 @@ func (f *calibrateFlags) check() error {
 	case !(f.fit.Delta > 0 && f.fit.Delta <= 0.5):
 		return usagef("--delta must be above 0 and at most 0.5, not %v", f.fit.Delta)
 	}
+	if f.figure != "" {
+		if err := report.CheckFigure(f.figure); err != nil {
+			return usage(err)
+		}
+	}
 	return f.batchFlags.check()
 }
 
@@ -73,7 +78,7 @@ func (a *app) calibrate(ctx context.Context, f *calibrateFlags, path string) err
 	if err != nil {
 		return err
 	}
-	if err := f.checkOutputs(p, []string{path}, f.output); err != nil {
+	if err := f.checkOutputs(p, []string{path}, f.output, f.figure); err != nil {
 		return err
 	}
 	set, err := a.openSet(ctx, &f.batchFlags, p, path, dataset.Options{NeedKnown: true})
@@ -103,12 +108,12 @@ func (a *app) calibrate(ctx context.Context, f *calibrateFlags, path string) err
 	if err := done.summary.failure(); err != nil {
 		return fmt.Errorf("no profile was written, since %w", err) // leaving them out would bias it
 	}
-	profile, report, err := fitProfile(ctx, done, f.fit)
+	profile, fit, err := fitProfile(ctx, done, f.fit)
 	if err != nil {
 		return err
 	}
 	if g := profile.Guarantee; g != nil && !g.Certified && p.settings.Stop != vote.Never {
-		report.Warnings = append(report.Warnings, "an early stop blurs the surest votes with the rest; try --stop never, which reuses these replies")
+		fit.Warnings = append(fit.Warnings, "an early stop blurs the surest votes with the rest; try --stop never, which reuses these replies")
 	}
 	if err := profile.Write(file); err != nil {
 		return err
@@ -117,12 +122,15 @@ func (a *app) calibrate(ctx context.Context, f *calibrateFlags, path string) err
 		return err
 	}
 	if f.json {
-		err = a.out.JSON(report)
+		err = a.out.JSON(fit)
 	} else {
-		printFit(a.out, report)
+		printFit(a.out, fit)
 	}
-	a.warn(report.Warnings...)
+	a.warn(fit.Warnings...)
 	a.notef("Wrote %s; use it with --profile.", f.output)
+	if err == nil && f.figure != "" {
+		err = report.WriteReliability(f.figure, report.Series{Name: "before", Bins: fit.Before.Bins}, report.Series{Name: "after", Bins: fit.After.Bins})
+	}
 	return err
 }
 
@@ -146,17 +154,17 @@ func fitProfile(ctx context.Context, done *finishedRun, opt calibrate.Options) (
 	}
 	part := done.run.Parts[0]
 	opt.Seed = part.Seed
-	profile, report, err := calibrate.Fit(outcomes, opt)
+	profile, fit, err := calibrate.Fit(outcomes, opt)
 	if err != nil {
-		return nil, report, err
+		return nil, fit, err
 	}
 	if repeats := len(outcomes) - len(distinct); 10*repeats > len(outcomes) {
-		report.Warnings = append(report.Warnings, fmt.Sprintf(
+		fit.Warnings = append(fit.Warnings, fmt.Sprintf(
 			"%d rows repeat an earlier question; unless the real questions repeat as often, remove them and fit again", repeats))
 	}
 	profile.Models, profile.Reflector, profile.Template = part.Models, part.Reflector, part.Template
 	profile.Settings, err = readableJSON(part.Settings)
-	return profile, report, err
+	return profile, fit, err
 }
 
 // readableJSON is json.Marshal that leaves <, > and & as they are.
@@ -166,39 +174,4 @@ func readableJSON(v any) ([]byte, error) {
 	enc.SetEscapeHTML(false)
 	err := enc.Encode(v)
 	return bytes.TrimSpace(buf.Bytes()), err
-}
-
-func printFit(s *term.Screen, r calibrate.Report) {
-	printFact(s, "Labels", fmt.Sprintf("%s, of which %s were answered rightly", term.Int(r.Labels), term.Percent(float64(r.Correct)/float64(r.Labels))))
-	printFact(s, "Map", string(r.Map)+", chosen by cross-validation")
-	if g := r.Abstention; g != nil && g.Certified {
-		printFact(s, "Guarantee", fmt.Sprintf("at most %s of answers wrong, with %.4g%% confidence", term.Percent(g.MaxError), 100*(1-g.Delta)))
-		printFact(s, "Answers", fmt.Sprintf("%s of questions: those with an uncalibrated confidence of %.3f or more\n%s of those %s were wrong here (%s)",
-			term.Percent(g.Answered), g.Threshold, term.Int(g.Wrong), term.Int(g.Count), term.Percent(g.Error)))
-	} else if g != nil {
-		printFact(s, "Guarantee", s.Paint(term.Warn, fmt.Sprintf("none at %s, so the profile abstains on everything", term.Percent(g.MaxError))))
-	}
-	row := func(name string, m calibrate.Measures) []string {
-		return []string{name, fmt.Sprintf("%.3f", m.ECE), fmt.Sprintf("%.3f", m.Floor), fmt.Sprintf("%.3f", m.Brier)}
-	}
-	s.Printf("\n%s", s.Table([]string{"HELD OUT", "ECE", "ECE IF PERFECT", "BRIER"}, [][]string{row("before", r.Before), row("after", r.After)}, 1, 2, 3))
-	s.Printf("\n%s", reliabilityDiagram(s, "BEFORE", r.Before.Bins, r.Labels))
-	s.Printf("\n%s", reliabilityDiagram(s, "AFTER", r.After.Bins, r.Labels))
-}
-
-// reliabilityDiagram draws, for each bin with 1% of the questions or more, its
-// accuracy as a dot and its confidence as a stroke. Calibrated, they coincide.
-func reliabilityDiagram(s *term.Screen, title string, bins []calibrate.Bin, total int) string {
-	const width = 40
-	var rows [][]string
-	for _, b := range bins {
-		if 100*b.Count < total {
-			continue
-		}
-		line := slices.Repeat([]string{s.Paint(term.Faint, ".")}, width+1)
-		line[int(b.Confidence*width+0.5)] = "|"
-		line[int(b.Accuracy*width+0.5)] = s.Paint(term.Good, "o")
-		rows = append(rows, []string{term.Int(b.Count), term.Percent(b.Confidence), term.Percent(b.Accuracy), strings.Join(line, "")})
-	}
-	return s.Table([]string{title, "CONFIDENCE |", "RIGHT o", fmt.Sprintf("0%*s", width, "100%")}, rows, 0, 1, 2)
 }
