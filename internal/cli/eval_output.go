@@ -201,6 +201,9 @@ func (a *app) publish(ctx context.Context, p publication, st *store.Store, run s
 
 // gate returns the error that --fail-under calls for, if any.
 func (f *reportFlags) gate(ev *eval.Evaluation) error {
+	if f.failUnder != "" && ev.Unfinished {
+		return fmt.Errorf("run %s is unfinished, so it cannot pass --fail-under; repeat its command to finish it", ev.Run)
+	}
 	worst := slices.MinFunc(ev.Results, func(a, b *eval.Result) int { return cmp.Compare(a.Accuracy, b.Accuracy) })
 	if worst.Accuracy >= f.least {
 		return nil

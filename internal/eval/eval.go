@@ -35,6 +35,9 @@ type Evaluation struct {
 	// Warnings include those of the results, each under the result's name.
 	Warnings []string `json:"warnings"`
 
+	// Unfinished says that some rows have no result yet.
+	Unfinished bool `json:"unfinished"`
+
 	Groups []*Group `json:"-"`
 }
 
@@ -60,6 +63,7 @@ func Evaluate(run store.Run, entries Source) (*Evaluation, error) {
 				return nil, err
 			}
 			r.measure()
+			ev.Unfinished = ev.Unfinished || r.unfinished()
 			for _, w := range r.Warnings {
 				ev.Warnings = append(ev.Warnings, fmt.Sprintf("%s, %s: %s", g.Name(), r.Method, w))
 			}

@@ -171,8 +171,8 @@ func TestVerdict(t *testing.T) {
 		"Voting shows no clear effect: self@3 gets 90.0% of 20 questions right, level with cot, for 3.0 calls a question against 1.0.": {gain(2, 2)},
 		"10.0 points above cot, for 3.0 calls a question against 1.0; that may be noise, and about ":                                   {gain(3, 1)},
 		// Alone, six to none is significant at p = 0.03. Tested twice, it is not.
-		"Voting shows no clear effect in any of 2 cases: on average self@3 is 15.0 points above cot.":                  {gain(6, 0), gain(0, 0)},
-		"Voting helps in 1 and hurts in 1 of 3 cases, and is unclear in 1: on average self@3 is 5.0 points above cot.": {gain(10, 0), gain(0, 8), gain(1, 0)},
+		"Voting shows no clear effect in any one of 2 cases: on average self@3 is 15.0 points above cot (95% interval ": {gain(6, 0), gain(0, 0)},
+		"Voting helps in 1 and hurts in 1 of 3 cases, and is unclear in 1: on average self@3 is 5.0 points above cot (": {gain(10, 0), gain(0, 8), gain(1, 0)},
 	} {
 		var run evaltest.Run
 		for i, questions := range sets {
@@ -192,6 +192,68 @@ func TestVerdictDoesNotDependOnTheOrderOfMethods(t *testing.T) {
 	same(t, "verdict", evaluate(t, &run).Verdict, []string{
 		"Voting helps: self@3 gets 100.0% of 8 questions right, 100.0 points above cot, for 3.0 calls a question against 1.0.",
 	})
+}
+
+func TestMeanGainCountsAQuestionOnce(t *testing.T) {
+	// A second model that does just the same on the same questions is no more evidence.
+	questions := slices.Concat(times(6, "2 1 1"), times(14, "1 1 1"))
+	var run evaltest.Run
+	for _, model := range []string{"a", "b"} {
+		run.Add(t, "d", model, evaltest.CoT, questions)
+		run.Add(t, "d", model, evaltest.Self(3), questions)
+	}
+	ev := evaluate(t, &run)
+	same(t, "interval of one", ev.Tables("comparisons")[0].Rows[0][4].Text, "+4.8 to +49.7")
+	same(t, "verdict", ev.Verdict, []string{"Voting shows no clear effect in any one of 2 cases: " +
+		"on average self@3 is 30.0 points above cot (95% interval +4.8 to +49.7), for 3.0 calls a question against 1.0."})
+}
+
+func TestFailedRowsAreNoFinding(t *testing.T) {
+	var run evaltest.Run
+	run.Add(t, "d", "m", evaltest.CoT, times(8, "! 1 1"))
+	run.Add(t, "d", "m", evaltest.Self(3), times(8, "! 1 1"))
+	ev := evaluate(t, &run)
+	finding, _, _ := strings.Cut(ev.Verdict[0], ":")
+	same(t, "finding", finding, "Voting helps, with 8 failed rows counted as wrong")
+	for _, table := range ev.Tables("calibration", "scores") {
+		same(t, "ECE with no reply", table.Rows[0][1].Text, "-")
+	}
+}
+
+func TestUnfinishedVerdictKeepsToCommonQuestions(t *testing.T) {
+	questions := slices.Concat(times(8, "2 1 1"), times(2, "2 2 2"))
+	var run evaltest.Run
+	run.Add(t, "d", "m", evaltest.Self(3), questions)
+	run.Add(t, "d", "m", evaltest.CoT, questions)
+	run.Entries[1] = run.Entries[1][:8]
+	ev := evaluate(t, &run)
+	same(t, "unfinished", ev.Unfinished, true)
+	same(t, "verdict", ev.Verdict, []string{
+		"Voting helps so far: self@3 gets 100.0% of 8 questions right, 100.0 points above cot, for 3.0 calls a question against 1.0.",
+	})
+}
+
+func TestWastedReflectionsWarn(t *testing.T) {
+	for reflection, want := range map[string][]string{
+		"Hard to say.":            {"1 of 1 reflection gave no usable checklist; try another --reflector or --prompts"},
+		"<STOP!>":                 {},
+		"<CHECKING> Count again.": {},
+	} {
+		var run evaltest.Run
+		run.Add(t, "d", "m", evaltest.Mirror(3), []evaltest.Question{{Text: "Which number?", Known: "1", Replies: "1 2 1", Reflection: reflection}})
+		same(t, reflection, evaluate(t, &run).Results[0].Warnings, want)
+	}
+}
+
+func TestLongLaTeXTableGoesOnInAnotherFloat(t *testing.T) {
+	for rows, floats := range map[int]int{0: 1, 40: 1, 41: 2, 96: 3} {
+		table := &eval.Table{Header: []string{"head"}, Rows: slices.Repeat([][]eval.Cell{{{Text: "cell"}}}, rows)}
+		var b strings.Builder
+		if err := new(eval.Evaluation).WriteLaTeX(&b, []*eval.Table{table}); err != nil {
+			t.Fatal(err)
+		}
+		same(t, "headers, rows", []int{strings.Count(b.String(), `head \\`), strings.Count(b.String(), `cell \\`)}, []int{floats, rows})
+	}
 }
 
 func TestModels(t *testing.T) {

@@ -82,24 +82,43 @@ var latex = strings.NewReplacer(
 	`[`, `{[}`, `]`, `{]}`, `*`, `{*}`,
 ).Replace
 
-// WriteLaTeX writes the tables as floats that need the package booktabs.
+// floatRows is how many rows fit on a page. A float does not break, and loses the rest.
+const floatRows = 40
+
+// latexFloat takes a caption, the columns, the header and the rows. It shrinks to the line if it is wider.
+const latexFloat = `
+\begin{table}
+\centering
+\small
+\setlength{\tabcolsep}{4pt}
+\caption{%s}
+\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%%
+\begin{tabular}{%s}
+\toprule
+%s\midrule
+%s\bottomrule
+\end{tabular}}
+\end{table}
+`
+
+// WriteLaTeX writes the tables as floats that need the packages booktabs and graphicx.
 func (ev *Evaluation) WriteLaTeX(w io.Writer, tables []*Table) error {
 	var b strings.Builder
-	b.WriteString("% Needs \\usepackage{booktabs}.\n")
+	b.WriteString("% Needs \\usepackage{booktabs,graphicx}.\n")
 	for _, warning := range ev.Warnings {
 		fmt.Fprintf(&b, "%% Warning: %s\n", latex(term.Line(warning)))
 	}
 	for _, t := range tables {
 		caption := fmt.Sprintf("%s: %s. %s", t.Title, ev.Subject(), strings.Join(t.Notes, " "))
-		fmt.Fprintf(&b, "\n\\begin{table}\n\\centering\n\\small\n\\setlength{\\tabcolsep}{4pt}\n\\caption{%s}\n\\begin{tabular}{%s%s}\n\\toprule\n",
-			latex(term.Line(caption)), strings.Repeat("l", t.Labels), strings.Repeat("r", len(t.Header)-t.Labels))
-		for i, line := range t.texts(latex, func(text string) string { return `\textbf{` + text + `}` }) {
-			fmt.Fprintf(&b, "%s \\\\\n", strings.Join(line, " & "))
-			if i == 0 {
-				b.WriteString("\\midrule\n")
-			}
+		columns := strings.Repeat("l", t.Labels) + strings.Repeat("r", len(t.Header)-t.Labels)
+		var lines []string
+		for _, line := range t.texts(latex, func(text string) string { return `\textbf{` + text + `}` }) {
+			lines = append(lines, strings.Join(line, " & ")+" \\\\\n")
 		}
-		b.WriteString("\\bottomrule\n\\end{tabular}\n\\end{table}\n")
+		for from := 1; from == 1 || from < len(lines); from += floatRows {
+			fmt.Fprintf(&b, latexFloat, latex(term.Line(caption)), columns, lines[0], strings.Join(lines[from:min(from+floatRows, len(lines))], ""))
+			caption = t.Title + ", continued."
+		}
 	}
 	_, err := io.WriteString(w, b.String())
 	return err

@@ -41,6 +41,7 @@ func (ev *Evaluation) paperAccuracy() *Table {
 func (ev *Evaluation) paperECE() *Table {
 	t := &Table{Title: "ECE, in the paper's layout", Labels: 3, Header: slices.Concat([]string{"Model", "Data", "Method"}, five, []string{"Wins"})}
 	t.note(true, "A win is the lowest ECE of a score, shared with no other method. It is no test of significance.")
+	t.note(slices.ContainsFunc(ev.Results, func(r *Result) bool { return r.StoppedEarly }), "Methods that stopped early are left out.")
 	rivals, wins := ev.rivals(), map[string]int{}
 	for _, g := range ev.Groups {
 		start := len(t.Rows)
@@ -48,8 +49,9 @@ func (ev *Evaluation) paperECE() *Table {
 			if r := g.find(method); r != nil {
 				row := cells(g.Model, g.Dataset, method)
 				for _, name := range five {
-					row = append(row, Cell{Text: decimal(r.ECE[name])})
+					row = append(row, Cell{Text: r.scored(decimal(r.ECE[name]))})
 				}
+				t.note(r.Failed > 0, failedNote)
 				t.Rows = append(t.Rows, row)
 			}
 		}
@@ -62,7 +64,11 @@ func (ev *Evaluation) paperECE() *Table {
 		}
 		for i, row := range rows {
 			wins[row[t.Labels-1].Text] += won[i]
-			rows[i] = append(row, Cell{Text: strconv.Itoa(won[i])})
+			cell := Cell{Text: none}
+			if len(rows) > 1 {
+				cell.Text = strconv.Itoa(won[i])
+			}
+			rows[i] = append(row, cell)
 		}
 	}
 	if len(ev.Groups) > 1 && len(rivals) > 1 {

@@ -111,6 +111,8 @@ func (r *Result) method() mirror.Method { return r.Part.Settings.Method }
 // Votes reports whether the method draws more than one reply.
 func (r *Result) Votes() bool { return r.Part.Settings.Samples > 1 }
 
+func (r *Result) unfinished() bool { return r.sums.entries < r.Part.Rows }
+
 // read takes in the entries of r's part.
 func (r *Result) read(entries Source, g *Group) error {
 	splitter, err := r.splitter(g)
@@ -227,10 +229,13 @@ func (r *Result) doubts() []string {
 		}
 	}
 	rows, s := term.Count(r.Part.Rows, "row"), r.sums
-	warn(s.entries < r.Part.Rows, "the run is unfinished, with results for %s of %s", term.Int(s.entries), rows)
+	warn(r.unfinished(), "the run is unfinished, with results for %s of %s", term.Int(s.entries), rows)
 	warn(r.Questions < s.entries, "left out %s without a known answer", term.Count(s.entries-r.Questions, "row"))
 	warn(r.Failed > 0, "%s of %s failed, counted as wrong", term.Int(r.Failed), rows)
 	warn(s.lost > 0, "some votes are short of replies, after %s", term.Count(s.lost, "failed call"))
 	warn(r.Invalid >= manyInvalid, "%s of the replies were cut off or held no answer; check --max-tokens and --kind", term.Percent(r.Invalid))
+	f := s.reflections
+	wasted := f.all - f.checklists - f.noDifference
+	warn(2*wasted > f.all, "%s of %s gave no usable checklist; try another --reflector or --prompts", term.Int(wasted), term.Count(f.all, "reflection"))
 	return warnings
 }

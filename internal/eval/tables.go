@@ -208,9 +208,21 @@ func (ev *Evaluation) calibrationTable() *Table {
 		if u := r.UnanimousWrong; u != nil {
 			unanimous, wrong, interval = term.Int(u.N), term.Percent(u.Value), between(*u)
 		}
-		t.add(r.Key, decimal(r.ECE[Confidence]), decimal(r.ECEFloor[Confidence]), decimal(r.Brier[Confidence]), auroc, unanimous, wrong, interval)
+		t.add(r.Key, r.scored(decimal(r.ECE[Confidence])), r.scored(decimal(r.ECEFloor[Confidence])), r.scored(decimal(r.Brier[Confidence])),
+			auroc, unanimous, wrong, interval)
+		t.note(r.Failed > 0, failedNote)
 	}
 	return t.Table
+}
+
+const failedNote = "A failed row counts as wrong at a score of 0, which flatters calibration."
+
+// scored returns a figure of calibration, unless every row failed: that would look perfect.
+func (r *Result) scored(figure string) string {
+	if r.Failed == r.Questions {
+		return none
+	}
+	return figure
 }
 
 // five are the paper's scores.
@@ -234,10 +246,11 @@ func (ev *Evaluation) scoreTable() *Table {
 	for _, r := range ev.Results {
 		var texts []string
 		for _, name := range five {
-			texts = append(texts, fmt.Sprintf("%s (%s)", decimal(r.ECE[name]), decimal(r.ECEFloor[name])))
+			texts = append(texts, r.scored(fmt.Sprintf("%s (%s)", decimal(r.ECE[name]), decimal(r.ECEFloor[name]))))
 		}
 		t.add(Key{r.Dataset, r.Model, r.Marked()}, texts...)
 		t.note(r.StoppedEarly, EarlyNote)
+		t.note(r.Failed > 0, failedNote)
 	}
 	return t.Table
 }

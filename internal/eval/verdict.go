@@ -3,11 +3,13 @@ package eval
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strings"
 
 	"github.com/mirror/mirror"
+	"github.com/mirror/mirror/internal/stats"
 	"github.com/mirror/mirror/internal/term"
 )
 
@@ -69,9 +71,11 @@ func judge(change string, cases []contest) string {
 		return cases[0].sentence(change)
 	}
 	var better, worse int
-	var mean float64
+	var calls, otherCalls float64
+	var results []*Result
 	for _, c := range cases {
-		mean += c.gain / float64(len(cases))
+		calls, otherCalls = calls+c.subject.Calls/float64(len(cases)), otherCalls+c.other.Calls/float64(len(cases))
+		results = append(results, c.subject, c.other)
 		if c.Significant && c.gain > 0 {
 			better++
 		} else if c.Significant {
@@ -85,18 +89,65 @@ func judge(change string, cases []contest) string {
 	if worse > 0 {
 		found = append(found, fmt.Sprintf("hurts in %d", worse))
 	}
-	finding := fmt.Sprintf("shows no clear effect in any of %d cases", len(cases))
+	finding := fmt.Sprintf("shows no clear effect in any one of %d cases", len(cases))
 	if len(found) > 0 {
 		finding = fmt.Sprintf("%s of %d cases", strings.Join(found, " and "), len(cases))
 		if unclear := len(cases) - better - worse; unclear > 0 {
 			finding += fmt.Sprintf(", and is unclear in %d", unclear)
 		}
 	}
+	finding += caveat(results...)
+	mean := meanGain(cases)
+	interval := fmt.Sprintf("(95%% interval %s to %s)", points(mean.Low), points(mean.High))
 	subject, other := cases[0].names()
 	if slices.ContainsFunc(cases, func(c contest) bool { s, o := c.names(); return s != subject || o != other }) {
-		return fmt.Sprintf("%s %s: the mean difference is %s points.", change, finding, points(mean))
+		return fmt.Sprintf("%s %s: the mean difference is %s points %s.", change, finding, points(mean.Value), interval)
 	}
-	return fmt.Sprintf("%s %s: on average %s is %s %s.", change, finding, subject, distance(mean), other)
+	return fmt.Sprintf("%s %s: on average %s is %s %s %s, for %.1f calls a question against %.1f.",
+		change, finding, subject, distance(mean.Value), other, interval, calls, otherCalls)
+}
+
+// meanGain averages the gains of the cases. Those on one data set share their
+// questions, so each question counts once, with its mean over them.
+func meanGain(cases []contest) stats.Interval {
+	var strata []stats.Stratum
+	for _, dataset := range unique(cases, func(c contest) string { return c.Dataset }) {
+		var s stats.Stratum
+		trials := map[int]stats.Paired{}
+		for _, c := range cases {
+			if c.Dataset != dataset {
+				continue
+			}
+			s.Weight += 1 / float64(len(cases))
+			for x, y := range Common(c.subject, c.other) {
+				pair := trials[x.Index]
+				pair.Add(x.Correct, y.Correct)
+				trials[x.Index] = pair
+			}
+		}
+		for _, index := range slices.Sorted(maps.Keys(trials)) {
+			s.Differences = append(s.Differences, trials[index].Difference().Value)
+		}
+		strata = append(strata, s)
+	}
+	return stats.MeanDifference(strata)
+}
+
+// caveat words what a finding may owe to the run rather than to the methods.
+func caveat(results ...*Result) (words string) {
+	if slices.ContainsFunc(results, (*Result).unfinished) {
+		words = " so far"
+	}
+	failed := 0
+	for i, r := range results {
+		if slices.Index(results, r) == i {
+			failed += r.Failed
+		}
+	}
+	if failed > 0 {
+		words += fmt.Sprintf(", with %s counted as wrong", term.Count(failed, "failed row"))
+	}
+	return words
 }
 
 // names tells the two sides apart.
@@ -120,8 +171,10 @@ func (c contest) sentence(change string) string {
 		doubt = "; among this many comparisons, that may be noise"
 	}
 	subject, other := c.names()
-	return fmt.Sprintf("%s %s: %s gets %s of %s right, %s %s, for %.1f calls a question against %.1f%s.",
-		change, finding, subject, term.Percent(c.subject.Accuracy), term.Count(c.subject.Questions, "question"),
+	pair := pairUp(c.subject, c.other)
+	accuracy := stats.Proportion(pair.Both+pair.OnlyA, pair.N())
+	return fmt.Sprintf("%s %s%s: %s gets %s of %s right, %s %s, for %.1f calls a question against %.1f%s.",
+		change, finding, caveat(c.subject, c.other), subject, term.Percent(accuracy.Value), term.Count(accuracy.N, "question"),
 		distance(c.gain), other, c.subject.Calls, c.other.Calls, doubt)
 }
 
@@ -130,11 +183,12 @@ func (ev *Evaluation) describe() string {
 	byAccuracy := func(a, b *Result) int { return cmp.Compare(a.Accuracy, b.Accuracy) }
 	low, high := slices.MinFunc(ev.Results, byAccuracy), slices.MaxFunc(ev.Results, byAccuracy)
 	if len(ev.Results) > 1 {
-		return fmt.Sprintf("Accuracy runs from %s on %s to %s on %s.", term.Percent(low.Accuracy), low.Dataset, term.Percent(high.Accuracy), high.Dataset)
+		return fmt.Sprintf("Accuracy runs from %s on %s to %s on %s%s.",
+			term.Percent(low.Accuracy), low.Dataset, term.Percent(high.Accuracy), high.Dataset, caveat(ev.Results...))
 	}
 	in := low.AccuracyInterval
-	return fmt.Sprintf("%s gets %s of %s right (95%% interval %s to %s), for %.1f calls a question.",
-		low.Method, term.Percent(in.Value), term.Count(in.N, "question"), term.Percent(in.Low), term.Percent(in.High), low.Calls)
+	return fmt.Sprintf("%s gets %s of %s right (95%% interval %s to %s)%s, for %.1f calls a question.",
+		low.Method, term.Percent(in.Value), term.Count(in.N, "question"), term.Percent(in.Low), term.Percent(in.High), caveat(low), low.Calls)
 }
 
 // distance words a difference in accuracy, to stand between two names.

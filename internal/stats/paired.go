@@ -16,19 +16,6 @@ type Paired struct {
 	Neither int `json:"neither"`
 }
 
-// Pair counts a and b, which say for the same questions in the same order
-// whether each method was right. It panics if their lengths differ.
-func Pair(a, b []bool) Paired {
-	if len(a) != len(b) {
-		panic("stats: Pair of unequal lengths")
-	}
-	var p Paired
-	for i := range a {
-		p.Add(a[i], b[i])
-	}
-	return p
-}
-
 // Add counts one question.
 func (p *Paired) Add(a, b bool) {
 	switch {
@@ -59,6 +46,36 @@ func (p Paired) Difference() Interval {
 		High:  min(a-b+half, 1),
 		N:     p.N(),
 	}
+}
+
+// A Stratum is one set of questions, and its weight among others.
+type Stratum struct {
+	Weight float64
+	// Differences has a value from -1 to 1 for each question. Several trials of
+	// one question are not independent, and must be given as their mean.
+	Differences []float64
+}
+
+// MeanDifference returns the weighted mean of the strata's differences, whose
+// weights must sum to 1. Each is adjusted as in [Paired.Difference].
+func MeanDifference(strata []Stratum) Interval {
+	var in Interval
+	var centre, variance float64
+	for _, s := range strata {
+		sum, squares := 0.0, 2.0
+		for _, d := range s.Differences {
+			sum, squares = sum+d, squares+d*d
+		}
+		n := float64(len(s.Differences))
+		mean := sum / (n + 2)
+		in.Value, in.N = in.Value+s.Weight*sum/max(n, 1), in.N+len(s.Differences)
+		centre += s.Weight * mean
+		variance += s.Weight * s.Weight * (squares/(n+2) - mean*mean) / (n + 2)
+	}
+	// Over many small strata, the adjustments could pull it clear of its value.
+	half := z * math.Sqrt(variance)
+	in.Low, in.High = max(min(centre-half, in.Value), -1), min(max(centre+half, in.Value), 1)
+	return in
 }
 
 // McNemar returns the exact two-sided p-value for equal accuracy.

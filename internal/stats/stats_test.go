@@ -2,6 +2,7 @@ package stats
 
 import (
 	"math"
+	"slices"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -50,12 +51,6 @@ func TestMean(t *testing.T) {
 	same(t, Mean(large), Interval{0, -0.001959967336, 0.001959967336, len(large)})
 }
 
-func TestPair(t *testing.T) {
-	a := []bool{true, true, true, false, false, false, false}
-	b := []bool{true, false, false, true, false, false, false}
-	same(t, Pair(a, b), Paired{Both: 1, OnlyA: 2, OnlyB: 1, Neither: 3})
-}
-
 func TestPaired(t *testing.T) {
 	for _, tc := range []struct {
 		Paired
@@ -100,6 +95,17 @@ func TestDifferenceCoverage(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestMeanDifference(t *testing.T) {
+	differences := func(gained, lost, level int) []float64 {
+		return slices.Concat(slices.Repeat([]float64{1}, gained), slices.Repeat([]float64{-1}, lost), make([]float64, level))
+	}
+	same(t, MeanDifference([]Stratum{{1, differences(30, 15, 723)}}), Paired{600, 30, 15, 123}.Difference())
+	// With 1 and -1 added to each x: statistics.fmean(x), and statistics.pvariance(x) / len(x).
+	same(t, MeanDifference([]Stratum{{0.75, differences(30, 15, 723)}, {0.25, []float64{0.5, 0.5, 0, -0.5, 1, 0}}}),
+		Interval{0.0771484375, -0.05333177138801159, 0.1763025506087908, 774})
+	same(t, MeanDifference(slices.Repeat([]Stratum{{0.125, []float64{1}}}, 8)).High, 1.0)
 }
 
 func TestHolm(t *testing.T) {
