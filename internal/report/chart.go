@@ -17,12 +17,11 @@ import (
 
 // A chart says what to draw, and nothing of where or in which colours.
 type chart struct {
-	name, title   string // the name is part of a file's
-	x, y          axis
-	wide          bool
-	diagonal      bool
-	legendAtRight bool // at the bottom; or else at the top left
-	lines         []line
+	name, title string // the name is part of a file's
+	x, y        axis
+	wide        bool
+	diagonal    bool
+	lines       []line
 }
 
 type axis struct {
@@ -64,11 +63,20 @@ var (
 		[hues]color.NRGBA{rgb(0x8f9fff), rgb(0xf7a35c), rgb(0x4fd1c0), rgb(0xe58fda), rgb(0xd3c65b), rgb(0x9ba5b7)}}
 )
 
-func (c chart) size() (width, height vg.Length) {
+func (c chart) size(alone bool) (width, height vg.Length) {
+	width, height = 240, 230
 	if c.wide {
-		return 360, 220
+		width, height = 360, 220
 	}
-	return 240, 230
+	return width, height + c.legendHeight(alone)
+}
+
+// legendHeight is the room under the axes, where a legend can hide no point.
+func (c chart) legendHeight(alone bool) vg.Length {
+	if !alone {
+		return 0
+	}
+	return vg.Length(11*len(c.lines) + 4)
 }
 
 // draw draws the chart. Where it stands alone, it has its title and a legend.
@@ -76,8 +84,9 @@ func (c chart) draw(canvas draw.Canvas, th theme, alone bool) {
 	p := plot.New()
 	p.BackgroundColor = th.background
 	p.Title.TextStyle.Font, p.Title.TextStyle.Color, p.Title.Padding = sans(11), th.text, 6
-	p.Legend.TextStyle.Font, p.Legend.TextStyle.Color = sans(8.5), th.text
-	p.Legend.Top, p.Legend.Left, p.Legend.ThumbnailWidth, p.Legend.Padding = !c.legendAtRight, !c.legendAtRight, 14, 1
+	legend := plot.NewLegend()
+	legend.TextStyle.Font, legend.TextStyle.Color = sans(8.5), th.text
+	legend.Left, legend.ThumbnailWidth, legend.Padding = true, 14, 1
 
 	grid := plotter.NewGrid()
 	grid.Vertical.Color, grid.Horizontal.Color, grid.Vertical.Width, grid.Horizontal.Width = th.grid, th.grid, 0.75, 0.75
@@ -89,7 +98,7 @@ func (c chart) draw(canvas draw.Canvas, th theme, alone bool) {
 		drawn := stroke{l, th.series[l.hue%hues]}
 		p.Add(drawn)
 		if alone {
-			p.Legend.Add(term.Clip(l.name, 36), drawn)
+			legend.Add(term.Clip(l.name, 36), drawn)
 		}
 	}
 	if alone {
@@ -100,7 +109,8 @@ func (c chart) draw(canvas draw.Canvas, th theme, alone bool) {
 
 	canvas.SetColor(th.background)
 	canvas.Fill(canvas.Path())
-	p.Draw(draw.Crop(canvas, 4, -10, 4, -8))
+	p.Draw(draw.Crop(canvas, 4, -10, 4+c.legendHeight(alone), -8))
+	legend.Draw(draw.Crop(canvas, 46, 0, 6, 0))
 }
 
 func sans(size vg.Length) font.Font {

@@ -87,9 +87,9 @@ func (c chart) write(path string) error {
 			_, err = w.Write(c.svg(light, true))
 			return err
 		case "png":
-			canvas = vgimg.PngCanvas{Canvas: vgimg.NewWith(vgimg.UseWH(c.size()), vgimg.UseDPI(300))}
+			canvas = vgimg.PngCanvas{Canvas: vgimg.NewWith(vgimg.UseWH(c.size(true)), vgimg.UseDPI(300))}
 		default:
-			canvas = vgpdf.New(c.size())
+			canvas = vgpdf.New(c.size(true))
 		}
 		c.draw(draw.New(canvas), light, true)
 		_, err = canvas.WriteTo(w)
@@ -98,7 +98,7 @@ func (c chart) write(path string) error {
 }
 
 func (c chart) svg(th theme, alone bool) []byte {
-	canvas := vgsvg.New(c.size())
+	canvas := vgsvg.New(c.size(alone))
 	c.draw(draw.New(canvas), th, alone)
 	var b bytes.Buffer
 	_, _ = canvas.WriteTo(&b) // a buffer takes all
@@ -123,7 +123,7 @@ func lineOf(ev *eval.Evaluation, r *eval.Result) line {
 
 func reliabilityChart(score string) chart {
 	return chart{
-		name: "reliability-" + score, title: "Reliability of " + score, diagonal: true, legendAtRight: true,
+		name: "reliability-" + score, title: "Reliability of " + score, diagonal: true,
 		x: axis{label: "mean " + score, max: 1}, y: axis{label: "accuracy", max: 1, percent: true},
 	}
 }
@@ -168,7 +168,7 @@ func binPoints(bins []calibrate.Bin) (points []point) {
 // tradeoffCharts shows what accuracy costs, and what abstaining buys.
 func tradeoffCharts(ev *eval.Evaluation, g *eval.Group) []chart {
 	cost := chart{
-		name: "accuracy-by-calls", title: "Accuracy against calls", wide: true, legendAtRight: true,
+		name: "accuracy-by-calls", title: "Accuracy against calls", wide: true,
 		x: axis{label: "calls per question", max: 1}, y: axis{label: "accuracy", min: 1, percent: true},
 	}
 	risk := chart{

@@ -119,7 +119,7 @@ func newGallery(ev *eval.Evaluation, shown []*eval.Result, charts []chart) (g ga
 		address := func(th theme) string {
 			return "data:image/svg+xml;base64," + base64.StdEncoding.EncodeToString(c.svg(th, false))
 		}
-		width, height := c.size()
+		width, height := c.size(false)
 		p := picture{c.title, template.URL(address(light)), template.Srcset(address(dark)), int(width), int(height)} //nolint:gosec // drawn here
 		g.Pictures = append(g.Pictures, p)
 	}

@@ -202,6 +202,29 @@ func TestFiguresInEveryFormat(t *testing.T) {
 	}
 }
 
+func TestLegendLiesUnderTheAxes(t *testing.T) {
+	c := reliabilityChart("fsd")
+	for _, name := range []string{"a", "b", "c", "d", "e"} {
+		c.lines = append(c.lines, line{name: name})
+	}
+	var svg struct {
+		Texts []struct {
+			Text string  `xml:",chardata"`
+			Y    float64 `xml:"y,attr"` // grows downwards
+		} `xml:"g>text"`
+	}
+	if err := xml.Unmarshal(c.svg(light, true), &svg); err != nil {
+		t.Fatal(err)
+	}
+	y := map[string]float64{}
+	for _, text := range svg.Texts {
+		y[text.Text] = text.Y
+	}
+	if !(y["mean fsd"]+8 < y["a"] && y["a"] < y["e"] && y["e"] < 0) {
+		t.Errorf("the texts lie at %v", y)
+	}
+}
+
 func TestTicksCoverARoundedAxis(t *testing.T) {
 	var labels []string
 	for _, tick := range (axis{min: 0.556, max: 0.7, percent: true}).rounded().Ticks(0, 0) {
