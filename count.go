@@ -133,7 +133,7 @@ func (p *poll) judge(r *Result) {
 		chance, under := profile.Apply(r.Confidence)
 		// The profile has seen only votes that ran their course, with every reply.
 		// A lost reply may be the one voter who would have disagreed.
-		cutShort := p.stopped == "" || p.stopped == vote.StopDeadline || p.stopped == vote.StopTokens
+		cutShort := p.stopped == "" || p.stopped == vote.ReasonDeadline || p.stopped == vote.ReasonTokens
 		if !cutShort && r.Failed == 0 {
 			r.Confidence, r.Calibrated = chance, true
 		}

@@ -55,7 +55,7 @@ func (p *poll) run(ctx context.Context) error {
 		switch {
 		case errors.Is(err, errDeadline):
 			if p.stopped == "" {
-				p.stopped = vote.StopDeadline
+				p.stopped = vote.ReasonDeadline
 			}
 		case err != nil:
 			return err
@@ -73,7 +73,7 @@ func (p *poll) step(ctx context.Context) error {
 	for end := p.drawn + p.waveSize(); p.drawn < end; {
 		n := p.affordable(end - p.drawn)
 		if n == 0 {
-			p.stopped = vote.StopTokens
+			p.stopped = vote.ReasonTokens
 			return nil
 		}
 		if err := p.draw(ctx, n); err != nil {

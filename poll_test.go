@@ -236,16 +236,16 @@ func TestCutShort(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		model := slow(play("1 2 2 2"), func(req mirror.Request) time.Duration { return time.Duration(4-req.Index) * time.Second })
 		r := solve(t, mirror.Config{Model: model, Profile: profile, Deadline: 2500 * time.Millisecond})
-		if r.Stopped != vote.StopDeadline || r.Answer != "2" || r.Samples != 2 || r.Failed != 0 || r.Calibrated || r.Confidence != 0.75 {
+		if r.Stopped != vote.ReasonDeadline || r.Answer != "2" || r.Samples != 2 || r.Failed != 0 || r.Calibrated || r.Confidence != 0.75 {
 			t.Errorf("at a deadline: %+v", r)
 		}
-		if r := solve(t, mirror.Config{Model: model, Deadline: time.Millisecond}); r.Stopped != vote.StopDeadline || !r.Abstained {
+		if r := solve(t, mirror.Config{Model: model, Deadline: time.Millisecond}); r.Stopped != vote.ReasonDeadline || !r.Abstained {
 			t.Errorf("at a deadline before any reply: %+v", r)
 		}
 	})
 	synctest.Test(t, func(t *testing.T) {
 		down := mirror.ModelFunc(func(context.Context, mirror.Request) (mirror.Reply, error) {
-			return mirror.Reply{}, &provider.Error{Message: "overloaded", Retry: true, RetryAfter: time.Minute}
+			return mirror.Reply{}, &provider.Error{Message: "overloaded", Retryable: true, RetryAfter: time.Minute}
 		})
 		r, err := newSolver(t, mirror.Config{Model: provider.Retry(down, provider.RetryConfig{}), Deadline: time.Second}).Ask(t.Context(), question)
 		if err == nil || !strings.Contains(r.Error, "overloaded") {
@@ -255,14 +255,14 @@ func TestCutShort(t *testing.T) {
 	uncounted := mirror.ModelFunc(func(context.Context, mirror.Request) (mirror.Reply, error) {
 		return mirror.Reply{Text: strings.Repeat(" ", 100) + "1"}, nil
 	})
-	if r := solve(t, mirror.Config{Model: uncounted, TokenLimit: 40}); r.Stopped != vote.StopTokens || r.Samples != 2 {
+	if r := solve(t, mirror.Config{Model: uncounted, TokenLimit: 40}); r.Stopped != vote.ReasonTokens || r.Samples != 2 {
 		t.Errorf("at a limit of 40 tokens, with no usage reported: %+v", r)
 	}
 	r := solve(t, mirror.Config{Model: play("1 1 1 1"), Profile: profile, TokenLimit: 40})
-	if r.Stopped != vote.StopTokens || r.Usage.Calls != 3 || r.Calibrated {
+	if r.Stopped != vote.ReasonTokens || r.Usage.Calls != 3 || r.Calibrated {
 		t.Errorf("at a limit of 40 tokens and 15 a call: %+v", r)
 	}
-	if r := solve(t, mirror.Config{Model: play("1 1 1 1"), Profile: profile, TokenLimit: 60}); r.Stopped != vote.StopBeta || !r.Calibrated {
+	if r := solve(t, mirror.Config{Model: play("1 1 1 1"), Profile: profile, TokenLimit: 60}); r.Stopped != vote.ReasonBeta || !r.Calibrated {
 		t.Errorf("at a limit that the vote just meets: %+v", r)
 	}
 }

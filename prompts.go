@@ -36,16 +36,16 @@ const (
 // Every prompt opens with the question, so that a server's prefix cache serves
 // all the calls of a vote.
 const (
-	heedChecklist = "\n\nHeed this checklist as you work:\n" + slotChecklist
+	heedChecklist = "\n\n(Keep this checklist in mind as you answer:\n" + slotChecklist + ")"
 
 	reflectPrompt = slotQuestion + `
 
 Two replies to this question follow.
 
-Reply 1:
+The first reply:
 ` + slotMajority + `
 
-Reply 2:
+The second reply:
 ` + slotReply + `
 
 Checklist so far:
@@ -143,7 +143,7 @@ func readChecklist(reply string) string {
 	text, _, _ = strings.Cut(strings.TrimPrefix(text, ":"), "</CHECKING>")
 	text = strings.TrimSpace(strings.ReplaceAll(text, reflection.Stop, ""))
 	switch strings.ToLower(strings.Trim(text, " \t\r\n*`\"':.()-")) {
-	case "", "empty", "none", "n/a", "check that": // only dressing, or an echo of the prompt
+	case "", "empty", "none", "n/a", "check that you": // only dressing, or an echo of the prompt
 		return ""
 	}
 	return clip(withoutRepeats(text), maxChecklistBytes)

@@ -34,7 +34,7 @@ func (p *poll) resultWarnings() []string {
 	case leader.Key == noCall.Key:
 		warn("the vote was for calling no tool, so the confidence says nothing of the reply's text")
 	case !ok && len(warnings) == 0 && p.tally.Replies() > 0:
-		warn("no reply held " + p.sought() + "; the trace shows them")
+		warn("no reply to the question held " + p.sought())
 	}
 	if p.repeatsItself() {
 		warn("most replies are byte-identical, so their agreement means nothing; check the temperature, and for a cache or a fixed seed on the server")

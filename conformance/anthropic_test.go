@@ -198,7 +198,7 @@ func TestAnthropicErrors(t *testing.T) {
 			t.Errorf("the SDK reads %+v as %v", c, err)
 		}
 		_, err = p.ours.Complete(t.Context(), plainRequest)
-		if e, ok := errors.AsType[*provider.Error](err); !ok || e.Status != c.status || e.Retry != c.retry || e.Fatal != c.fatal {
+		if e, ok := errors.AsType[*provider.Error](err); !ok || e.Status != c.status || e.Retryable != c.retry || e.Fatal != c.fatal {
 			t.Errorf("we read %+v as %#v", c, e)
 		}
 	}

@@ -20,8 +20,8 @@ type Error struct {
 	Status int
 	// Timeout says that the service did not answer in time.
 	Timeout bool
-	// Retry says that the same call may succeed later.
-	Retry bool
+	// Retryable says that the same call may succeed later.
+	Retryable bool
 	// RetryAfter is how long the service asked to be left alone, if it did.
 	RetryAfter time.Duration
 	// Fatal says that other calls would fail alike, as with a bad key, a spent

@@ -15,7 +15,7 @@ func ExampleRetry() {
 	tries := 0
 	busy := mirror.ModelFunc(func(context.Context, mirror.Request) (mirror.Reply, error) {
 		if tries++; tries < 3 {
-			return mirror.Reply{}, &provider.Error{Message: "busy", Status: http.StatusServiceUnavailable, Retry: true}
+			return mirror.Reply{}, &provider.Error{Message: "busy", Status: http.StatusServiceUnavailable, Retryable: true}
 		}
 		return mirror.Reply{Text: "18"}, nil
 	})

@@ -26,7 +26,7 @@ type RetryConfig struct {
 }
 
 // Retry returns a Model that repeats the calls of m that fail with an [*Error]
-// whose Retry is set. It pauses for a growing, jittered time, and never for less
+// that is Retryable. It pauses for a growing, jittered time, and never for less
 // than the service asked. If ctx ends after an attempt has failed, the error is
 // that attempt's, so that a deadline does not hide an outage.
 func Retry(m mirror.Model, c RetryConfig) mirror.Model {
@@ -45,7 +45,7 @@ func Retry(m mirror.Model, c RetryConfig) mirror.Model {
 			}
 			last = err
 			e, ok := errors.AsType[*Error](err)
-			if !ok || !e.Retry || attempt >= c.attemptsFor(e) {
+			if !ok || !e.Retryable || attempt >= c.attemptsFor(e) {
 				return reply, err
 			}
 			if e.RetryAfter > c.MaxWait {

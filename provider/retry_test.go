@@ -29,12 +29,12 @@ func TestRetryAttempts(t *testing.T) {
 		"success":          {nil, 0, 1},
 		"other error":      {errors.New("no"), 0, 1},
 		"final":            {&provider.Error{Status: 400}, 0, 1},
-		"passing":          {&provider.Error{Retry: true}, 0, 4},
-		"wrapped":          {fmt.Errorf("model: %w", &provider.Error{Retry: true}), 3, 3},
-		"rate limit":       {&provider.Error{Retry: true, Status: 429}, 0, 8},
-		"timeout":          {&provider.Error{Retry: true, Timeout: true}, 0, 2},
-		"turned off":       {&provider.Error{Retry: true, Status: 429}, 1, 1},
-		"unreachable host": {&provider.Error{Retry: true, Fatal: true}, 0, 4},
+		"passing":          {&provider.Error{Retryable: true}, 0, 4},
+		"wrapped":          {fmt.Errorf("model: %w", &provider.Error{Retryable: true}), 3, 3},
+		"rate limit":       {&provider.Error{Retryable: true, Status: 429}, 0, 8},
+		"timeout":          {&provider.Error{Retryable: true, Timeout: true}, 0, 2},
+		"turned off":       {&provider.Error{Retryable: true, Status: 429}, 1, 1},
+		"unreachable host": {&provider.Error{Retryable: true, Fatal: true}, 0, 4},
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			m, calls := failing(c.err)
@@ -48,7 +48,7 @@ func TestRetryAttempts(t *testing.T) {
 
 func TestRetryPausesGrow(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		m, calls := failing(&provider.Error{Retry: true})
+		m, calls := failing(&provider.Error{Retryable: true})
 		_, _ = provider.Retry(m, provider.RetryConfig{Attempts: 10}).Complete(t.Context(), question())
 		for i := range 9 {
 			pause, want := (*calls)[i+1].Sub((*calls)[i]), min(500*time.Millisecond<<i, 30*time.Second)
@@ -63,7 +63,7 @@ func TestRetryEndsWithTheContext(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
 		defer cancel()
-		limited := &provider.Error{Retry: true, RetryAfter: time.Minute}
+		limited := &provider.Error{Retryable: true, RetryAfter: time.Minute}
 		m, calls := failing(limited)
 		_, err := provider.Retry(m, provider.RetryConfig{}).Complete(ctx, question())
 		if took := time.Since((*calls)[0]); !errors.Is(err, limited) || took != time.Second {

@@ -22,11 +22,11 @@ type Reason string
 
 // The reasons. Where several apply, a vote gives the first.
 const (
-	StopBudget   Reason = "budget"   // every reply was drawn
-	StopDecided  Reason = "decided"  // the winner could no longer change
-	StopBeta     Reason = "beta"     // the lead was stable
-	StopDeadline Reason = "deadline" // the caller's time ran out
-	StopTokens   Reason = "tokens"   // the caller's tokens ran out
+	ReasonBudget   Reason = "budget"   // every reply was drawn
+	ReasonDecided  Reason = "decided"  // the winner could no longer change
+	ReasonBeta     Reason = "beta"     // the lead was stable
+	ReasonDeadline Reason = "deadline" // the caller's time ran out
+	ReasonTokens   Reason = "tokens"   // the caller's tokens ran out
 )
 
 // Check returns why a vote ends with left replies still in its budget,
@@ -51,13 +51,13 @@ func (r Rule) Needed(t *Tally, left int) int {
 func (r Rule) check(first, second, left int) Reason {
 	switch {
 	case left <= 0:
-		return StopBudget
+		return ReasonBudget
 	case r == Never:
 		return ""
 	case first-second > left:
-		return StopDecided
+		return ReasonDecided
 	case r == Beta && coinTail(first+second+1, second) <= 0.05:
-		return StopBeta
+		return ReasonBeta
 	}
 	return ""
 }

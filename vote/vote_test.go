@@ -70,19 +70,19 @@ func TestRules(t *testing.T) {
 	}{
 		{vote.Beta, 0, 0, 10, "", 4},
 		{vote.Beta, 3, 0, 30, "", 1},
-		{vote.Beta, 4, 0, 30, vote.StopBeta, 1},
+		{vote.Beta, 4, 0, 30, vote.ReasonBeta, 1},
 		{vote.Beta, 3, 1, 6, "", 3},
 		{vote.Beta, 5, 1, 30, "", 1},
-		{vote.Beta, 6, 1, 30, vote.StopBeta, 1},
-		{vote.Beta, 6, 1, 3, vote.StopDecided, 1},
+		{vote.Beta, 6, 1, 30, vote.ReasonBeta, 1},
+		{vote.Beta, 6, 1, 3, vote.ReasonDecided, 1},
 		{vote.Beta, 7, 2, 30, "", 1},
-		{vote.Beta, 8, 2, 30, vote.StopBeta, 1},
-		{vote.Beta, 9, 3, 30, vote.StopBeta, 1},
+		{vote.Beta, 8, 2, 30, vote.ReasonBeta, 1},
+		{vote.Beta, 9, 3, 30, vote.ReasonBeta, 1},
 		{vote.Beta, 400, 400, 200, "", 48},
-		{vote.Beta, 9, 0, 0, vote.StopBudget, 1},
+		{vote.Beta, 9, 0, 0, vote.ReasonBudget, 1},
 		{vote.Decided, 0, 0, 10, "", 6},
 		{vote.Decided, 5, 0, 5, "", 1},
-		{vote.Decided, 6, 0, 4, vote.StopDecided, 1},
+		{vote.Decided, 6, 0, 4, vote.ReasonDecided, 1},
 		{vote.Never, 8, 0, 2, "", 2},
 	} {
 		votes := tally(0, c.second, c.first)
@@ -106,7 +106,7 @@ func TestRandomVotes(t *testing.T) {
 			} else {
 				votes.Add(key, key)
 			}
-			if leader, _ := votes.Leader(); decided == nil && vote.Decided.Check(&votes, left) == vote.StopDecided {
+			if leader, _ := votes.Leader(); decided == nil && vote.Decided.Check(&votes, left) == vote.ReasonDecided {
 				decided = &leader
 			}
 			s := votes.Scores()

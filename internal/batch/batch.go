@@ -17,8 +17,8 @@ import (
 	"github.com/mirror/mirror/provider"
 )
 
-// maxOutage is how many rows in a row may fail on a service's passing faults
-// before the service is taken to be down.
+// maxOutage is how many rows in a row may fail on a service's passing faults,
+// or on any of its refusals while it has answered none, before a run gives up.
 const maxOutage = 100
 
 // A Part is some questions and the solver that answers them.
@@ -62,18 +62,22 @@ func Run(ctx context.Context, parts []Part, atOnce int, done func(store.Entry) e
 		item dataset.Item
 	}
 	var (
-		tasks   = make(chan task)
-		workers sync.WaitGroup
-		outage  atomic.Int64
+		tasks    = make(chan task)
+		workers  sync.WaitGroup
+		outage   atomic.Int64
+		answered atomic.Bool
 	)
 	work := func(t task) error {
 		entry, err := Answer(calls, parts[t.part].Solver, t.part, t.item)
 		if Ends(calls, err) {
 			return err
 		}
-		if e, ok := errors.AsType[*provider.Error](err); !ok || !e.Retry {
+		switch e, ok := errors.AsType[*provider.Error](err); {
+		case err == nil:
+			answered.Store(true)
 			outage.Store(0)
-		} else if outage.Add(1) >= maxOutage {
+		case !ok || !e.Retryable && answered.Load(): // the row's own fault
+		case outage.Add(1) >= maxOutage:
 			return fmt.Errorf("%d rows in a row have failed: %w", maxOutage, e)
 		}
 		return done(entry)

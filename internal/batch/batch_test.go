@@ -2,7 +2,6 @@ package batch
 
 import (
 	"context"
-	"errors"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -55,7 +54,8 @@ func run(t *testing.T, fail func(row int) error) (done, failed int, err error) {
 }
 
 func TestRun(t *testing.T) {
-	overloaded := &provider.Error{Message: "overloaded", Retry: true}
+	overloaded := &provider.Error{Message: "overloaded", Retryable: true}
+	refused := &provider.Error{Message: "refused"}
 	when := func(err error, picks func(int) bool) func(int) error {
 		return func(row int) error {
 			if picks(row) {
@@ -71,7 +71,8 @@ func TestRun(t *testing.T) {
 		err          string
 	}{
 		{"failing rows are marked", when(overloaded, func(r int) bool { return r%2 == 0 }), 1000, 500, ""},
-		{"rows at fault are no outage", when(errors.New("too long"), func(int) bool { return true }), 1000, 1000, ""},
+		{"rows at fault are no outage", when(refused, func(r int) bool { return r >= 10 }), 1000, 990, ""},
+		{"unless none is ever answered", when(refused, func(int) bool { return true }), 99, 99, "100 rows in a row have failed: refused"},
 		{"an outage ends the run", when(overloaded, func(int) bool { return true }), 99, 99, "100 rows in a row have failed: overloaded"},
 		{"a fatal error cancels the calls in flight", when(mirror.ErrFatal, func(r int) bool { return r == 7 }), 4, 0, mirror.ErrFatal.Error()},
 		{"a spending limit lets them finish", when(limit.ErrSpent, func(r int) bool { return r >= 7 }), 7, 0, limit.ErrSpent.Error()},

@@ -1,6 +1,7 @@
 package batch
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -13,20 +14,39 @@ import (
 	"github.com/mirror/mirror/vote"
 )
 
-// Columns are those that a table gains, in the order of [WriteRow].
-var Columns = []string{
-	"mirror_answer", "mirror_confidence", "mirror_abstained", "mirror_votes",
-	"mirror_samples", "mirror_correct", "mirror_error",
+// Columns returns those that a table gains, in the order of [WriteRow].
+func Columns(voters int) []string {
+	columns := []string{
+		"mirror_answer", "mirror_confidence", "mirror_abstained", "mirror_votes",
+		"mirror_samples", "mirror_correct", "mirror_error",
+	}
+	if voters > 1 {
+		columns = append(columns, "mirror_voters")
+	}
+	return columns
 }
 
 // WriteRow writes an entry's row of input with its result added.
-func WriteRow(w *table.Writer, e store.Entry) error {
+func WriteRow(w *table.Writer, e store.Entry, voters int) error {
 	r := e.Result
 	var correct any
 	if r.Correct != nil {
 		correct = *r.Correct
 	}
-	return w.Write(e.Row, r, []any{r.Answer, r.Confidence, r.Abstained, Votes(r.Votes), r.Samples, correct, r.Error})
+	cells := []any{r.Answer, r.Confidence, r.Abstained, Votes(r.Votes), r.Samples, correct, r.Error}
+	if voters > 1 {
+		cells = append(cells, strings.Join(Voters(r.Voters), "; "))
+	}
+	return w.Write(e.Row, r, cells)
+}
+
+// Voters writes how each of a panel voted, as "openai/gpt-4o: 18 (3)".
+func Voters(voters []mirror.VoterResult) []string {
+	lines := make([]string, len(voters))
+	for i, v := range voters {
+		lines[i] = v.Model + ": " + cmp.Or(Votes(v.Votes), "no vote")
+	}
+	return lines
 }
 
 // Votes writes a tally as "18 (6), 26 (1)".
@@ -57,7 +77,7 @@ func WriteRecording(w io.Writer, entries iter.Seq2[store.Entry, error], budget i
 			Answer   string   `json:"answer,omitempty"`
 			Budget   int      `json:"budget,omitempty"` // of a vote that stopped early
 		}{Question: e.Question, Answer: e.Known}
-		if e.Result.Stopped != vote.StopBudget {
+		if e.Result.Stopped != vote.ReasonBudget {
 			line.Budget = budget
 		}
 		for _, call := range e.Result.Trace {

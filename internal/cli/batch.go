@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/mirror/mirror"
 	"github.com/mirror/mirror/calibrate"
@@ -29,44 +30,42 @@ type finishedRun struct {
 	summary summary
 }
 
-// execute answers every row of the parts through the journal, showing progress
-// and a summary. It is the pipeline of run, eval and calibrate. Rows may have
-// failed; see [summary.failure]. The caller must close the store.
-func (a *app) execute(ctx context.Context, f *batchFlags, command string, parts []part) (_ *finishedRun, err error) {
+// execute is the pipeline of run, eval and calibrate. It answers every row of
+// the parts through the journal, showing progress and a summary, and has deliver
+// make the command's output. It fails after that if any row did.
+func (a *app) execute(ctx context.Context, f *batchFlags, command string, parts []part, deliver func(*finishedRun) error) error {
 	answer := a.answerHere
 	if f.distribute {
 		answer = a.distribute
 		if err := checkDistributable(command, parts); err != nil {
-			return nil, err
+			return err
 		}
 	}
 	st, err := f.openStore(ctx)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	defer func() {
-		if err != nil {
-			st.Close()
-		}
-	}()
+	defer st.Close()
 	header := store.Header{Command: command, Version: Version(), Fresh: f.fresh, Distributed: f.distribute}
 	run, m, err := answer(ctx, f, st, header, parts)
 	if m == nil { // the run never began
-		return nil, err
-	}
-	if err == nil {
-		run.Status = store.Done
-		err = st.SetStatus(run.ID, run.Status)
+		return err
 	}
 	sum := m.summary()
-	a.printSummary(sum)
+	a.printSummary(sum, len(parts))
 	if err != nil {
 		if f.json {
 			_ = a.out.JSON(sum) // the run's own error matters more
 		}
-		return nil, err
+		return err
 	}
-	return &finishedRun{st, run, sum}, nil
+
+	// Until it is done, even a --fresh run is continued, and not paid for again.
+	err = deliver(&finishedRun{st, run, sum})
+	if _, gate := errors.AsType[underError](err); (err == nil || gate) && sum.Failed+sum.Incomplete == 0 {
+		return cmp.Or(st.SetStatus(run.ID, store.Done), err)
+	}
+	return cmp.Or(err, sum.failure())
 }
 
 // answerHere opens the models, begins the run and answers it in this process.
@@ -91,10 +90,17 @@ func (a *app) answerHere(ctx context.Context, f *batchFlags, st *store.Store, he
 		return run, nil, err
 	}
 
+	if err := st.SetStatus(run.ID, run.Status); err != nil { // it is now the last run
+		return run, nil, err
+	}
+	if f.fresh && time.Since(run.Created) > time.Minute {
+		a.notef("Continuing the fresh run %s; to begin anew, first 'mirror runs rm %[1]s'.", run.ID)
+	}
+
 	journal := st.Journal(run)
 	m := newMeter(run, func() (limit.Spent, int) { return f.budget.Spent(), journal.Reused() })
 	stop := a.err.Progress(m.status)
-	err = a.answer(ctx, l.journalled(f, journal), parts, l.concurrency, func(e store.Entry) error {
+	err = a.answer(ctx, a.journalled(l, f, journal), parts, l.concurrency, func(e store.Entry) error {
 		if err := st.Put(run.ID, e); err != nil {
 			return err
 		}
@@ -103,7 +109,6 @@ func (a *app) answerHere(ctx context.Context, f *batchFlags, st *store.Store, he
 	})
 	stop()
 	if err != nil {
-		_ = st.SetStatus(run.ID, run.Status) // for the time alone
 		return run, m, stopped(ctx, err)
 	}
 	return run, m, nil
@@ -141,14 +146,14 @@ func stopped(ctx context.Context, err error) error {
 
 // journalled wraps the models for a command that answers files. A call keeps its
 // slot until its reply is stored, so a crash loses no more calls than there are slots.
-func (l *lineup) journalled(f *batchFlags, journal *store.Journal) voters {
-	slots, rate := limit.NewSlots(l.concurrency), limit.NewRate(f.rpm, f.tpm)
+func (a *app) journalled(l *lineup, f *batchFlags, journal *store.Journal) voters {
+	slots, fuse, rate := limit.NewSlots(l.concurrency), new(limit.Fuse), limit.NewRate(f.rpm, f.tpm)
 	return l.wrap(func(m *models.Model) mirror.Model {
 		if m.Recording() != nil {
 			return m
 		}
-		paid := retry(limit.Backoff(f.budget.Wrap(rate.Wrap(m))))
-		return slots.Wrap(journal.Wrap(m.Identity, paid))
+		paid := a.retry(limit.Backoff(f.budget.Wrap(rate.Wrap(m))))
+		return slots.Wrap(fuse.Wrap(journal.Wrap(m.Identity, paid)))
 	}).byShortName()
 }
 
@@ -189,8 +194,10 @@ func (l *lineup) source(spec models.Spec) calibrate.Source {
 
 // header returns what the store keeps of a part.
 func (p part) header(source func(models.Spec) calibrate.Source) store.Part {
+	opt := p.set.Options()
 	h := store.Part{
-		Dataset: p.set.Name, Digest: p.set.Digest, Rows: p.set.Len, Layout: p.set.Layout, Template: p.plan.template,
+		Dataset: p.set.Name, Path: p.set.Path(), Digest: p.set.Digest, Rows: p.set.Len, Layout: p.set.Layout,
+		Template: opt.Template, QuestionColumn: opt.QuestionColumn, AnswerColumn: opt.AnswerColumn,
 		Label: cmp.Or(p.label, methodLabel(p.plan.settings)), Settings: p.plan.settings,
 		Seed: p.plan.config.Seed, Profile: p.plan.config.Profile, MinConfidence: p.plan.config.MinConfidence,
 	}

@@ -32,7 +32,7 @@ type batchFlags struct {
 func (f *batchFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVar(&f.input.QuestionColumn, "question-column", "", "the `COLUMN` that holds the question (default: by its name)")
-	flags.StringVar(&f.input.AnswerColumn, "answer-column", "", "the `COLUMN` that holds the known answer (default: by its name)")
+	flags.StringVar(&f.input.AnswerColumn, "answer-column", "", "the `COLUMN` that holds the known answer, or none (default: by its name)")
 	flags.StringVar(&f.input.Template, "template", "", "make each question from this `TEXT`, with columns in braces: 'Is this spam? {body}'")
 	flags.IntVar(&f.input.Limit, "limit", 0, "take only the first `N` rows")
 	f.solverFlags.register(cmd)
@@ -90,9 +90,11 @@ func (a *app) openSet(ctx context.Context, f *batchFlags, p *plan, path string, 
 		if f.flags.Changed("template") && opt.Template != profile.Template {
 			return nil, contradicts("template", describeTemplate(profile.Template))
 		}
+		if opt.QuestionColumn != "" && profile.Template != "" {
+			return nil, contradicts("question-column", describeTemplate(profile.Template))
+		}
 		opt.Template = profile.Template
 	}
-	p.template = opt.Template
 
 	stdin := a.in
 	if path == "-" {
@@ -129,7 +131,7 @@ func checkDistinct(taken []string, outputs ...string) error {
 		abs, _ := filepath.Abs(out)
 		for _, path := range taken {
 			if other, _ := filepath.Abs(path); other == abs || table.SameFile(out, path) {
-				return usagef("writing %s would overwrite a file that this command uses; give another name", out)
+				return usagef("writing %s would overwrite a file that this run uses; give another name", out)
 			}
 		}
 		taken = append(taken, out)

@@ -100,19 +100,19 @@ func (a *app) calibrate(ctx context.Context, f *calibrateFlags, path string) err
 		return a.dryRun(&f.batchFlags, parts)
 	}
 
-	done, err := a.execute(ctx, &f.batchFlags, "calibrate", parts)
-	if err != nil {
-		return err
-	}
-	defer done.Close()
-	if err := done.summary.failure(); err != nil {
-		return fmt.Errorf("no profile was written, since %w", err) // leaving them out would bias it
+	return a.execute(ctx, &f.batchFlags, "calibrate", parts, func(done *finishedRun) error { return a.writeProfile(ctx, f, done, file) })
+}
+
+// writeProfile fits the profile, writes it to file, and reports on it.
+func (a *app) writeProfile(ctx context.Context, f *calibrateFlags, done *finishedRun, file *atomicfile.File) error {
+	if n := done.summary.Failed + done.summary.Incomplete; n > 0 { // leaving them out would bias it
+		return fmt.Errorf("no profile was written, since calls failed in %s; the same command tries them again", term.Count(n, "row"))
 	}
 	profile, fit, err := fitProfile(ctx, done, f.fit)
 	if err != nil {
 		return err
 	}
-	if g := profile.Guarantee; g != nil && !g.Certified && p.settings.Stop != vote.Never {
+	if g := profile.Guarantee; g != nil && !g.Certified && done.run.Parts[0].Settings.Stop != vote.Never {
 		fit.Warnings = append(fit.Warnings, "an early stop blurs the surest votes with the rest; try --stop never, which reuses these replies")
 	}
 	if err := profile.Write(file); err != nil {
@@ -141,9 +141,6 @@ func fitProfile(ctx context.Context, done *finishedRun, opt calibrate.Options) (
 	for e, err := range done.Entries(ctx, done.run.ID, 0, store.Brief) {
 		if err != nil {
 			return nil, calibrate.Report{}, err
-		}
-		if e.Result.Failed > 0 {
-			return nil, calibrate.Report{}, fmt.Errorf("no profile was written, since calls failed in row %d; the same command tries them again", e.Index+1)
 		}
 		distinct[sha256.Sum256([]byte(e.Question))] = true
 		outcomes = append(outcomes, calibrate.Outcome{Confidence: e.Result.Confidence, Correct: *e.Result.Correct})

@@ -128,7 +128,7 @@ func (a *app) distribute(ctx context.Context, f *batchFlags, st *store.Store, he
 		}
 		err = fmt.Errorf("detached, and %s; the same command comes back, and 'mirror runs cancel %s --db …' stops them", rows, run.ID)
 	case err == nil:
-		err = a.warnOfResults(ctx, st, run)
+		err = a.reviewResults(ctx, st, run, m)
 	}
 	return run, m, err
 }
@@ -147,14 +147,15 @@ func workersInWords(p *cluster.Progress) string {
 	return ""
 }
 
-// warnOfResults prints the warnings that a local run would have along the way.
-func (a *app) warnOfResults(ctx context.Context, st *store.Store, run store.Run) error {
+// reviewResults prints the warnings, and counts what a local run would have, along the way.
+func (a *app) reviewResults(ctx context.Context, st *store.Store, run store.Run, m *meter) error {
 	for part := range run.Parts {
 		for e, err := range st.Entries(ctx, run.ID, part, store.Brief) {
 			if err != nil {
 				return err
 			}
 			a.warn(e.Result.Warnings...)
+			m.sum.review(e.Result) // nothing else uses the meter now
 		}
 	}
 	return nil

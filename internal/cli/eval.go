@@ -100,10 +100,7 @@ func (a *app) eval(ctx context.Context, f *evalFlags, args []string) error {
 	if f.dryRun {
 		return a.dryRun(&f.batchFlags, parts)
 	}
-	done, err := a.execute(ctx, &f.batchFlags, "eval", parts)
-	if err != nil {
-		return err
-	}
-	defer done.Close()
-	return cmp.Or(a.publish(ctx, out, done.Store, done.run), done.summary.failure())
+	return a.execute(ctx, &f.batchFlags, "eval", parts, func(done *finishedRun) error {
+		return a.publish(ctx, out, done.Store, done.run)
+	})
 }

@@ -30,8 +30,7 @@ func (d evalData) close() {
 
 type evalSet struct {
 	*dataset.Set
-	named    bool // it is one of the paper's
-	template string
+	named bool // it is one of the paper's
 }
 
 // openData opens each argument, reading it as p says. The caller must close the
@@ -84,7 +83,7 @@ func (a *app) openEvalSet(ctx context.Context, f *evalFlags, p plan, arg string,
 	if set.Set, err = a.openSet(ctx, flags, &p, path, dataset.Options{NeedKnown: true, Infer: open}); err != nil {
 		return set, "", err
 	}
-	if set.template = p.template; set.named {
+	if set.named {
 		set.Name = named.Name
 	}
 	return set, path, nil
@@ -117,7 +116,6 @@ func (a *app) findTestSet(ctx context.Context, s testset.Set, dir string) (strin
 // read but not the prompts, so that run and calibrate share the stored replies.
 func (s evalSet) fit(p *plan) (*plan, error) {
 	fitted := *p
-	fitted.template = s.template
 	if s.Format.Kind == p.settings.Kind {
 		return &fitted, nil
 	}

@@ -199,6 +199,9 @@ func (a *app) publish(ctx context.Context, p publication, st *store.Store, run s
 	return cmp.Or(write(a.out, p.printed), p.gate(ev))
 }
 
+// An underError is the verdict of --fail-under on a run that was carried out well.
+type underError struct{ error }
+
 // gate returns the error that --fail-under calls for, if any.
 func (f *reportFlags) gate(ev *eval.Evaluation) error {
 	if f.failUnder != "" && ev.Unfinished {
@@ -208,6 +211,6 @@ func (f *reportFlags) gate(ev *eval.Evaluation) error {
 	if worst.Accuracy >= f.least {
 		return nil
 	}
-	return fmt.Errorf("%s of %s got %d of %d right on %s (%s), which is under --fail-under %s",
-		worst.Method, worst.Model, worst.Correct, worst.Questions, worst.Dataset, term.Percent(worst.Accuracy), f.failUnder)
+	return underError{fmt.Errorf("%s of %s got %d of %d right on %s (%s), which is under --fail-under %s",
+		worst.Method, worst.Model, worst.Correct, worst.Questions, worst.Dataset, term.Percent(worst.Accuracy), f.failUnder)}
 }

@@ -10,10 +10,8 @@ import (
 
 	"github.com/mirror/mirror"
 	"github.com/mirror/mirror/calibrate"
-	"github.com/mirror/mirror/internal/limit"
 	"github.com/mirror/mirror/internal/models"
 	"github.com/mirror/mirror/internal/term"
-	"github.com/mirror/mirror/provider"
 	"github.com/mirror/mirror/provider/local"
 	"github.com/mirror/mirror/vote"
 )
@@ -121,10 +119,6 @@ func (l *lineup) wrap(wrappers func(*models.Model) mirror.Model) voters {
 		v[spec] = mirror.Voter{Name: m.Name, Model: wrappers(m)}
 	}
 	return v
-}
-
-func retry(m mirror.Model) mirror.Model {
-	return provider.Retry(m, provider.RetryConfig{MaxWait: limit.MaxPause})
 }
 
 // voters are the models of a lineup, ready to be called.

@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/mirror/mirror"
 	"github.com/mirror/mirror/internal/limit"
 	"github.com/mirror/mirror/internal/store"
 	"github.com/mirror/mirror/internal/term"
@@ -16,9 +17,15 @@ type summary struct {
 	Run  string `json:"run"`
 	Rows int    `json:"rows"`
 	store.Counts
-	Spent   limit.Spent `json:"spent"`
-	Reused  int         `json:"reused"`
-	Seconds float64     `json:"seconds"`
+	// Incomplete counts the rows that were voted on though some calls failed.
+	Incomplete int `json:"incomplete"`
+	// Answered counts the rows with a known answer that did not abstain, and
+	// AnsweredWrong those of them that are wrong.
+	Answered      int         `json:"answered"`
+	AnsweredWrong int         `json:"answered_wrong"`
+	Spent         limit.Spent `json:"spent"`
+	Reused        int         `json:"reused"`
+	Seconds       float64     `json:"seconds"`
 }
 
 // failure returns the error that failed rows call for, if there are any.
@@ -66,7 +73,21 @@ func (m *meter) add(e store.Entry) {
 			m.sum.Correct++
 		}
 	}
+	m.sum.review(e.Result)
 	m.mark()
+}
+
+// review counts what only a whole result shows.
+func (s *summary) review(r mirror.Result) {
+	if r.Error == "" && r.Usage.Calls > r.Samples+r.Reflections {
+		s.Incomplete++
+	}
+	if r.Correct != nil && !r.Abstained {
+		s.Answered++
+		if !*r.Correct {
+			s.AnsweredWrong++
+		}
+	}
 }
 
 // set replaces the counts, for a run whose rows are finished elsewhere.
@@ -134,9 +155,9 @@ func seconds(s float64) string {
 }
 
 // printSummary closes a run with what was done, spent and reused.
-func (a *app) printSummary(s summary) {
+func (a *app) printSummary(s summary, parts int) {
 	facts := []string{fmt.Sprintf("%s of %s in %s", term.Int(s.Done), term.Count(s.Rows, "row"), seconds(s.Seconds))}
-	if s.Known > 0 {
+	if s.Known > 0 && parts == 1 { // pooled over methods, it would mean nothing
 		facts = append(facts, fmt.Sprintf("%s of %s right (%s)", term.Int(s.Correct), term.Int(s.Known), term.Percent(s.accuracy())))
 	}
 	if s.Abstained > 0 {
@@ -150,6 +171,13 @@ func (a *app) printSummary(s summary) {
 		cost = fmt.Sprintf(", costing %.4f", s.Spent.Cost)
 	}
 	a.notef("Run %s: %s.", s.Run, strings.Join(facts, ", "))
+	if s.Abstained > 0 && s.Answered > 0 && parts == 1 {
+		a.notef("Of %s that did not abstain, %s wrong (%s).", term.Count(s.Answered, "scored row"), term.Int(s.AnsweredWrong),
+			term.Percent(float64(s.AnsweredWrong)/float64(s.Answered)))
+	}
+	if s.Incomplete > 0 {
+		a.warn(term.Count(s.Incomplete, "row") + " lost calls and had fewer replies; the same command tries those calls again")
+	}
 	a.notef("Spent %s (%s)%s; reused %s.",
 		term.Count(s.Spent.Calls, "call"), tokensInWords(s.Spent.Usage), cost, term.Count(s.Reused, "stored reply"))
 }

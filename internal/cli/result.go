@@ -115,9 +115,9 @@ func fieldLines(fields map[string]float64) string {
 }
 
 func voterLines(voters []mirror.VoterResult) string {
-	lines := make([]string, len(voters))
-	for i, v := range voters {
-		lines[i] = term.Line(v.Model + ": " + cmp.Or(batch.Votes(v.Votes), "no vote"))
+	lines := batch.Voters(voters)
+	for i, line := range lines {
+		lines[i] = term.Line(line)
 	}
 	return strings.Join(lines, "\n")
 }

@@ -18,7 +18,7 @@ func (a *app) retry(m mirror.Model) mirror.Model {
 	var told atomic.Bool
 	telling := mirror.ModelFunc(func(ctx context.Context, req mirror.Request) (mirror.Reply, error) {
 		reply, err := m.Complete(ctx, req)
-		if e, ok := errors.AsType[*provider.Error](err); ok && e.Retry && !e.Fatal && told.CompareAndSwap(false, true) {
+		if e, ok := errors.AsType[*provider.Error](err); ok && e.Retryable && !e.Fatal && told.CompareAndSwap(false, true) {
 			wait := ""
 			if e.RetryAfter >= time.Second {
 				wait = fmt.Sprintf(" in %s", e.RetryAfter.Round(time.Second))

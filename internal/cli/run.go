@@ -71,7 +71,7 @@ func (a *app) run(ctx context.Context, f *runFlags, path string) error {
 	parts := []part{{plan: p, set: set}}
 
 	// The files are begun now, so that a bad name costs no call.
-	out, err := a.createOutputs(set.Layout, f.output, f.review)
+	out, err := a.createOutputs(set.Layout, len(p.voters), f.output, f.review)
 	if err != nil {
 		return err
 	}
@@ -81,32 +81,28 @@ func (a *app) run(ctx context.Context, f *runFlags, path string) error {
 	}
 
 	f.json = f.json && !toStdout && f.review != "-" // or the rows are the data
-	done, err := a.execute(ctx, &f.batchFlags, "run", parts)
-	if err != nil {
-		return err
-	}
-	defer done.Close()
-	if err := out.write(done.Entries(ctx, done.run.ID, 0, store.Detail(f.trace))); err != nil {
-		return err
-	}
-	if f.json {
-		err = a.out.JSON(done.summary)
-	}
-	return cmp.Or(err, done.summary.failure())
+	return a.execute(ctx, &f.batchFlags, "run", parts, func(done *finishedRun) error {
+		if err := out.write(done.Entries(ctx, done.run.ID, 0, store.Detail(f.trace))); err != nil || !f.json {
+			return err
+		}
+		return a.out.JSON(done.summary)
+	})
 }
 
 // outputs are the files that results go to.
 type outputs struct {
 	all    *table.Writer
 	review *table.Writer // may be nil
+	voters int
 }
 
-func (a *app) createOutputs(layout table.Layout, all, review string) (o outputs, err error) {
-	if o.all, err = table.Create(all, a.out.Data(), layout, batch.Columns); err != nil {
+func (a *app) createOutputs(layout table.Layout, voters int, all, review string) (o outputs, err error) {
+	o.voters = voters
+	if o.all, err = table.Create(all, a.out.Data(), layout, batch.Columns(voters)); err != nil {
 		return o, usage(err)
 	}
 	if review != "" {
-		if o.review, err = table.Create(review, a.out.Data(), layout, batch.Columns); err != nil {
+		if o.review, err = table.Create(review, a.out.Data(), layout, batch.Columns(voters)); err != nil {
 			o.all.Close()
 		}
 	}
@@ -117,10 +113,10 @@ func (a *app) createOutputs(layout table.Layout, all, review string) (o outputs,
 func (o outputs) write(entries iter.Seq2[store.Entry, error]) error {
 	for e, err := range entries {
 		if err == nil {
-			err = batch.WriteRow(o.all, e)
+			err = batch.WriteRow(o.all, e, o.voters)
 		}
 		if err == nil && o.review != nil && e.Result.Abstained {
-			err = batch.WriteRow(o.review, e)
+			err = batch.WriteRow(o.review, e, o.voters)
 		}
 		if err != nil {
 			return err

@@ -43,14 +43,18 @@ func (a *app) export(ctx context.Context, f *exportFlags, st *store.Store, run s
 	if err != nil {
 		return err
 	}
+	part := run.Parts[index]
 	db, _ := f.source()
-	if err := checkDistinct([]string{db}, f.output); err != nil {
+	if err := checkDistinct([]string{db, part.Path}, f.output); err != nil {
 		return err
 	}
-	if run.Status != store.Done {
-		a.warn("run " + run.ID + " is " + string(run.Status) + ", so rows are missing")
+	counts, err := st.Count(ctx, run.ID)
+	if err != nil {
+		return err
 	}
-	part := run.Parts[index]
+	if missing := run.Rows() - counts.Done; missing > 0 {
+		a.warn("run " + run.ID + " is " + string(run.Status) + ", and lacks " + term.Count(missing, "row"))
+	}
 	entries := st.Entries(ctx, run.ID, index, store.Detail(f.trace || f.recording))
 	if f.recording {
 		return a.writeFile(f.output, func(w io.Writer) error {
@@ -61,7 +65,7 @@ func (a *app) export(ctx context.Context, f *exportFlags, st *store.Store, run s
 			return err
 		})
 	}
-	out, err := a.createOutputs(part.Layout, f.output, "")
+	out, err := a.createOutputs(part.Layout, len(part.Models), f.output, "")
 	if err != nil {
 		return err
 	}

@@ -75,7 +75,6 @@ type plan struct {
 	settings  mirror.Settings // in force
 	voters    []models.Spec
 	reflector *models.Spec
-	template  string // that makes questions of a file's rows
 }
 
 // plan checks the flags of a command that takes one -m.

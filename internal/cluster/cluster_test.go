@@ -53,8 +53,8 @@ const rows = 20
 func TestFaults(t *testing.T) {
 	pg := postgres.Start(t, "fsync=off")
 	for name, test := range map[string]func(rig){
-		"unreachable server":            func(r rig) { r.testOutage(&provider.Error{Message: "down", Retry: true, Fatal: true}) },
-		"server that answers 503":       func(r rig) { r.testOutage(&provider.Error{Message: "down", Status: 503, Retry: true}) },
+		"unreachable server":            func(r rig) { r.testOutage(&provider.Error{Message: "down", Retryable: true, Fatal: true}) },
+		"server that answers 503":       func(r rig) { r.testOutage(&provider.Error{Message: "down", Status: 503, Retryable: true}) },
 		"row that breaks the server":    rig.testPoisonRow,
 		"failed rows are queued again":  rig.testFailedRows,
 		"lost jobs are queued again":    rig.testLostJobs,
@@ -152,7 +152,7 @@ func (r rig) testOutage(outage error) {
 func (r rig) testPoisonRow() {
 	r.serve(func(question string) error {
 		if question == "q7" {
-			return &provider.Error{Message: "broke", Status: 500, Retry: true}
+			return &provider.Error{Message: "broke", Status: 500, Retryable: true}
 		}
 		return nil
 	})

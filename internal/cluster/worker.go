@@ -84,7 +84,7 @@ func passing(err error) bool {
 		return e.Passing
 	}
 	e, ok := errors.AsType[*provider.Error](err)
-	return ok && e.Retry
+	return ok && e.Retryable
 }
 
 // workShift takes jobs until ctx ends or a fault ends the shift, and returns why.

@@ -299,3 +299,15 @@ func quoted(names []string) string {
 	}
 	return strings.Join(list, ", ")
 }
+
+// Options returns those that the set was opened with.
+func (s *Set) Options() Options { return s.opt }
+
+// Path returns the absolute path of the file, or "" if the rows came through a pipe.
+func (s *Set) Path() string {
+	if s.info == nil {
+		return ""
+	}
+	abs, _ := filepath.Abs(s.path)
+	return abs
+}

@@ -152,7 +152,7 @@ func (r *Result) add(index int, result mirror.Result) {
 	}
 	if result.Error == "" {
 		s.lost += result.Failed
-		r.StoppedEarly = r.StoppedEarly || result.Stopped != vote.StopBudget
+		r.StoppedEarly = r.StoppedEarly || result.Stopped != vote.ReasonBudget
 	}
 	if !result.Abstained && result.Answer != "" {
 		s.answered++

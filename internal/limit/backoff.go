@@ -58,7 +58,7 @@ func (b *backoff) leave(pauses int, err error) {
 	switch {
 	case err == nil && b.window > 0:
 		b.window += 1 / b.window
-	case ok && e.Status == http.StatusTooManyRequests && e.Retry && e.RetryAfter <= MaxPause:
+	case ok && e.Status == http.StatusTooManyRequests && e.Retryable && e.RetryAfter <= MaxPause:
 		if pauses == b.pauses { // calls that were refused together count once
 			b.pauses++
 			b.window = max(1, float64(inFlight)/2)

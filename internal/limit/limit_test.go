@@ -117,7 +117,7 @@ func TestBackoffPausesEveryone(t *testing.T) {
 			if len(s.starts) > 1 {
 				return nil
 			}
-			return &provider.Error{Status: http.StatusTooManyRequests, Retry: true, RetryAfter: 30 * time.Second}
+			return &provider.Error{Status: http.StatusTooManyRequests, Retryable: true, RetryAfter: 30 * time.Second}
 		}
 		m := Backoff(s)
 		flood(t.Context(), m, 1)
@@ -133,7 +133,7 @@ func TestBackoffFindsTheServicesLimit(t *testing.T) {
 			if inFlight < 10 {
 				return nil
 			}
-			return &provider.Error{Status: http.StatusTooManyRequests, Retry: true}
+			return &provider.Error{Status: http.StatusTooManyRequests, Retryable: true}
 		}}
 		m := NewSlots(256).Wrap(provider.Retry(Backoff(s), provider.RetryConfig{}))
 		if failed := flood(t.Context(), m, 1000); failed > 0 || len(s.starts) > 1300 {

@@ -2,31 +2,41 @@
 // prompt, and as a grammar, for a server that can enforce one.
 package reflection
 
+import (
+	"fmt"
+	"strconv"
+	"strings"
+)
+
 // The markers of a reflection.
 const (
 	Stop      = "<STOP!>"
 	Checklist = "<CHECKING>"
 )
 
+// advice opens each line of a checklist. It addresses whoever solves the
+// question next, who has not seen the replies.
+const advice = "\n- Check that you"
+
 // Form ends the default prompt for a reflection.
-const Form = `Use this form:
+const Form = "Use this form:\n\nDifference: The first reply ... The second reply ...\n" + Checklist + advice + " ..."
 
-Difference: Reply 1 ... Reply 2 ...
-` + Checklist + `
-- Check that ...`
-
-// Grammar returns Form in llama.cpp's GBNF. Small models left to themselves drop
-// the markers, ramble, copy an answer into the checklist, and see no difference
-// where there is one. So it bounds the sentences, lets advice hold words alone,
-// and allows Stop only if the replies may agree.
-func Grammar(mayAgree bool) string {
-	root := `root ::= review`
+// Grammar returns Form in llama.cpp's GBNF, for a prompt that ends with it.
+//
+// Small models left to themselves drop the markers, ramble, copy an answer into
+// the checklist, and see no difference where there is one. So it bounds the
+// sentences, lets the checklist grow by one line of plain words, and allows Stop
+// only if the replies may agree.
+func Grammar(prompt string, mayAgree bool) string {
+	const mostLines = 4
+	root := "review"
 	if mayAgree {
-		root += ` | "` + Stop + `"`
+		root += " | " + strconv.Quote(Stop)
 	}
-	return root + `
-review ::= "Difference: Reply " [12] sentence (" Reply " [12] sentence)? "\n` + Checklist + `" advice{1,3}
+	lines := min(strings.Count(prompt, advice), mostLines) // the old ones, and the form's
+	return fmt.Sprintf(`root ::= %s
+review ::= "Difference: The first reply" sentence " The second reply" sentence %q advice{1,%d}
 sentence ::= " " ([^\n.<] | "." [0-9]){10,200} "."
-advice ::= "\n- Check that" (" " [a-zA-Z'-]{1,20} ","?){3,24} "."
-`
+advice ::= %q (" " [a-z'-]{1,20} ","?){3,24} "."
+`, root, "\n"+Checklist, lines, advice)
 }

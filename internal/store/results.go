@@ -36,19 +36,19 @@ func (s *Store) Put(runID string, e Entry) error {
 	}
 	failed := r.Error != ""
 	_, err := s.exec(`
-		INSERT INTO mirror_results (run_id, part, row_index, failed, abstained, correct, replies, item, result, trace)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)
+		INSERT INTO mirror_results (run_id, part, row_index, failed, abstained, correct, replies, item, result, trace, lost)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)
 		ON CONFLICT (run_id, part, row_index) DO UPDATE SET
 			failed = excluded.failed, abstained = excluded.abstained, correct = excluded.correct, replies = excluded.replies,
-			item = excluded.item, result = excluded.result, trace = excluded.trace`,
+			item = excluded.item, result = excluded.result, trace = excluded.trace, lost = excluded.lost`,
 		runID, e.Part, e.Index, bit(failed), bit(r.Abstained && !failed), correct, r.Samples+r.Reflections,
-		toJSON{e.Item}, toJSON{r}, toJSON{trace})
+		toJSON{e.Item}, toJSON{r}, toJSON{trace}, r.Usage.Calls-r.Samples-r.Reflections)
 	return err
 }
 
-// RemoveFailed deletes the entries of a run's failed rows.
+// RemoveFailed deletes the entries of a run's rows that failed or lost calls.
 func (s *Store) RemoveFailed(runID string) error {
-	_, err := s.exec(`DELETE FROM mirror_results WHERE run_id = $1 AND failed = 1`, runID)
+	_, err := s.exec(`DELETE FROM mirror_results WHERE run_id = $1 AND (failed = 1 OR lost > 0)`, runID)
 	return err
 }
 

@@ -46,11 +46,16 @@ type Header struct {
 // A Part is one file answered in one way. Only eval has more than one.
 type Part struct {
 	Dataset string `json:"dataset"`
+	// Path is where the file lay when the run began. A run outlives a move.
+	Path string `json:"path,omitempty"`
 	// Digest is a hash of the rows.
-	Digest   string       `json:"digest"`
-	Rows     int          `json:"rows"`
-	Layout   table.Layout `json:"layout"`
-	Template string       `json:"template,omitempty"`
+	Digest string       `json:"digest"`
+	Rows   int          `json:"rows"`
+	Layout table.Layout `json:"layout"`
+	// Template and the columns are as the user gave them.
+	Template       string `json:"template,omitempty"`
+	QuestionColumn string `json:"question_column,omitempty"`
+	AnswerColumn   string `json:"answer_column,omitempty"`
 
 	// Label names the method among others, as in "self@20".
 	Label         string             `json:"label"`
@@ -75,8 +80,8 @@ type Status string
 
 // The statuses.
 const (
-	Unfinished Status = "unfinished" // running, or stopped and waiting to be continued
-	Done       Status = "done"       // every row has a result, though some may have failed
+	Unfinished Status = "unfinished" // running, or waiting to be continued
+	Done       Status = "done"       // no row failed, and the command has delivered its output
 	Cancelled  Status = "cancelled"  // withdrawn from the workers, until it is continued
 )
 
@@ -111,7 +116,10 @@ func (s *Store) Begin(ctx context.Context, h Header) (Run, error) {
 }
 
 func (h Header) fingerprint() (string, error) {
-	h.Fresh = false
+	h.Fresh, h.Parts = false, slices.Clone(h.Parts)
+	for i := range h.Parts {
+		h.Parts[i].Path = ""
+	}
 	data, err := json.Marshal(h)
 	sum := sha256.Sum256(data)
 	return hex.EncodeToString(sum[:]), err

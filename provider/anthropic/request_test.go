@@ -106,7 +106,7 @@ func TestUntranslatable(t *testing.T) {
 		`type "grammar"`:             `"response_format":{"type":"grammar"}`,
 	} {
 		_, err := translate("m", parse(t, in))
-		if e, ok := errors.AsType[*provider.Error](err); !ok || e.Status != http.StatusBadRequest || e.Retry || !strings.Contains(e.Message, says) {
+		if e, ok := errors.AsType[*provider.Error](err); !ok || e.Status != http.StatusBadRequest || e.Retryable || !strings.Contains(e.Message, says) {
 			t.Errorf("error = %v, want a 400 that says %q", err, says)
 		}
 	}

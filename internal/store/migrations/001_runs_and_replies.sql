@@ -32,6 +32,7 @@ CREATE TABLE mirror_results (
     abstained INTEGER NOT NULL,
     correct   INTEGER,
     replies   INTEGER NOT NULL,
+    lost      INTEGER NOT NULL,
     item      TEXT    NOT NULL,
     result    TEXT    NOT NULL,
     trace     TEXT    NOT NULL,

@@ -96,7 +96,7 @@ func (e *Endpoint) Post(ctx context.Context, body []byte) (*Response, error) {
 	case err != nil && callCtx.Err() != nil:
 		return nil, &provider.Error{
 			Message: fmt.Sprintf("%s gave no reply within %s; check the server, or allow a longer timeout", e.URL.Host, timeout),
-			Timeout: true, Retry: true,
+			Timeout: true, Retryable: true,
 		}
 	case err != nil:
 		return nil, e.broken(err)
@@ -141,13 +141,13 @@ func (e *Endpoint) broken(err error) error {
 	if _, bad := errors.AsType[*tls.CertificateVerificationError](err); bad || errors.Is(err, http.ErrSchemeMismatch) {
 		return e.unreachable(err, false)
 	}
-	return &provider.Error{Message: fmt.Sprintf("the connection to %s broke (%s); try again", e.URL.Host, e.quote(err.Error())), Retry: true}
+	return &provider.Error{Message: fmt.Sprintf("the connection to %s broke (%s); try again", e.URL.Host, e.quote(err.Error())), Retryable: true}
 }
 
 func (e *Endpoint) unreachable(cause error, retry bool) error {
 	return &provider.Error{
-		Message: fmt.Sprintf("cannot reach %s (%s); check the address and that the server is running", e.URL.Host, e.quote(cause.Error())),
-		Retry:   retry, Fatal: true,
+		Message:   fmt.Sprintf("cannot reach %s (%s); check the address and that the server is running", e.URL.Host, e.quote(cause.Error())),
+		Retryable: retry, Fatal: true,
 	}
 }
 
@@ -155,7 +155,7 @@ func (e *Endpoint) unreachable(cause error, retry bool) error {
 func (e *Endpoint) Garbled(body []byte) error {
 	return &provider.Error{
 		Message: fmt.Sprintf("%s sent no reply but %q; check that the address is that of the API", e.URL.Host, e.quote(string(body))),
-		Status:  http.StatusBadGateway, Retry: true,
+		Status:  http.StatusBadGateway, Retryable: true,
 	}
 }
 

@@ -113,7 +113,7 @@ func (e *Endpoint) Refusal(resp *Response) *Refusal {
 	case status == http.StatusNotFound, status == http.StatusMethodNotAllowed, code == "model_not_found", status/100 == 3:
 		r.err.Fatal, next = true, "check the model's name and the address, which usually ends in /v1"
 	case status == http.StatusRequestTimeout, status == http.StatusConflict, status == http.StatusTooManyRequests, status >= 500:
-		r.err.Retry, r.err.RetryAfter = header.Get("X-Should-Retry") != "false", retryAfter(header)
+		r.err.Retryable, r.err.RetryAfter = header.Get("X-Should-Retry") != "false", retryAfter(header)
 	}
 	r.err.Message = fmt.Sprintf("%s answered %d: %s", e.URL.Host, status, cmp.Or(said, http.StatusText(status)))
 	if next != "" {
