@@ -98,7 +98,7 @@ func TestProfile(t *testing.T) {
 	}
 
 	misspelt := *profile
-	misspelt.Settings = []byte(`{"sampels": 6}`)
+	misspelt.Settings = []byte(`{"sample_count": 6}`)
 	_, err := mirror.New(mirror.Config{Model: model, Profile: &misspelt})
 	wantRefusal(t, err, "profile")
 

@@ -39,7 +39,10 @@ func run(t *testing.T, fail func(row int) error) (done, failed int, err error) {
 		t.Fatal(err)
 	}
 	items := func(yield func(dataset.Item, error) bool) {
-		for i := 0; i < 1000 && yield(dataset.Item{Index: i, Question: strconv.Itoa(i)}, nil); i++ {
+		for i := range 1000 {
+			if !yield(dataset.Item{Index: i, Question: strconv.Itoa(i)}, nil) {
+				return
+			}
 		}
 	}
 	var entries, failures atomic.Int64

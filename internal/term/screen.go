@@ -8,6 +8,7 @@ import (
 	"io"
 	"math"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 	"unicode"
@@ -136,10 +137,8 @@ func (s *Screen) Table(header []string, rows [][]string, right ...int) string {
 		BorderColumn(false).BorderHeader(false).
 		StyleFunc(func(row, column int) lipgloss.Style {
 			style := lipgloss.NewStyle().PaddingRight(2).Bold(s.styled && row == table.HeaderRow)
-			for _, c := range right {
-				if c == column {
-					return style.Align(lipgloss.Right)
-				}
+			if slices.Contains(right, column) {
+				return style.Align(lipgloss.Right)
 			}
 			return style
 		})

@@ -1,0 +1,96 @@
+package cli
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// TestOpensWhatVersion1Stored opens a store, a profile and a recording in the
+// first released formats. A stand-in model gave their replies. The files must
+// never be rewritten: they are what users have on disk.
+func TestOpensWhatVersion1Stored(t *testing.T) {
+	dir := t.TempDir()
+	if err := os.CopyFS(dir, os.DirFS("testdata/v1")); err != nil {
+		t.Fatal(err)
+	}
+	read := func(name string) []byte {
+		data, err := os.ReadFile(filepath.Join(dir, name))
+		if err != nil {
+			t.Fatal(err)
+		}
+		return data
+	}
+	run := func(args string) []byte {
+		cmd := mirrorIn(t, dir, strings.Fields(args+" --db store.db")...)
+		var log bytes.Buffer
+		cmd.Stderr = &log
+		out, err := cmd.Output()
+		if err != nil {
+			t.Fatalf("mirror %s: %v: %s", args, err, &log)
+		}
+		return out
+	}
+
+	wantAtLeast(t, run("runs show last --json"), read("run.json"), "created", "updated") // those follow the time zone
+	wantAtLeast(t, run("runs export last --trace"), read("output.jsonl"))
+	wantAtLeast(t, run("runs export last --recording"), read("recording.jsonl"))
+	run("runs export last -o exported.csv")
+	if got, want := read("exported.csv"), read("output.csv"); !bytes.Equal(got, want) {
+		t.Errorf("exported:\n%s\nwant:\n%s", got, want)
+	}
+
+	// The profile supplies the settings and the journal every reply, so no server is needed.
+	wantAtLeast(t, run("run input.csv --profile profile.json --trace"), read("output.jsonl"))
+
+	replayed := run("run recording.jsonl -m replay/recording.jsonl --method self --samples 7")
+	if got := bytes.Count(replayed, []byte(`"correct":true`)); got != 2 {
+		t.Errorf("the recording gave %d right answers, want 2:\n%s", got, replayed)
+	}
+}
+
+// wantAtLeast checks that each line of JSON in got holds all that the same line
+// of want does, but for the fields to skip. Later versions may add fields.
+func wantAtLeast(t *testing.T, got, want []byte, skip ...string) {
+	t.Helper()
+	gotLines, wantLines := bytes.Split(bytes.TrimSpace(got), []byte("\n")), bytes.Split(bytes.TrimSpace(want), []byte("\n"))
+	if len(gotLines) != len(wantLines) {
+		t.Fatalf("%d lines, want %d", len(gotLines), len(wantLines))
+	}
+	for i := range wantLines {
+		var g, w map[string]any
+		if err := errors.Join(json.Unmarshal(gotLines[i], &g), json.Unmarshal(wantLines[i], &w)); err != nil {
+			t.Fatal(err)
+		}
+		for _, name := range skip {
+			delete(w, name)
+		}
+		if !holds(g, w) {
+			t.Errorf("line %d:\n got %s\nwant %s", i+1, gotLines[i], wantLines[i])
+		}
+	}
+}
+
+func holds(got, want any) bool {
+	switch want := want.(type) {
+	case map[string]any:
+		object, ok := got.(map[string]any)
+		for name, value := range want {
+			ok = ok && holds(object[name], value)
+		}
+		return ok
+	case []any:
+		list, ok := got.([]any)
+		return ok && slices.EqualFunc(list, want, holds)
+	case float64:
+		number, ok := got.(float64)
+		return ok && math.Abs(number-want) < 1e-9 // the last digits depend on the processor
+	}
+	return got == want
+}
