@@ -63,7 +63,8 @@ var toolPrompts = Prompts{Sample: slotQuestion, Reflect: reflectPrompt, Guided: 
 func defaultPrompts(f answer.Format) Prompts {
 	task := "\n\nReply with one JSON value and nothing else."
 	if f.Kind != answer.JSON {
-		task = "\n\nWork this out in short, separate steps. Then close with \"So the answer is\" and " + wanted(f) + "."
+		// Told to make the steps separate, small models invent some past the answer.
+		task = "\n\nExplain your steps briefly, and finish with \"So the answer is\" and " + wanted(f) + "."
 	}
 	return Prompts{Sample: slotQuestion + task, Reflect: reflectPrompt, Guided: slotQuestion + heedChecklist + task}
 }

@@ -37,6 +37,6 @@ func Grammar(prompt string, mayAgree bool) string {
 	return fmt.Sprintf(`root ::= %s
 review ::= "Difference: The first reply" sentence " The second reply" sentence %q advice{1,%d}
 sentence ::= " " ([^\n.<] | "." [0-9]){10,200} "."
-advice ::= %q (" " [a-z'-]{1,20} ","?){3,24} "."
+advice ::= %q (" " [a-z]{1,20} ([-'] [a-z]{1,20})? ","?){3,24} "."
 `, root, "\n"+Checklist, lines, advice)
 }
