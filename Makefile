@@ -6,7 +6,7 @@
 
 LINT_VERSION := v2.15.0
 LINT := $(CURDIR)/.tools/golangci-lint-$(LINT_VERSION)/golangci-lint
-QUESTION ?= A baker has 3 trays of 12 rolls. She sells 7 rolls. How many rolls are left?
+QUESTION ?= A crate holds 12 jars. How many jars are in 7 crates?
 export QUESTION
 
 .PHONY: build demo test lint bench dist

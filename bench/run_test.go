@@ -71,13 +71,16 @@ func BenchmarkRunThroughput(b *testing.B) {
 	}
 }
 
-// BenchmarkRunScale compares a run of 100,000 rows with one of 10,000.
+// BenchmarkRunScale compares a run of 100,000 rows with the mean of one of
+// 10,000 before it and one after.
 func BenchmarkRunScale(b *testing.B) {
 	mirror, server := buildMirror(b), standin.Start(b, standin.Config{})
 	for b.Loop() {
 		short, small := timeRun(b, mirror, server, 10_000, "--concurrency", "256")
 		long, large := timeRun(b, mirror, server, 100_000, "--concurrency", "256")
-		ratio := long.Seconds() / short.Seconds()
+		again, _ := timeRun(b, mirror, server, 10_000, "--concurrency", "256")
+		ratio := 2 * long.Seconds() / (short + again).Seconds()
+		b.Logf("%v and %.0f MB, %v and %.0f MB, %v", short, small, long, large, again)
 		b.ReportMetric(small, "MB@10k")
 		b.ReportMetric(large, "MB@100k")
 		b.ReportMetric(long.Seconds(), "s@100k")

@@ -36,9 +36,10 @@ func openSQLite(path string) (*sql.DB, engine, error) {
 		return nil, nil, fmt.Errorf("cannot open the store: %w; %s", err, sqliteFile(path).advice(err))
 	}
 	// In WAL mode, synchronous(NORMAL) loses nothing when a process dies. A power
-	// cut may lose the last commits, and leaves the file whole.
+	// cut may lose the last commits, and leaves the file whole. Hashes scatter
+	// writes over the index, which a larger cache and rarer checkpoints make cheap.
 	dsn := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(abs), "/"), RawQuery: url.Values{
-		"_pragma": {"busy_timeout(10000)", "synchronous(NORMAL)", "foreign_keys(1)"},
+		"_pragma": {"busy_timeout(10000)", "synchronous(NORMAL)", "foreign_keys(1)", "cache_size(-8000)", "wal_autocheckpoint(8000)"},
 		"_txlock": {"immediate"},
 	}.Encode()}
 	db, err := sql.Open("sqlite", dsn.String())
