@@ -6,7 +6,7 @@
 
 LINT_VERSION := v2.15.0
 LINT := $(CURDIR)/.tools/golangci-lint-$(LINT_VERSION)/golangci-lint
-QUESTION ?= A crate holds 12 jars. How many jars are in 7 crates?
+QUESTION ?= Mina has 15 stamps and gives 6 to her brother. How many stamps does she have now?
 export QUESTION
 
 .PHONY: build demo test lint bench dist
