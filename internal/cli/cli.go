@@ -15,15 +15,12 @@ import (
 	"github.com/mirror/mirror/internal/term"
 )
 
-// version is set by the linker in a release.
-var version string
-
-// Version returns this build's version.
+// Version returns this build's version: its tag or commit, as Go recorded it.
 func Version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && version == "" && info.Main.Version != "" {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
 		return info.Main.Version
 	}
-	return version
+	return "(devel)"
 }
 
 // An app is one invocation's streams: data goes to out, and all else to err.

@@ -49,6 +49,9 @@ func checkShareable(specs []models.Spec) error {
 		if spec.Provider == models.Replay {
 			return usagef("workers do not serve replay models; a recording costs nothing, so use 'mirror run' or 'mirror eval' without --distribute")
 		}
+		if spec.Provider == models.Local && spec.Name == "" {
+			return usagef("plain local may be another model on each machine; name one, as in -m local/ORG/REPO or -m vllm/NAME")
+		}
 		if other, ok := byName[spec.Short()]; ok && other != spec {
 			return usagef("%s is named at two addresses, and workers know a model by its name alone; start a worker for each address", spec.Short())
 		}
@@ -161,6 +164,19 @@ func (a *app) reviewResults(ctx context.Context, st *store.Store, run store.Run,
 	return nil
 }
 
+// withdraw takes a run's queued rows from the workers, if it is distributed.
+func (f *storeFlag) withdraw(ctx context.Context, st *store.Store, run store.Run) error {
+	if !run.Distributed {
+		return nil
+	}
+	c, err := cluster.Open(ctx, st, f.db)
+	if err != nil {
+		return err
+	}
+	defer c.Close()
+	return c.Cancel(ctx, run.ID)
+}
+
 func (a *app) cancelCommand(f *runsFlags) *cobra.Command {
 	return &cobra.Command{
 		Use:   "cancel RUN",
@@ -174,12 +190,7 @@ func (a *app) cancelCommand(f *runsFlags) *cobra.Command {
 			case run.Status == store.Done:
 				return usagef("run %s is done; 'mirror runs rm' removes it", run.ID)
 			}
-			c, err := cluster.Open(ctx, st, f.db)
-			if err != nil {
-				return err
-			}
-			defer c.Close()
-			if err := c.Cancel(ctx, run.ID); err != nil {
+			if err := f.withdraw(ctx, st, run); err != nil {
 				return err
 			}
 			counts, err := st.Count(ctx, run.ID)

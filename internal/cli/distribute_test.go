@@ -309,6 +309,7 @@ func TestDistributeRefuses(t *testing.T) {
 		run + db + " --timeout 5s":              "--timeout does not go with --distribute",
 		run + db + " --concurrency 5":           "--concurrency does not go with --distribute",
 		run + db + " --method self -m replay/x": "workers do not serve replay models",
+		"worker -m local" + db:                  "plain local may be another model",
 		"calibrate -m local -o p.json --distribute " + sums(t, 40) + db:                     "bound to a local model's weights",
 		"worker -m vllm/a --db x.db":                                                        "a worker needs a database that all the machines share",
 		"worker -m replay/x" + db:                                                           "workers do not serve replay models",

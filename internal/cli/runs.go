@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"errors"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -148,37 +149,42 @@ func (a *app) removeCommand(f *runsFlags) *cobra.Command {
 		Short: "Remove runs and their results",
 		Long:  "Remove runs and their results. The replies stay in the journal, to be reused, unless --replies is given.",
 		Args:  runArgs(1000),
-		RunE: f.withStore(func(ctx context.Context, st *store.Store, args []string) (err error) {
-			var removed struct {
-				Runs    []string `json:"removed"`
-				Replies int64    `json:"replies"`
-			}
-			for _, arg := range args { // all are found before any is removed
-				run, err := st.Run(ctx, arg)
-				if err != nil {
-					return err
-				}
-				removed.Runs = addNew(removed.Runs, run.ID)
-			}
-			for _, id := range removed.Runs {
-				if replies {
-					n, err := st.RemoveReplies(id)
-					if err != nil {
-						return err
-					}
-					removed.Replies += n
-				}
-				if err := st.Remove(id); err != nil {
-					return err
-				}
-			}
-			if f.json {
-				return a.out.JSON(removed)
-			}
-			a.notef("Removed %s and %s.", term.Count(len(removed.Runs), "run"), term.Count(removed.Replies, "stored reply"))
-			return nil
+		RunE: f.withStore(func(ctx context.Context, st *store.Store, args []string) error {
+			return a.removeRuns(ctx, f, st, args, replies)
 		}),
 	}
 	cmd.Flags().BoolVar(&replies, "replies", false, "also remove the replies that the runs paid for")
 	return cmd
+}
+
+func (a *app) removeRuns(ctx context.Context, f *runsFlags, st *store.Store, names []string, withReplies bool) error {
+	runs := map[string]store.Run{}
+	for _, name := range names { // all are found before any is removed
+		run, err := st.Run(ctx, name)
+		if err != nil {
+			return err
+		}
+		runs[run.ID] = run
+	}
+	var replies int64
+	for _, run := range runs {
+		if err := f.withdraw(ctx, st, run); err != nil {
+			return err
+		}
+		if withReplies {
+			n, err := st.RemoveReplies(run.ID)
+			if err != nil {
+				return err
+			}
+			replies += n
+		}
+		if err := st.Remove(run.ID); err != nil {
+			return err
+		}
+	}
+	if f.json {
+		return a.out.JSON(map[string]any{"removed": slices.Sorted(maps.Keys(runs)), "replies": replies})
+	}
+	a.notef("Removed %s and %s.", term.Count(len(runs), "run"), term.Count(replies, "stored reply"))
+	return nil
 }

@@ -35,9 +35,10 @@ An interrupt or SIGTERM lets the calls in flight finish, and gives the rest back
 	flags := cmd.Flags()
 	f.flags, flags.SortFlags = flags, false
 	flags.StringVar(&f.db, "db", "", "the postgres:// `URL` of the shared database")
-	flags.StringArrayVarP(&f.models, "model", "m", nil, "a `MODEL` to serve; repeatable (default: $MIRROR_MODEL, or local)")
+	flags.StringArrayVarP(&f.models, "model", "m", nil, "a `MODEL` to serve; repeatable (default: $MIRROR_MODEL)")
 	flags.StringVar(&f.baseURL, "base-url", "", "`URL` of the first model's server, which then needs no key")
 	flags.IntVar(&f.concurrency, "concurrency", 16, "calls in flight; for a local model, its slots: 4")
+	flags.IntVar(&f.given.MaxTokens, "max-tokens", 0, "for a local model, the longest reply that its slots must fit (default 1024)")
 	flags.IntVar(&f.rpm, "rpm", 0, "the most calls a minute")
 	flags.IntVar(&f.tpm, "tpm", 0, "the most tokens a minute")
 	flags.DurationVar(&f.timeout, "timeout", 10*time.Minute, "the longest wait for one call")
@@ -50,7 +51,7 @@ func (a *app) work(ctx context.Context, f *batchFlags) error {
 	}
 	// The models are named as the voters of a panel would be.
 	f.with = f.models[min(1, len(f.models)):]
-	p, err := f.planFor(cmp.Or(f.models...), mirror.Settings{Method: mirror.MethodSelf, Samples: mirror.MaxSamples})
+	p, err := f.planFor(cmp.Or(f.models...), mirror.Settings{Method: mirror.MethodSelf, Samples: mirror.MaxSamples, MaxTokens: f.given.MaxTokens})
 	if err != nil {
 		return err
 	}

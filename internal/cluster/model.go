@@ -3,6 +3,7 @@ package cluster
 import (
 	"context"
 	"errors"
+	"fmt"
 	"sync/atomic"
 
 	"github.com/mirror/mirror"
@@ -13,7 +14,12 @@ type served struct {
 	name    string // in results
 	model   mirror.Model
 	replies atomic.Int64
+	refused atomic.Int64
 }
+
+// maxRefused is how many calls a server may refuse before its first reply. Past
+// it the worker stops, since it would fail rows faster than others answer them.
+const maxRefused = 200
 
 // An outageError is a call that failed through all its retries, while its server
 // gave no reply to any other call. It matches [mirror.ErrFatal].
@@ -32,6 +38,8 @@ func (s *served) watched(patient bool) mirror.Model {
 			s.replies.Add(1)
 		case patient && passing(err) && !errors.Is(err, mirror.ErrFatal) && s.replies.Load() == before:
 			err = &outageError{err}
+		case ctx.Err() == nil && !passing(err) && s.replies.Load() == 0 && s.refused.Add(1) > maxRefused:
+			err = fmt.Errorf("%w: it has refused %d calls and answered none: %w", mirror.ErrFatal, maxRefused, err)
 		}
 		return reply, err
 	})
