@@ -14,7 +14,7 @@ for target in $targets; do
 	os=${target%/*} arch=${target#*/}
 	name=mirror_${version}_${os}_$arch
 	echo "building $name" >&2
-	CGO_ENABLED=0 GOOS=$os GOARCH=$arch go build -trimpath -ldflags "-s -w" -o "dist/$name/" ./cmd/mirror
+	CGO_ENABLED=0 GOOS=$os GOARCH=$arch go build -trimpath -buildvcs=true -ldflags "-s -w" -o "dist/$name/" ./cmd/mirror
 	mkdir "dist/$name/scripts"
 	cp -R LICENSE README.md docs examples "dist/$name"
 	cp scripts/runtime.sh "dist/$name/scripts"
