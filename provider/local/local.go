@@ -77,7 +77,7 @@ func Open(ctx context.Context, c Config) (*Model, error) {
 	}
 	src, err := parseSource(c.Model)
 	if err != nil {
-		return nil, err
+		return nil, &mirror.InputError{Reason: err.Error()}
 	}
 	if c.Dir == "" {
 		c.Dir, err = home.Dir()
