@@ -131,13 +131,15 @@ func (p *poll) judge(r *Result) {
 	r.Abstained = false
 	if profile := p.config.Profile; profile != nil {
 		chance, under := profile.Apply(r.Confidence)
-		// The profile has seen only votes that ran their course, with every reply.
-		// A lost reply may be the one voter who would have disagreed.
+		// The profile has seen only votes that ran their course, with every call.
+		// A lost reply may be the one voter who would have disagreed, and a lost
+		// reflection changes the replies after it.
+		lost := r.Usage.Calls > r.Samples+r.Reflections
 		cutShort := p.stopped == "" || p.stopped == vote.ReasonDeadline || p.stopped == vote.ReasonTokens
-		if !cutShort && r.Failed == 0 {
+		if !cutShort && !lost {
 			r.Confidence, r.Calibrated = chance, true
 		}
-		r.Abstained = under || r.Failed > 0 && profile.Guarantee != nil
+		r.Abstained = under || lost && profile.Guarantee != nil
 	}
 	r.Abstained = r.Abstained || r.Confidence < p.config.MinConfidence
 }

@@ -97,6 +97,12 @@ func TestProfile(t *testing.T) {
 		t.Errorf("a vote that lost a reply is outside the guarantee: %+v", r)
 	}
 
+	model = play("1 2 1 1 1 1 1 1 1 1")
+	model.reflections = map[int]string{1: "!"}
+	if r := solve(t, mirror.Config{Model: model, Profile: profileOf(t, S{Stop: vote.Never})}); r.Calibrated || !r.Abstained {
+		t.Errorf("so is one that lost a reflection: %+v", r)
+	}
+
 	misspelt := *profile
 	misspelt.Settings = []byte(`{"sample_count": 6}`)
 	_, err := mirror.New(mirror.Config{Model: model, Profile: &misspelt})
