@@ -180,7 +180,7 @@ func (p *poll) reflect(ctx context.Context, c comparison) error {
 		return context.Cause(ctx)
 	}
 	prompt := slots{p.posed, p.checklist, c.majority.shown(), c.reply.shown()}.fill(p.settings.Prompts.Reflect)
-	req := p.request(p.conversation.forReflection(p.at, prompt), PurposeReflect, c.reply.index)
+	req := p.request(p.conversation.forReflection(p.at, prompt, p.tools != nil), PurposeReflect, c.reply.index)
 	req.Dissent = c.reply.valid && c.reply.key != c.majority.key
 	p.steps++
 	call, err := complete(ctx, p.config.Reflector, req, c.reply.index)

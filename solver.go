@@ -236,16 +236,17 @@ func (s *Solver) newPoll(c Conversation) (*poll, error) {
 	case strings.TrimSpace(question) == "" && !c.showsMore(at):
 		return nil, refuse("", "the question is empty; give one")
 	}
-	s, err := s.suitedTo(c)
+	tools := c.toolbox()
+	given, constrained := c.wantsJSON()
+	s, err := s.suitedTo(constrained, given, tools != nil)
 	if err != nil {
 		return nil, err
 	}
 	p := &poll{
 		Solver: s, conversation: c, at: at, question: question, posed: question,
 		byVoter: make([]vote.Tally, len(s.config.Panel)),
+		tools:   tools, constrained: constrained, objectOnly: constrained && given == nil,
 	}
-	given, constrained := c.wantsJSON()
-	p.tools, p.constrained, p.objectOnly = c.toolbox(), constrained, constrained && given == nil
 	if labels := s.settings.Choices; len(labels) > 0 {
 		p.posed += "\n\nChoose exactly one of these labels: " + strings.Join(labels, ", ") + "."
 	}

@@ -9,11 +9,9 @@ import (
 	"github.com/mirror/mirror/internal/jsonleaf"
 )
 
-// suitedTo returns s, or a Solver like it that votes on JSON if c asks for
-// JSON or offers tools.
-func (s *Solver) suitedTo(c Conversation) (*Solver, error) {
-	schema, wantsJSON := c.wantsJSON()
-	offersTools := c.toolbox() != nil
+// suitedTo returns s, or a Solver like it that votes on JSON if a conversation
+// asks for JSON, by a schema or none, or offers tools.
+func (s *Solver) suitedTo(wantsJSON bool, schema json.RawMessage, offersTools bool) (*Solver, error) {
 	if !wantsJSON && !offersTools {
 		return s, nil
 	}

@@ -72,11 +72,7 @@ type clusterRig struct {
 }
 
 func newClusterRig(b *testing.B, rows int) clusterRig {
-	dir := b.TempDir()
-	c := clusterRig{b, filepath.Join(dir, "mirror"), filepath.Join(dir, "sums.txt")}
-	if out, err := exec.Command("go", "build", "-o", c.mirror, "../cmd/mirror").CombinedOutput(); err != nil {
-		b.Fatalf("%v: %s", err, out)
-	}
+	c := clusterRig{b, buildMirror(b), filepath.Join(b.TempDir(), "sums.txt")}
 	var text strings.Builder
 	for i := range rows {
 		fmt.Fprintf(&text, "What is %d plus 7?\n", i)

@@ -16,16 +16,6 @@ import (
 	"github.com/mirror/mirror/internal/testenv/standin"
 )
 
-// buildMirror builds the command, and returns its path.
-func buildMirror(b *testing.B) string {
-	b.Helper()
-	path := filepath.Join(b.TempDir(), "mirror")
-	if log, err := exec.CommandContext(b.Context(), "go", "build", "-o", path, "../cmd/mirror").CombinedOutput(); err != nil {
-		b.Fatalf("%v: %s", err, log)
-	}
-	return path
-}
-
 // timeRun runs the command on so many new rows with a new store, and returns its
 // time from start to exit and its peak memory.
 func timeRun(b *testing.B, mirror string, server *standin.Server, rows int, flags ...string) (took time.Duration, megabytes float64) {

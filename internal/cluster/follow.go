@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/mirror/mirror"
+	"github.com/mirror/mirror/internal/limit"
 	"github.com/mirror/mirror/internal/store"
 )
 
@@ -69,7 +70,7 @@ func (f *follower) wait(ctx context.Context) error {
 		if err := f.look(ctx, false); err != nil || f.finished() || !f.pending {
 			return err
 		}
-		if err := sleep(ctx, time.Until(f.due)); err != nil {
+		if err := limit.Sleep(ctx, time.Until(f.due)); err != nil {
 			return err
 		}
 	}
@@ -164,13 +165,4 @@ func (f *follower) lookAtQueues(ctx context.Context, p *Progress) error {
 	}
 	p.Workers = len(workers)
 	return nil
-}
-
-func sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-time.After(d):
-		return nil
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	}
 }

@@ -7,6 +7,8 @@ import (
 
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/rivertype"
+
+	"github.com/mirror/mirror/internal/limit"
 )
 
 // River takes a job back once it has run for longer than its timeout. No fixed
@@ -50,7 +52,7 @@ func (s *shift) Middleware(*rivertype.JobRow) []rivertype.WorkerMiddleware {
 
 // record keeps a job's output at the time by the database's clock, until ctx ends.
 func (s *shift) record(ctx context.Context, job *rivertype.JobRow) {
-	for began := time.Now(); sleep(ctx, beat) == nil; {
+	for began := time.Now(); limit.Sleep(ctx, beat) == nil; {
 		// If this fails for good, the job is done twice at worst.
 		_ = s.store.Persist(ctx, func() error {
 			_, err := s.jobs.JobUpdate(ctx, job.ID, &river.JobUpdateParams{Output: job.AttemptedAt.Add(time.Since(began))})

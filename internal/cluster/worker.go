@@ -72,7 +72,7 @@ func (c *Cluster) Serve(ctx context.Context, w *Worker) error {
 		}
 		rest := rests.NextBackOff()
 		w.Notify("Gave its rows back, and tries again in " + rest.String() + ": " + err.Error())
-		if sleep(ctx, rest) != nil {
+		if limit.Sleep(ctx, rest) != nil {
 			return nil
 		}
 	}

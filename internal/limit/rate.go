@@ -44,7 +44,7 @@ func (r *Rate) Wrap(m mirror.Model) mirror.Model {
 		if err != nil {
 			return mirror.Reply{}, err
 		}
-		if err := sleep(ctx, r.calls.Reserve().Delay()); err != nil {
+		if err := Sleep(ctx, r.calls.Reserve().Delay()); err != nil {
 			return mirror.Reply{}, err
 		}
 		reply, err := m.Complete(ctx, req)
@@ -65,12 +65,10 @@ func (r *Rate) waitForTokens(ctx context.Context, req mirror.Request) (estimate 
 	if r.perSecond == 0 {
 		return 0, nil
 	}
-	select {
-	case r.turn <- struct{}{}:
-		defer func() { <-r.turn }()
-	case <-ctx.Done():
-		return 0, context.Cause(ctx)
+	if err := r.turn.take(ctx); err != nil {
+		return 0, err
 	}
+	defer r.turn.give()
 	for {
 		r.mu.Lock()
 		wait := time.Until(r.free)
@@ -85,7 +83,7 @@ func (r *Rate) waitForTokens(ctx context.Context, req mirror.Request) (estimate 
 			return estimate, nil
 		}
 		r.mu.Unlock()
-		if err := sleep(ctx, min(wait, time.Second)); err != nil { // a refund may shorten it
+		if err := Sleep(ctx, min(wait, time.Second)); err != nil { // a refund may shorten it
 			return 0, err
 		}
 	}
@@ -99,7 +97,8 @@ func (r *Rate) charge(tokens int) {
 	r.free = r.free.Add(time.Duration(float64(tokens) / r.perSecond * float64(time.Second)))
 }
 
-func sleep(ctx context.Context, d time.Duration) error {
+// Sleep waits for d, or fails with the cause of ctx if that ends first.
+func Sleep(ctx context.Context, d time.Duration) error {
 	if d <= 0 {
 		return nil
 	}

@@ -18,12 +18,22 @@ func NewSlots(n int) Slots { return make(Slots, n) }
 // Wrap returns m, limited.
 func (s Slots) Wrap(m mirror.Model) mirror.Model {
 	return mirror.ModelFunc(func(ctx context.Context, req mirror.Request) (mirror.Reply, error) {
-		select {
-		case s <- struct{}{}:
-			defer func() { <-s }()
-			return m.Complete(ctx, req)
-		case <-ctx.Done():
-			return mirror.Reply{}, context.Cause(ctx)
+		if err := s.take(ctx); err != nil {
+			return mirror.Reply{}, err
 		}
+		defer s.give()
+		return m.Complete(ctx, req)
 	})
 }
+
+// take waits for a slot, which the caller must give back.
+func (s Slots) take(ctx context.Context) error {
+	select {
+	case s <- struct{}{}:
+		return nil
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+}
+
+func (s Slots) give() { <-s }
