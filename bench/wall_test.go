@@ -15,7 +15,8 @@ import (
 
 // BenchmarkWall times the default and the paper's settings on the local model in
 // $MIRROR_BENCH_MODEL. Each iteration puts the next question of SVAMP to both,
-// one after the other, so -benchtime 20x takes the first twenty.
+// one after the other, so -benchtime 20x takes the first twenty. Without -v, the
+// log is cut short.
 func BenchmarkWall(b *testing.B) {
 	name := os.Getenv("MIRROR_BENCH_MODEL")
 	if name == "" {
@@ -43,12 +44,10 @@ func BenchmarkWall(b *testing.B) {
 			i+1, ours.seconds[i], ours.calls[i], paper.seconds[i], paper.calls[i])
 	}
 
-	speedup := paper.report(b) / ours.report(b)
-	typical := stats.Mean(logRatios)
-	b.ReportMetric(speedup, "times-faster")
-	b.ReportMetric(math.Exp(typical.Value), "geomean")
-	b.ReportMetric(math.Exp(typical.Low), "geomean-low")
-	b.ReportMetric(math.Exp(typical.High), "geomean-high")
+	// A benchmark that fails prints no metrics, so the figures go to the log.
+	speedup, ratio := paper.report(b)/ours.report(b), stats.Mean(logRatios)
+	b.Logf("%.2f times as fast in all; the geometric mean over questions is %.1f (%.1f to %.1f)",
+		speedup, math.Exp(ratio.Value), math.Exp(ratio.Low), math.Exp(ratio.High))
 	if speedup < 3 {
 		b.Errorf("the default is %.2f times as fast as the paper's settings, want 3", speedup)
 	}
@@ -76,11 +75,10 @@ func (w *stopwatch) ask(b *testing.B, model mirror.Model, question string) {
 	w.seconds, w.calls = append(w.seconds, time.Since(start).Seconds()), append(w.calls, float64(r.Usage.Calls))
 }
 
-// report reports the means, and returns that of the seconds.
+// report logs the means, and returns that of the seconds.
 func (w *stopwatch) report(b *testing.B) float64 {
+	b.Helper()
 	seconds := stats.Mean(w.seconds)
-	b.ReportMetric(seconds.Value, w.name+"-s")
-	b.ReportMetric(seconds.High-seconds.Value, "±"+w.name+"-s")
-	b.ReportMetric(stats.Mean(w.calls).Value, w.name+"-calls")
+	b.Logf("%s: %.0f ± %.0f s and %.1f calls a question", w.name, seconds.Value, seconds.High-seconds.Value, stats.Mean(w.calls).Value)
 	return seconds.Value
 }
