@@ -191,8 +191,9 @@ func (ev *Evaluation) reflectionTable() *Table {
 		}
 		t.add(f.Key, against, rescued, spoiled, chance, term.Int(f.Reflections), term.Int(f.Checklists), term.Int(f.NoDifference))
 		t.note(f.Chance != nil, "By chance is rescued / spoiled between two votes of self that share no reply.")
+		t.note(f.Chance == nil && f.Against != nil, "Answers also change by chance. To see how often, compare a self with twice the replies too.")
 	}
-	t.note(true, "A reflection gives a usable checklist, finds no difference between its two replies, or is wasted.")
+	t.note(true, "A reflection gives a checklist, sound or not, finds no difference between its two replies, or is wasted.")
 	return t.Table
 }
 

@@ -166,9 +166,11 @@ func (c contest) sentence(change string) string {
 	case c.Significant:
 		finding = "hurts"
 	case c.wantsMore():
-		doubt = fmt.Sprintf("; that may be noise, and about %s questions would settle it", roughly(*c.Needed))
+		doubt = fmt.Sprintf("; that may be noise, and a true gap of this size would take about %s questions to show", roughly(*c.Needed))
 	case c.Needed != nil:
 		doubt = "; among this many comparisons, that may be noise"
+	default:
+		doubt = fmt.Sprintf("; the true gap may be from %s to %s points", points(c.Difference.Low), points(c.Difference.High))
 	}
 	subject, other := c.names()
 	pair := pairUp(c.subject, c.other)
