@@ -172,11 +172,10 @@ func TestVerdict(t *testing.T) {
 		return slices.Concat(times(gained, "2 1 1"), times(lost, "1 2 2"), times(20-gained-lost, "1 1 1"))
 	}
 	for want, sets := range map[string][][]evaltest.Question{
-		"Voting helps: self@3 gets 100.0% of 20 questions right, 30.0 points above cot, for 3.0 calls a question against 1.0.":          {gain(6, 0)},
-		"Voting hurts: self@3 gets 70.0% of 20 questions right, 30.0 points below cot,":                                                 {gain(0, 6)},
-		"Voting shows no clear effect: self@3 gets 90.0% of 20 questions right, level with cot,":                                        {gain(2, 2)},
-		"level with cot, for 3.0 calls a question against 1.0; the true gap may be from -21.8 to +21.8 points.":                         {gain(2, 2)},
-		"10.0 points above cot, for 3.0 calls a question against 1.0; that may be noise, and a true gap of this size would take about ": {gain(3, 1)},
+		"Voting helps: self@3 gets 100.0% of 20 questions right, 30.0 points above cot, for 3.0 calls a question against 1.0.":                                                         {gain(6, 0)},
+		"Voting hurts: self@3 gets 70.0% of 20 questions right, 30.0 points below cot,":                                                                                                {gain(0, 6)},
+		"Voting shows no clear effect: self@3 gets 90.0% of 20 questions right, level with cot, for 3.0 calls a question against 1.0; the true gap may be from -21.8 to +21.8 points.": {gain(2, 2)},
+		"10.0 points above cot, for 3.0 calls a question against 1.0; that may be noise, and a true gap of this size would take about ":                                                {gain(3, 1)},
 		// Alone, six to none is significant at p = 0.03. Tested twice, it is not.
 		"Voting shows no clear effect in any one of 2 cases: on average self@3 is 15.0 points above cot (95% interval ": {gain(6, 0), gain(0, 0)},
 		"Voting helps in 1 and hurts in 1 of 3 cases, and is unclear in 1: on average self@3 is 5.0 points above cot (": {gain(10, 0), gain(0, 8), gain(1, 0)},
