@@ -2,6 +2,8 @@ package review
 
 import (
 	"encoding/json"
+	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -12,6 +14,20 @@ import (
 	"github.com/mirror/mirror/internal/dataset"
 	"github.com/mirror/mirror/internal/store"
 )
+
+// A fieldError is a [Refusal] of a record on account of one of its fields.
+type fieldError struct {
+	Field  string // the name of the field's input
+	Reason string // what is wrong, without the name
+}
+
+func (e fieldError) Error() string { return e.Field + ": " + e.Reason }
+
+func (e fieldError) Unwrap() error { return Refusal{errors.New(e.Error())} }
+
+func refuseField(name, format string, args ...any) error {
+	return fieldError{Field: name, Reason: fmt.Sprintf(format, args...)}
+}
 
 // A field is the input of one field of a record.
 type field struct {
@@ -115,7 +131,7 @@ func (f *form) readRecord(e store.Entry, whole string, typed map[string]string) 
 		}
 		value, given, err := fd.value(text)
 		if err != nil {
-			return "", refuse("%s: %.60q is not %s", fd.Name, text, fd.Wants)
+			return "", refuseField(fd.Name, "%.60q is not %s", text, fd.Wants)
 		}
 		if name := fd.Path[len(fd.Path)-1]; given {
 			fd.Parent(record)[name] = value
