@@ -24,25 +24,45 @@ type Audit struct {
 // Keep returns how many of the top rows may be kept. It takes a number for each
 // row audited so far, in order: the row's place in the ranking, from 0, if its
 // answer was wrong, and -1 otherwise. With none, it returns the number of rows
-// that may differ.
+// that may differ, and it never returns less.
+//
+// Later rows can withdraw an early pass: the result is at most [Audit.Ceiling].
 func (a Audit) Keep(audited []int) int {
-	keep, allowed := a.limit(), -1
+	keep := a.limit()
+	allowed := -1
 	var wrong []int // places, in order
 	for i, place := range audited {
 		if place >= 0 {
 			at, _ := slices.BinarySearch(wrong, place)
 			wrong = slices.Insert(wrong, at, place)
 		}
+
 		// One more row allows at most one more error, and only then can more be kept.
 		if !a.allows(i+1, allowed+1) {
 			continue
 		}
-		if allowed++; allowed >= len(wrong) {
-			return a.Rows
+		allowed++
+		if allowed >= len(wrong) {
+			keep = a.Rows
+			break
 		}
 		keep = max(keep, wrong[allowed])
 	}
-	return keep
+	return min(keep, a.Ceiling(audited))
+}
+
+// Ceiling returns the most top rows that the audited rows do not speak against:
+// those among which they found no more than their share of the errors allowed.
+// It takes the same numbers as [Audit.Keep], in any order. It promises nothing by
+// itself, so it may be given rows that were audited out of turn.
+func (a Audit) Ceiling(audited []int) int {
+	wrong := slices.DeleteFunc(slices.Clone(audited), func(place int) bool { return place < 0 })
+	share := int(int64(len(audited)) * int64(a.limit()) / int64(a.Rows))
+	if len(wrong) <= share {
+		return a.Rows
+	}
+	slices.Sort(wrong)
+	return max(wrong[share], a.limit())
 }
 
 // Needed returns the fewest audited rows among which so many wrong answers are
@@ -74,11 +94,14 @@ func (a Audit) allows(audited, wrong int) bool {
 // w(M) over w(M+1). That sum equals the one over j > k of C(M+1, j)·C(N-M, n+1-j),
 // which is taken here because its terms soon vanish.
 func (a Audit) evidence(audited, wrong int) float64 {
-	N, M, n, k := float64(a.Rows), float64(a.limit()), float64(audited), float64(wrong)
+	N, M := float64(a.Rows), float64(a.limit())
+	n, k := float64(audited), float64(wrong)
 	if n-k >= N-M { // too few rows are left for M+1 to be wrong
 		return math.Inf(1)
 	}
-	sum, term := 0.0, (M+1-k)/(k+1)*(N-M)/(N-M-n+k)
+
+	sum := 0.0
+	term := (M + 1 - k) / (k + 1) * (N - M) / (N - M - n + k)
 	for j := k + 1; term > sum*1e-17; j++ {
 		sum += term
 		term *= (M + 1 - j) / (j + 1) * (n + 1 - j) / (N - M - n + j)

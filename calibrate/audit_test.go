@@ -6,6 +6,7 @@ import (
 	"math/big"
 	"math/rand/v2"
 	"os"
+	"slices"
 	"testing"
 )
 
@@ -44,7 +45,8 @@ func exactly(rows, limit, n, k int) bool {
 	if k > min(n, limit) {
 		return false
 	}
-	sum, against := new(big.Int), w(limit+1)
+	sum := new(big.Int)
+	against := w(limit + 1)
 	for wrong := range limit + 1 {
 		sum.Add(sum, w(wrong))
 	}
@@ -54,10 +56,13 @@ func exactly(rows, limit, n, k int) bool {
 func TestAuditKeepsWhatItsDefinitionDoes(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 2))
 	for range 150 {
-		rows, percent, rate := 1+rng.IntN(60), 1+rng.IntN(40), rng.Float64()
-		a, limit := Audit{rows, float64(percent) / 100, 0.1}, rows*percent/100
+		rows := 1 + rng.IntN(60)
+		percent := 1 + rng.IntN(40)
+		rate := rng.Float64()
+		a := Audit{rows, float64(percent) / 100, 0.1}
+		limit := rows * percent / 100
 		var audited []int
-		want := limit
+		reached := limit
 		for _, place := range rng.Perm(rows) {
 			if rng.Float64() > rate*float64(place)/float64(rows) {
 				place = -1
@@ -71,8 +76,12 @@ func TestAuditKeepsWhatItsDefinitionDoes(t *testing.T) {
 				}
 				return k
 			}
-			for want < rows && exactly(rows, limit, len(audited), wrongIn(want+1)) {
-				want++
+			for reached < rows && exactly(rows, limit, len(audited), wrongIn(reached+1)) {
+				reached++
+			}
+			want := reached
+			for want > limit && wrongIn(want)*rows > len(audited)*limit {
+				want--
 			}
 			if got := a.Keep(audited); got != want {
 				t.Fatalf("%+v keeps %d after %v, want %d", a, got, audited, want)
@@ -81,19 +90,39 @@ func TestAuditKeepsWhatItsDefinitionDoes(t *testing.T) {
 	}
 }
 
+func TestLaterRowsWithdrawAnEarlyPass(t *testing.T) {
+	a := Audit{Rows: 3000, MaxError: 0.05, Delta: 0.1}
+	audited := slices.Repeat([]int{-1}, 80)
+	if got := a.Keep(audited); got != 3000 {
+		t.Fatalf("80 right answers keep %d rows, want all", got)
+	}
+
+	for i := range 167 {
+		audited = append(audited, 17*i)
+	}
+	// 247 rows may find 12 errors, and the thirteenth is at place 204.
+	if got := a.Keep(audited); got != 204 {
+		t.Errorf("167 wrong answers later, %d rows are kept, want 204", got)
+	}
+}
+
 // TestAuditHoldsWheneverItStops takes the worst sheet, with one error too many,
 // and adds up the exact chance that some n allows the errors seen by then.
 func TestAuditHoldsWheneverItStops(t *testing.T) {
-	for _, a := range []Audit{{10, 0.05, 0.1}, {100, 0.29, 0.1}, {500, 0.05, 0.1}, {1000, 0.1, 0.01}, {2000, 0.02, 0.5}} {
-		wrong, broken := a.limit()+1, 0.0
+	audits := []Audit{{10, 0.05, 0.1}, {100, 0.29, 0.1}, {500, 0.05, 0.1}, {1000, 0.1, 0.01}, {2000, 0.02, 0.5}}
+	for _, a := range audits {
+		wrong := a.limit() + 1
+		broken := 0.0
 		going := append([]float64{1}, make([]float64, wrong)...) // by the errors seen
 		for n := range a.Rows {
 			for k := wrong - 1; k >= 0; k-- {
 				next := going[k] * float64(wrong-k) / float64(a.Rows-n)
-				going[k], going[k+1] = going[k]-next, going[k+1]+next
+				going[k] -= next
+				going[k+1] += next
 			}
 			for k := 0; a.allows(n+1, k); k++ {
-				going[k], broken = 0, broken+going[k]
+				broken += going[k]
+				going[k] = 0
 			}
 		}
 		if broken > a.Delta+slack || broken < a.Delta/2 {
