@@ -36,7 +36,7 @@ func TestModelReviewsAsAPersonWould(t *testing.T) {
 	for _, maxError := range []float64{0.05, 0.25} { // an audit of full length, and one that ends early
 		terms := store.Terms{MaxError: maxError, Model: "openai/large"}
 		person := ticketRun(t, 600)
-		want := person.begin(store.Terms{MaxError: maxError})
+		want := person.begin(terms)
 		person.work(want, Audit)
 		reviewed := person.work(want, Queue).Reviewed
 

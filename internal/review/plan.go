@@ -72,7 +72,7 @@ func prepare(ctx context.Context, st *store.Store, run store.Run, terms store.Te
 			"go on with those, or run the file with another --seed and review that", run.ID, was)
 	}
 	if isNew = was != "" || !r.fixed && !slices.Equal(r.plan.Votes, plan.Votes); isNew {
-		if r.plan != nil { // the audit's rows may be out in a sheet
+		if was == "" { // the audit's rows may be out in a sheet
 			plan.Seed = r.plan.Seed
 		}
 		r.follow(plan)
@@ -122,7 +122,7 @@ func (r *Review) survey(ctx context.Context) (_ *store.Plan, err error) {
 	}
 	// The votes are in the seed, so that another model meets other rows too.
 	seed := sha256.New()
-	if err := json.NewEncoder(seed).Encode([]any{r.part.Digest, r.part.Template, r.part.Settings, r.part.Seed}); err != nil {
+	if err := json.NewEncoder(seed).Encode([]any{r.part.Digest, r.part.Template, r.part.Settings, r.part.Seed, r.terms}); err != nil {
 		return nil, err
 	}
 	plan := &store.Plan{Terms: r.terms, Votes: make([]uint32, r.part.Rows)}
