@@ -17,6 +17,7 @@ import (
 type File struct {
 	path     string // as the caller gave it
 	target   string // path with links followed; empty when f is written in place
+	options  Options
 	f        *os.File
 	unlock   func()
 	err      error // the first failed write
@@ -28,31 +29,16 @@ type File struct {
 // link points to is replaced, not the link, and it keeps its permissions. A
 // stream (see [IsStream]) is written directly. Temporary files that a killed
 // process left for the same path are removed.
-func Create(path string) (*File, error) {
-	f := &File{path: path, unlock: func() {}}
-	if err := f.open(); err != nil {
-		return nil, f.explain(err)
-	}
-	return f, nil
-}
+func Create(path string) (*File, error) { return Options{}.Create(path) }
 
 // Write replaces path with what fill writes, unless fill fails.
-func Write(path string, fill func(io.Writer) error) error {
-	f, err := Create(path)
-	if err != nil {
-		return err
-	}
-	defer f.Close()
-	if err := fill(f); err != nil {
-		return err
-	}
-	return f.Commit()
-}
+func Write(path string, fill func(io.Writer) error) error { return Options{}.Write(path, fill) }
 
 // IsStream reports whether path is a pipe, a device or an open descriptor such
 // as /dev/stdout, none of which can be replaced.
 func IsStream(path string) bool {
-	if dir := filepath.Dir(path); path == "/dev/stdout" || path == "/dev/stderr" || dir == "/dev/fd" || dir == "/proc/self/fd" {
+	dir := filepath.Dir(path)
+	if path == "/dev/stdout" || path == "/dev/stderr" || dir == "/dev/fd" || dir == "/proc/self/fd" {
 		return true
 	}
 	info, err := os.Stat(path)
@@ -61,7 +47,8 @@ func IsStream(path string) bool {
 
 func (f *File) open() (err error) {
 	// Opened again, a redirected stream would have an offset of its own.
-	if f.f = map[string]*os.File{"/dev/stdout": os.Stdout, "/dev/stderr": os.Stderr}[f.path]; f.f != nil {
+	f.f = map[string]*os.File{"/dev/stdout": os.Stdout, "/dev/stderr": os.Stderr}[f.path]
+	if f.f != nil {
 		f.borrowed = true
 		return nil
 	}
@@ -84,6 +71,7 @@ func (f *File) open() (err error) {
 		return err
 	}
 	sweep(f.target)
+	mode &= f.options.allowed(nil)
 	for {
 		name := filepath.Join(filepath.Dir(f.target), tempPrefix(f.target)+rand.Text()[:suffixLen])
 		if f.f, err = os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode); err != nil {
@@ -97,6 +85,9 @@ func (f *File) open() (err error) {
 	}
 	if exists {
 		_ = f.f.Chmod(mode) // undoes the umask; some file systems have no modes
+	}
+	if info, err := f.f.Stat(); err == nil && info.Mode().Perm()&^f.options.allowed(info) != 0 {
+		_ = f.f.Chmod(info.Mode() & f.options.allowed(info)) // its group is not that of a source
 	}
 	return nil
 }
@@ -113,7 +104,8 @@ func follow(path string) (string, error) {
 		if err != nil {
 			return filepath.Join(dir, base), nil
 		}
-		if path = link; !filepath.IsAbs(link) {
+		path = link
+		if !filepath.IsAbs(link) {
 			path = dir + string(filepath.Separator) + link
 		}
 	}
@@ -153,6 +145,9 @@ func (f *File) Commit() error {
 	}
 	if err := f.f.Close(); err != nil {
 		return f.explain(err)
+	}
+	if err := f.check(); err != nil {
+		return err
 	}
 	if err := os.Rename(f.f.Name(), f.target); err != nil {
 		return f.explain(err)

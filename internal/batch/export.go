@@ -3,7 +3,6 @@ package batch
 import (
 	"cmp"
 	"fmt"
-	"io"
 	"iter"
 	"slices"
 	"strings"
@@ -31,9 +30,9 @@ type Export struct {
 	fields []dataset.Field
 }
 
-// NewExport begins the file at path, as [table.Create] does, for rows of a layout.
-func NewExport(path string, stdout io.Writer, in table.Layout) (*Export, error) {
-	w, err := table.Create(path, stdout, in, nil)
+// NewExport begins the output for rows of a layout.
+func NewExport(to table.Destination, in table.Layout) (*Export, error) {
+	w, err := to.Create(in, nil)
 	return &Export{w: w}, err
 }
 
@@ -42,7 +41,9 @@ func (x *Export) Close() error { return x.w.Close() }
 
 // Write writes a part's entries, which it may read twice, and puts the file in place.
 func (x *Export) Write(part store.Part, entries iter.Seq2[store.Entry, error]) error {
-	if x.part, x.fields = part, dataset.Fields(part.Settings.Schema); x.fields == nil {
+	x.part = part
+	x.fields = dataset.Fields(part.Settings.Schema)
+	if x.fields == nil {
 		x.fields = fieldsGiven(entries)
 	}
 	x.w.Added = append(x.columns(), x.MoreColumns...)
@@ -75,7 +76,8 @@ func fieldsGiven(entries iter.Seq2[store.Entry, error]) (fields []dataset.Field)
 		}
 		for name := range record.ForEach {
 			if record.IsObject() && !seen[name.Str] && len(fields) < dataset.MaxFields {
-				fields, seen[name.Str] = append(fields, dataset.Field{Path: []string{name.Str}}), true
+				fields = append(fields, dataset.Field{Path: []string{name.Str}})
+				seen[name.Str] = true
 			}
 		}
 	}
@@ -100,9 +102,10 @@ func (x *Export) columns() []string {
 }
 
 func (x *Export) cells(r mirror.Result) []any {
-	cells := []any{r.Answer, r.Confidence, r.Abstained, Votes(r.Votes), r.Samples, r.Correct, r.Error}
+	votes := table.Summary(Votes(r.Votes))
+	cells := []any{r.Answer, r.Confidence, r.Abstained, votes, r.Samples, r.Correct, table.Summary(r.Error)}
 	if len(x.part.Models) > 1 {
-		cells = append(cells, strings.Join(Voters(r.Voters), "; "))
+		cells = append(cells, table.Summary(strings.Join(Voters(r.Voters), "; ")))
 	}
 	if x.part.Then != nil {
 		cells = append(cells, r.Escalated)

@@ -15,9 +15,10 @@ import (
 func TestExportGivesEachFieldItsColumns(t *testing.T) {
 	var part store.Part
 	part.Then = new(part.Stored)
-	part.Settings.Schema = json.RawMessage(`{"properties": {"note": {}, "to": {"properties": {"a.b": {}}}, "items": {"type": "array"}}}`)
+	part.Settings.Schema = json.RawMessage(`{"properties": {
+		"note": {}, "to": {"properties": {"a.b": {}}}, "items": {"type": "array"}}}`)
 	path := filepath.Join(t.TempDir(), "out.tsv")
-	x, err := NewExport(path, nil, table.Layout{})
+	x, err := NewExport(table.Destination{Path: path}, table.Layout{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -35,7 +36,8 @@ func TestExportGivesEachFieldItsColumns(t *testing.T) {
 	data, _ := os.ReadFile(path)
 	lines := strings.Split(strings.ReplaceAll(string(data), "\t", "|"), "\n")
 	for i, want := range []string{
-		"|mirror_escalated|mirror.note|mirror.note.agreement|mirror.to.a.b|mirror.to.a.b.agreement|mirror.items|mirror.items.agreement",
+		"|mirror_escalated|mirror.note|mirror.note.agreement" +
+			"|mirror.to.a.b|mirror.to.a.b.agreement|mirror.items|mirror.items.agreement",
 		"|true|'=x||1.5|0.75|[[1],[2]]|0.5",
 		"|lost|false||||||",
 	} {

@@ -2,17 +2,17 @@ package cli
 
 import (
 	"context"
+	"io"
 	"math"
 	"path/filepath"
-	"slices"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/mirror/mirror/internal/home"
 	"github.com/mirror/mirror/internal/limit"
+	"github.com/mirror/mirror/internal/review"
 	"github.com/mirror/mirror/internal/store"
-	"github.com/mirror/mirror/internal/table"
 	"github.com/mirror/mirror/internal/task"
 )
 
@@ -72,27 +72,14 @@ func (f *batchFlags) checkPrices(tasks ...*task.Task) error {
 	return nil
 }
 
-// checkOutputs refuses to write over anything that the command reads, or to
-// write one file twice. Empty paths are skipped.
-func (f *batchFlags) checkOutputs(t *task.Task, inputs []string, outputs ...string) error {
+// guard returns the guard of a command that answers the inputs by some tasks.
+func (f *batchFlags) guard(inputs []string, stdin io.Reader, tasks ...*task.Task) *review.Guard {
 	db, _ := f.source()
-	return checkDistinct(slices.Concat([]string{db}, t.Files, inputs), outputs...)
-}
-
-func checkDistinct(taken []string, outputs ...string) error {
-	for _, out := range outputs {
-		if out == "" || out == "-" {
-			continue
-		}
-		abs, _ := filepath.Abs(out)
-		for _, path := range taken {
-			if other, _ := filepath.Abs(path); other == abs || table.SameFile(out, path) {
-				return usagef("writing %s would overwrite a file that this run uses; give another name", out)
-			}
-		}
-		taken = append(taken, out)
+	others := []string{db}
+	for _, t := range tasks {
+		others = append(others, t.Files...)
 	}
-	return nil
+	return review.NewGuard(inputs, stdin, others...)
 }
 
 // storeFlag is --db.

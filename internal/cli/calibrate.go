@@ -96,7 +96,8 @@ func (a *app) calibrate(ctx context.Context, f *calibrateFlags, path string) err
 	if err != nil {
 		return err
 	}
-	if err := f.checkOutputs(t, []string{path}, f.output, f.figure); err != nil {
+	guard := f.guard([]string{path}, a.in, t)
+	if err := guard.Distinct(f.output, f.figure); err != nil {
 		return err
 	}
 	set, err := a.jobs().OpenSet(ctx, t, path, dataset.Options{Limit: f.limit, NeedKnown: true, OnlyKnown: true})
@@ -108,7 +109,7 @@ func (a *app) calibrate(ctx context.Context, f *calibrateFlags, path string) err
 		return usagef("too few labels: %s has %s, and a profile needs at least %d; about 200 are a good start",
 			path, term.Count(set.Len, "row"), calibrate.MinLabels)
 	}
-	file, err := atomicfile.Create(f.output)
+	file, err := guard.Files(ctx).Create(f.output)
 	if err != nil {
 		return usage(err)
 	}

@@ -11,7 +11,6 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/mirror/mirror/calibrate"
-	"github.com/mirror/mirror/internal/atomicfile"
 	"github.com/mirror/mirror/internal/review"
 	"github.com/mirror/mirror/internal/store"
 	"github.com/mirror/mirror/internal/term"
@@ -49,8 +48,8 @@ func (a *app) calibrateRun(ctx context.Context, f *calibrateFlags, name string) 
 	} else if err != nil {
 		return err
 	}
-	db, _ := f.source()
-	if err := checkDistinct([]string{db, run.Parts[0].Path}, f.output, f.figure); err != nil {
+	guard := review.StoredGuard(st, run)
+	if err := guard.Distinct(f.output, f.figure); err != nil {
 		return err
 	}
 	var sample []store.Label
@@ -65,7 +64,7 @@ func (a *app) calibrateRun(ctx context.Context, f *calibrateFlags, name string) 
 		return usagef("too few labels: run %s has an audit of %s, and a profile needs at least %d; 'mirror review %[1]s' audits it",
 			run.ID, term.Count(len(sample), "row"), calibrate.MinLabels)
 	}
-	file, err := atomicfile.Create(f.output)
+	file, err := guard.Files(ctx).Create(f.output)
 	if err != nil {
 		return usage(err)
 	}

@@ -80,16 +80,15 @@ func (a *app) eval(ctx context.Context, f *evalFlags, args []string) error {
 	if err != nil {
 		return err
 	}
-	for _, p := range parts {
-		if err := f.checkOutputs(p.Task, c.Paths, f.output, f.page); err != nil {
-			return err
-		}
+	guard := f.guard(c.Paths, a.in, job.Tasks(parts)...)
+	if err := guard.Distinct(f.output, f.page); err != nil {
+		return err
 	}
 	if f.dryRun {
 		f.json, f.figures = f.printsJSON(), "" // to check that folder would make it
 	}
 	// The files are begun now, so that a bad name costs no call.
-	out, err := f.begin()
+	out, err := f.begin(guard.Files(ctx))
 	defer out.close()
 	if err != nil {
 		return err

@@ -114,7 +114,7 @@ type pendingFile struct {
 }
 
 // begin starts the files. The caller must close them, also after an error.
-func (f *reportFlags) begin() (p publication, err error) {
+func (f *reportFlags) begin(files atomicfile.Options) (p publication, err error) {
 	p.reportFlags = f
 	if f.figures != "" {
 		if err := checkFolder(f.figures); err != nil {
@@ -125,7 +125,7 @@ func (f *reportFlags) begin() (p publication, err error) {
 		if file.path == "" || file.path == "-" {
 			continue
 		}
-		if file.File, err = atomicfile.Create(file.path); err != nil {
+		if file.File, err = files.Create(file.path); err != nil {
 			return p, usage(err)
 		}
 		p.files = append(p.files, file)

@@ -52,11 +52,23 @@ func TestOpensWhatVersion2Stored(t *testing.T) {
 
 	run("runs export " + byPerson + " -o exported.csv")
 	run("review " + byPerson + " --export next.csv")
-	for got, want := range map[string]string{"exported.csv": "by-person.csv", "next.csv": "due.csv"} {
-		if !bytes.Equal(read(got), read(want)) {
-			t.Errorf("%s:\n%s\nwant:\n%s", got, read(got), read(want))
+	// That version gave the source "review" to the rows that are now "pending".
+	exported := bytes.ReplaceAll(read("exported.csv"), []byte(",,pending\n"), []byte(",,review\n"))
+	for name, got := range map[string][]byte{"by-person.csv": exported, "due.csv": read("next.csv")} {
+		if !bytes.Equal(got, read(name)) {
+			t.Errorf("%s:\n%s\nwant:\n%s", name, got, read(name))
 		}
 	}
+
+	// Its sheets are still known: one may be replaced, and the other filled in.
+	run("runs export " + byPerson + " -o by-person.csv")
+	filled := filepath.Join(t.TempDir(), "filled.csv")
+	labels := bytes.ReplaceAll(read("due.csv"), []byte(",\n"), []byte(",account\n"))
+	if err := os.WriteFile(filled, labels, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	wantAtLeast(t, run("review "+byPerson+" --json --import "+filled), []byte(`{"stage": "done"}`))
+
 	// The reviewer is known again, and has nothing left to be asked.
 	wantAtLeast(t, run("review "+byModel+" --json --by vllm/large@"+standin.Start(t, standin.Config{}).URL), []byte(`{"stage": "done", "spent": {"calls": 0}}`))
 	wantAtLeast(t, run("runs export "+byModel), read("by-model.jsonl"))

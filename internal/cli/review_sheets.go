@@ -3,21 +3,20 @@ package cli
 import (
 	"cmp"
 	"context"
-	"slices"
 	"strings"
 
 	"github.com/mirror/mirror/internal/review"
 	"github.com/mirror/mirror/internal/store"
+	"github.com/mirror/mirror/internal/table"
 	"github.com/mirror/mirror/internal/term"
 )
 
-// shownRefusals is how many refused labels an import lists.
-const shownRefusals = 50
+// shownLines is how many messages of each sort an import prints.
+const shownLines = 50
 
 // reviewInSheets imports, exports, or does both in that order.
 func (a *app) reviewInSheets(ctx context.Context, f *reviewFlags, st *store.Store, run store.Run) error {
-	db, _ := f.source()
-	if err := checkDistinct([]string{db, run.Parts[0].Path}, f.exportTo); err != nil {
+	if err := review.StoredGuard(st, run).Distinct(f.exportTo); err != nil {
 		return err
 	}
 	r, err := f.begin(ctx, st, run)
@@ -34,7 +33,12 @@ func (a *app) reviewInSheets(ctx context.Context, f *reviewFlags, st *store.Stor
 		if err != nil {
 			return err
 		}
-		view.Import, refused = &im, a.printImport(im)
+		view.Import = &im
+		refused = a.printImport(im)
+		if refused == nil && im.Outdated != nil && table.SameFile(f.importFrom, f.exportTo) {
+			refused = usagef("%s is not replaced, since some of its labels were not taken; "+
+				"mend those rows, or --export without --import", f.exportTo)
+		}
 	}
 	if view.Standing, err = r.Standing(ctx); err != nil {
 		return err
@@ -45,10 +49,12 @@ func (a *app) reviewInSheets(ctx context.Context, f *reviewFlags, st *store.Stor
 		}
 		a.notef("Wrote %s to %s.", term.Count(view.Due, "row"), f.exportTo)
 		if view.Due > 0 {
-			a.notef("Fill in %s from the top, with %s, or ? where you cannot tell. Then give the sheet to --import.", review.LabelColumn, r.Wants())
+			a.notef("Fill in %s from the top, with %s, or ? where you cannot tell. Then give the sheet to --import.",
+				review.LabelColumn, r.Wants())
 		}
 	}
-	if a.printStanding(f, view.Standing); f.json {
+	a.printStanding(f, view.Standing)
+	if f.json {
 		err = a.out.JSON(view)
 	}
 	return cmp.Or(refused, err)
@@ -56,21 +62,30 @@ func (a *app) reviewInSheets(ctx context.Context, f *reviewFlags, st *store.Stor
 
 // printImport says what came of a sheet, and returns the error that refused labels call for.
 func (a *app) printImport(im review.Import) error {
-	for _, line := range slices.Concat(im.Notes, im.Refused[:min(len(im.Refused), shownRefusals)]) {
-		a.note(line)
-	}
-	facts := []string{"Took " + term.Count(im.Added, "new label")}
-	for _, fact := range []struct {
-		n    int
-		what string
-	}{{im.Changed, "corrected"}, {im.Same, "already stored"}, {im.Empty, "still empty"}} {
-		if fact.n > 0 {
-			facts = append(facts, term.Int(fact.n)+" "+fact.what)
+	for _, lines := range [][]string{im.Notes, im.Readings, im.Changes, im.Outdated, im.Refused} {
+		for _, line := range lines[:min(len(lines), shownLines)] {
+			a.note(line)
+		}
+		if len(lines) > shownLines {
+			a.notef("… and %s more like those, which --json lists.", term.Int(len(lines)-shownLines))
 		}
 	}
+
+	facts := []string{"Took " + term.Count(im.Added, "new label")}
+	add := func(n int, what string) {
+		if n > 0 {
+			facts = append(facts, term.Int(n)+" "+what)
+		}
+	}
+	add(im.Changed, "corrected")
+	add(im.Same, "already stored")
+	add(len(im.Outdated), "out of date")
+	add(im.Empty, "still empty")
 	a.notef("%s.", strings.Join(facts, "; "))
+
 	if len(im.Refused) == 0 {
 		return nil
 	}
-	return usagef("refused %s, and stored the rest; mend those rows, and import the sheet again", term.Count(len(im.Refused), "label"))
+	return usagef("refused %s, and stored the rest; mend those rows, and import the sheet again",
+		term.Count(len(im.Refused), "label"))
 }

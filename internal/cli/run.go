@@ -55,7 +55,8 @@ func (a *app) run(ctx context.Context, f *runFlags, path string) error {
 	if err != nil {
 		return err
 	}
-	if err := cmp.Or(f.check(), f.checkOutputs(t, []string{path}, f.output, f.review)); err != nil {
+	guard := f.guard([]string{path}, a.in, t)
+	if err := cmp.Or(f.check(), guard.Distinct(f.output, f.review)); err != nil {
 		return err
 	}
 	toStdout := f.output == "" || f.output == "-"
@@ -75,7 +76,7 @@ func (a *app) run(ctx context.Context, f *runFlags, path string) error {
 		if i > 0 && path == "" {
 			break
 		}
-		x, err := batch.NewExport(path, a.out.Data(), set.Layout)
+		x, err := batch.NewExport(guard.Destination(ctx, path, a.out.Data()), set.Layout)
 		if err != nil {
 			return usage(err)
 		}

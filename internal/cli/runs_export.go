@@ -45,10 +45,7 @@ func (a *app) export(ctx context.Context, f *exportFlags, st *store.Store, run s
 		return err
 	}
 	part := run.Parts[index]
-	db, _ := f.source()
-	if err := checkDistinct([]string{db, part.Path}, f.output); err != nil {
-		return err
-	}
+	guard := review.StoredGuard(st, run)
 	counts, err := st.Count(ctx, run.ID)
 	if err != nil {
 		return err
@@ -58,7 +55,7 @@ func (a *app) export(ctx context.Context, f *exportFlags, st *store.Store, run s
 	}
 	entries := st.Entries(ctx, run.ID, index, store.Detail(f.trace || f.recording))
 	if f.recording {
-		return a.writeFile(f.output, func(w io.Writer) error {
+		return a.writeFile(guard.Files(ctx), f.output, func(w io.Writer) error {
 			guided, err := batch.WriteRecording(w, entries, part.Settings.Samples)
 			if guided > 0 {
 				a.warn("the recording holds " + term.Count(guided, "reply") + " written with a checklist, which are not independent draws")
@@ -71,7 +68,7 @@ func (a *app) export(ctx context.Context, f *exportFlags, st *store.Store, run s
 	} else if r != nil {
 		return a.exportReviewed(ctx, f, r)
 	}
-	out, err := batch.NewExport(f.output, a.out.Data(), part.Layout)
+	out, err := batch.NewExport(guard.Destination(ctx, f.output, a.out.Data()), part.Layout)
 	if err != nil {
 		return usage(err)
 	}
@@ -80,9 +77,9 @@ func (a *app) export(ctx context.Context, f *exportFlags, st *store.Store, run s
 }
 
 // writeFile has fill write a file whole or not at all; for "" or "-", standard output.
-func (a *app) writeFile(path string, fill func(io.Writer) error) error {
+func (a *app) writeFile(files atomicfile.Options, path string, fill func(io.Writer) error) error {
 	if path == "" || path == "-" {
 		return fill(a.out.Data())
 	}
-	return atomicfile.Write(path, fill)
+	return files.Write(path, fill)
 }

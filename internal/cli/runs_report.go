@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/mirror/mirror/internal/review"
 	"github.com/mirror/mirror/internal/store"
 )
 
@@ -23,11 +24,11 @@ no model and needs no input file. With no flag it writes the report to RUN.html.
 		if cmp.Or(f.output, f.format, f.page, f.figures, f.failUnder) == "" && len(f.tables) == 0 && !runs.json {
 			f.page = run.ID + ".html"
 		}
-		db, _ := runs.source()
-		if err := cmp.Or(f.resolve(runs.json), checkDistinct([]string{db}, f.output, f.page)); err != nil {
+		guard := review.StoredGuard(st, run)
+		if err := cmp.Or(f.resolve(runs.json), guard.Distinct(f.output, f.page)); err != nil {
 			return err
 		}
-		out, err := f.begin()
+		out, err := f.begin(guard.Files(ctx))
 		defer out.close()
 		if err != nil {
 			return err

@@ -156,13 +156,18 @@ func (st dateStyle) plain(question func() string, text string) (string, bool) {
 	if o == unknown && !st.always {
 		o = orderAsked(question())
 	}
-	if cmp.Or(o, st.column, st.fallback) == dayFirst {
+	t, err := d.in(cmp.Or(o, st.column, st.fallback))
+	return t.Format(time.DateOnly), err == nil
+}
+
+// in returns the day that the date names in an order.
+func (d numericDate) in(o order) (time.Time, error) {
+	if o == dayFirst {
 		d.first, d.second = d.second, d.first
 	}
 	layout := "1/2/2006"
 	if len(d.year) == 2 {
 		layout = "1/2/06"
 	}
-	t, err := time.Parse(layout, fmt.Sprintf("%d/%d/%s", d.first, d.second, d.year))
-	return t.Format(time.DateOnly), err == nil
+	return time.Parse(layout, fmt.Sprintf("%d/%d/%s", d.first, d.second, d.year))
 }

@@ -86,11 +86,16 @@ func (s *Set) judgeNumbers(c numberClues) (numberStyle, error) {
 		unsure = c.unsurePoint
 	}
 	if unsure.found() {
-		digits := splitNumber(unsure.text)[2]
-		whole, decimal := strings.NewReplacer(",", "", ".", "").Replace(digits), strings.Replace(digits, ",", ".", 1)+"0"
+		whole, decimal := bothReadings(splitNumber(unsure.text)[2])
 		return style, fmt.Errorf("%s: the known answer %.40q has two readings, and no other row shows the decimal mark; write %s or %s", s.in.Where(unsure.line), unsure.text, whole, decimal)
 	}
 	return style, nil
+}
+
+// bothReadings spells the two values of digits such as 1,234, each so that it has one reading.
+func bothReadings(digits string) (whole, decimal string) {
+	whole = strings.NewReplacer(",", "", ".", "").Replace(digits)
+	return whole, strings.Replace(digits, ",", ".", 1) + "0"
 }
 
 // plain rewrites a number with a decimal point, no grouping and a leading sign.

@@ -222,7 +222,7 @@ func (f field) read(cell table.Cell) (any, error) {
 		return f.key.scalar(cell)
 	}
 	list := []any{}
-	for _, cell := range typedList(cell, "\n|;,") {
+	for _, cell := range Items(cell) {
 		value, err := f.key.scalar(cell)
 		switch {
 		case (err != nil || f.key.format.Choices == nil) && placeholder.MatchString(cell.Text): // "none" for no items

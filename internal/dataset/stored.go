@@ -1,10 +1,6 @@
 package dataset
 
 import (
-	"fmt"
-	"iter"
-	"strings"
-
 	"github.com/tidwall/gjson"
 
 	"github.com/mirror/mirror/answer"
@@ -30,29 +26,6 @@ func Reword(name string, l table.Layout, sample []table.Row, opt Options) (_ fun
 		}
 	}
 	return s.item, nil
-}
-
-// Spelling learns how the column of that name in a table writes numbers and dates,
-// from rows that hold its cell alone. It returns a function that rewrites a cell
-// so that it has one reading, or fails if a spreadsheet has spoilt it.
-func Spelling(in *table.Reader, name string, rows iter.Seq2[table.Row, error], f answer.Format) (func(question string, c table.Cell) (string, error), error) {
-	s := &Set{Format: f, Layout: in.Layout, in: in}
-	s.Layout.Columns = []string{name}
-	k, err := newKey(lookup(s.Layout, name), f)
-	if err == nil {
-		err = s.surveyKey(k, rows)
-	}
-	in.Notes = append(in.Notes, s.Notes...)
-	return func(question string, c table.Cell) (string, error) {
-		text := k.plain(func() string { return question }, c)
-		switch {
-		case sheetError.MatchString(text) || c.Kind == table.Date && f.Kind == answer.Number:
-			return "", fmt.Errorf("a spreadsheet has made %.60q of the cell in %s; format it as text, and type it again", text, name)
-		case c.Kind == table.Date && f.Kind == answer.Date:
-			text, _, _ = strings.Cut(text, "T")
-		}
-		return text, nil
-	}, err
 }
 
 // FieldLike returns a field that no schema describes, going by one of its values.

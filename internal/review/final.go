@@ -14,15 +14,24 @@ import (
 
 // Where a row's final answer comes from.
 const (
-	sourceVote   = "vote"
-	sourceReview = "review"
+	sourceVote    = "vote"
+	sourceReview  = "review"
+	sourcePending = "pending" // the row may yet be asked
+)
+
+// The columns that a reviewed sheet gains. A record adds mirror_final.FIELD.
+const (
+	finalColumn  = "mirror_final"
+	sourceColumn = "mirror_source"
 )
 
 // WriteFinal writes every row with its result, as a run does, and with its final
 // answer and the source of that. The final answer is missing where the row awaits
 // review, or the reviewer could not tell.
 func (r *Review) WriteFinal(ctx context.Context, path string, stdout io.Writer, detail store.Detail) error {
-	x, err := batch.NewExport(path, stdout, r.part.Layout)
+	guard := StoredGuard(r.st, r.run)
+	guard.writer = r
+	x, err := batch.NewExport(guard.Destination(ctx, path, stdout), r.part.Layout)
 	if err != nil {
 		return Refusal{err}
 	}
@@ -31,9 +40,9 @@ func (r *Review) WriteFinal(ctx context.Context, path string, stdout io.Writer, 
 	if err != nil {
 		return err
 	}
-	x.MoreColumns = []string{"mirror_final", "mirror_source"}
+	x.MoreColumns = []string{finalColumn, sourceColumn}
 	for _, fd := range r.form.fields {
-		x.MoreColumns = append(x.MoreColumns, "mirror_final."+fd.Name)
+		x.MoreColumns = append(x.MoreColumns, finalColumn+"."+fd.Name)
 	}
 	x.More = func(e store.Entry) (any, []any) {
 		answer, source := final(e)
@@ -55,13 +64,18 @@ func (r *Review) WriteFinal(ctx context.Context, path string, stdout io.Writer, 
 // finals returns a function that gives each row's final answer, as things stand now.
 func (r *Review) finals(ctx context.Context) (final func(store.Entry) (answer, source string), err error) {
 	err = r.take(ctx, func() (*store.Step, error) {
-		labels, top, place, votes := maps.Clone(r.labels), r.standing().top, r.place, r.plan.Votes
+		labels := maps.Clone(r.labels)
+		top := r.standing().top
+		place, votes := r.place, r.plan.Votes
 		final = func(e store.Entry) (string, string) {
-			label, reviewed := labels[e.Index]
-			if at := place[e.Index]; !reviewed && 0 <= at && at < top && votes[e.Index] == checksum(e.Result.Answer) {
+			if label, reviewed := labels[e.Index]; reviewed {
+				return label.Answer, sourceReview
+			}
+			at := place[e.Index]
+			if 0 <= at && at < top && votes[e.Index] == checksum(e.Result.Answer) {
 				return e.Result.Answer, sourceVote
 			}
-			return label.Answer, sourceReview
+			return "", sourcePending
 		}
 		return nil, nil
 	})

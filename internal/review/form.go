@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/santhosh-tekuri/jsonschema/v6"
 	"github.com/tidwall/gjson"
 
 	"github.com/mirror/mirror"
@@ -16,21 +17,29 @@ import (
 	"github.com/mirror/mirror/internal/dataset"
 	"github.com/mirror/mirror/internal/grade"
 	"github.com/mirror/mirror/internal/store"
+	"github.com/mirror/mirror/internal/table"
 	"github.com/mirror/mirror/internal/term"
 )
 
-// untold is what a reviewer writes for "cannot tell".
-const untold = "?"
+// What a reviewer writes for "cannot tell", and for a field that has no value.
+const (
+	untold  = "?"
+	noValue = "-"
+)
+
+func isUntold(text string) bool { return text == untold || text == "？" || text == "؟" }
 
 // A form is how a reviewer answers the rows of one run.
 type form struct {
 	settings mirror.Settings
 	whole    input
-	json     input   // for replies that were compared as JSON, whatever the kind
-	fields   []field // of a record
-	seen     int     // answers
-	yesNo    int     // those of them that are yes or no
-	letters  int     // those that are an option's letter
+	json     input              // for replies that were compared as JSON, whatever the kind
+	fields   []field            // of a record
+	schema   *jsonschema.Schema // of a record, or nil
+	seen     int                // answers
+	records  int                // those of them that are records
+	yesNo    int                // those of them that are yes or no
+	letters  int                // those that are an option's letter
 }
 
 // An input takes one value. The page draws it from its JSON form.
@@ -42,6 +51,7 @@ type input struct {
 	// Wants says what to give, as in "a number".
 	Wants string `json:"wants"`
 
+	format answer.Format
 	reader *answer.Reader
 }
 
@@ -50,7 +60,7 @@ func newForm(s mirror.Settings) (*form, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := &form{settings: s, whole: whole}
+	f := &form{settings: s, whole: whole, schema: compileSchema(s.Schema)}
 	if f.json, err = newInput(answer.Format{Kind: answer.JSON, Schema: s.Schema}); err != nil {
 		return nil, err
 	}
@@ -71,8 +81,12 @@ func newInput(format answer.Format) (in input, err error) {
 	if in.reader, err = answer.NewReader(format); err != nil {
 		return in, err
 	}
-	in.Labels, in.Multi = format.Choices, format.Multi
-	switch low, high, scale := in.reader.Scale(); {
+	in.format = format
+	in.Labels = format.Choices
+	in.Multi = format.Multi
+
+	low, high, scale := in.reader.Scale()
+	switch {
 	case scale:
 		in.Wants = fmt.Sprintf("a rating from %d to %d", low, high)
 		for n := low; n <= high && high-low < maxScale; n++ {
@@ -83,17 +97,22 @@ func newInput(format answer.Format) (in input, err error) {
 	case len(in.Labels) > 0:
 		in.Wants = "one of " + term.Clip(strings.Join(in.Labels, ", "), 120)
 	case format.Kind == answer.YesNo:
-		in.Wants, in.Labels = "yes or no", []string{"yes", "no"}
+		in.Wants = "yes or no"
+		in.Labels = []string{"yes", "no"}
 	default:
 		in.Wants = cmp.Or(map[answer.Kind]string{
-			answer.Number: "a number", answer.Choice: "an option's letter", answer.Date: "a date such as 2026-03-31",
-			answer.Math: "an expression", answer.Text: "a short text", answer.JSON: "JSON",
+			answer.Number: "a number",
+			answer.Choice: "an option's letter",
+			answer.Date:   "a date such as 2026-03-31",
+			answer.Math:   "an expression",
+			answer.Text:   "a short text",
+			answer.JSON:   "JSON",
 		}[format.Kind], "a short answer")
 	}
 	return in, nil
 }
 
-// read returns text in canonical form.
+// read returns in canonical form a text that has one reading.
 func (in input) read(question, text string) (string, error) {
 	a, err := in.reader.Known(question, text)
 	switch {
@@ -107,7 +126,8 @@ func (in input) read(question, text string) (string, error) {
 
 // see learns from a result what the settings leave open.
 func (f *form) see(r mirror.Result) error {
-	switch f.seen++; {
+	f.seen++
+	switch {
 	case r.Answer == "yes" || r.Answer == "no":
 		f.yesNo++
 	case len(r.Answer) == 1 && "A" <= r.Answer && r.Answer <= "Z":
@@ -128,7 +148,8 @@ func (f *form) inputs(question string) (inputs []input) {
 	if inputs != nil {
 		return inputs
 	}
-	in, auto := f.whole, f.settings.Kind == answer.Auto && f.seen > 0
+	in := f.whole
+	auto := f.settings.Kind == answer.Auto && f.seen > 0
 	switch {
 	case len(in.Labels) > 0:
 	case auto && f.yesNo == f.seen:
@@ -147,18 +168,72 @@ func (f *form) inputs(question string) (inputs []input) {
 	return []input{in}
 }
 
-// read returns a reviewer's answer to a row in canonical form, or "" if they
-// cannot tell. They give it whole or, for a record, as its fields by name.
-func (f *form) read(e store.Entry, whole string, fields map[string]string) (string, error) {
-	switch whole = strings.TrimSpace(whole); {
-	case whole == untold || whole == "？" || whole == "؟":
-		return "", nil
-	case len(f.asked()) > 0:
-		return f.readRecord(e, whole, fields)
-	case e.Result.Compared == mirror.ComparedFields && !f.whole.Multi:
-		return f.json.read(e.Question, whole)
+// A typed is a value as a reviewer gave it, on the page or in a sheet.
+type typed struct {
+	cell   table.Cell
+	typing dataset.Typing
+}
+
+func typedText(text string) typed { return typed{cell: table.Cell{Text: text}} }
+
+func (v typed) text() string { return strings.TrimSpace(v.cell.String()) }
+
+// plain returns the value in a spelling that has one reading. Every number and
+// date that a reviewer types is read here. The row's own answers, which the
+// reviewer may just accept, are canonical already.
+func (v typed) plain(format answer.Format, question string, own []string) (string, error) {
+	if slices.Contains(own, v.text()) && format.Kind != answer.Text {
+		return v.text(), nil
 	}
-	return f.whole.read(e.Question, whole)
+	return v.typing.Plain(format, question, v.cell)
+}
+
+// answers returns all that the replies to a row gave.
+func answers(r mirror.Result) []string {
+	all := []string{r.Answer}
+	for _, v := range r.Votes {
+		all = append(all, v.Answer)
+	}
+	return all
+}
+
+// read returns a reviewer's answer to a row in canonical form, or "" if they
+// cannot tell. They give it whole or, for a record, as its fields by name, where
+// an empty one has no value.
+func (f *form) read(e store.Entry, whole string, fields map[string]string) (string, error) {
+	whole = strings.TrimSpace(whole)
+	if isUntold(whole) || len(f.asked()) == 0 {
+		return f.readWhole(e, typedText(whole))
+	}
+
+	given := map[string]typed{}
+	for name, text := range fields {
+		given[name] = typedText(text)
+	}
+	if whole != "" {
+		var err error
+		if given, err = f.pasted(whole); err != nil {
+			return "", err
+		}
+	}
+	return f.readRecord(e, given)
+}
+
+// readWhole is [form.read] for an answer that is not given by its fields.
+func (f *form) readWhole(e store.Entry, v typed) (string, error) {
+	if isUntold(v.text()) {
+		return "", nil
+	}
+	in := f.whole
+	if e.Result.Compared == mirror.ComparedFields && !in.Multi {
+		in = f.json
+	}
+
+	text, err := v.plain(in.format, e.Question, answers(e.Result))
+	if err != nil {
+		return "", Refusal{err}
+	}
+	return in.read(e.Question, text)
 }
 
 // same reports whether an answer is that of a row's vote. A known record need
@@ -206,16 +281,19 @@ func (f *form) canonicalClasses(labels []string) (classes []string, err error) {
 		inputs = []input{f.whole}
 	}
 	for _, label := range labels {
-		class, err := "", refuse("the answers are records, and none of their fields has labels")
+		var class string
+		err := refuse("the answers are records, and none of their fields has labels")
 		for _, in := range inputs {
-			if class, err = in.read("", strings.TrimSpace(label)); err == nil {
-				set := []string{class}
-				if in.Multi {
-					_ = json.Unmarshal([]byte(class), &set)
-				}
-				classes = append(classes, set...)
-				break
+			class, err = in.read("", strings.TrimSpace(label))
+			if err != nil {
+				continue
 			}
+			set := []string{class}
+			if in.Multi {
+				_ = json.Unmarshal([]byte(class), &set)
+			}
+			classes = append(classes, set...)
+			break
 		}
 		if err != nil {
 			return nil, refuse("--always-review: %w", err)

@@ -1,215 +1,187 @@
 package review
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"slices"
-	"strconv"
 	"strings"
 
-	"github.com/mirror/mirror/answer"
-	"github.com/mirror/mirror/internal/dataset"
 	"github.com/mirror/mirror/internal/store"
 	"github.com/mirror/mirror/internal/table"
 )
 
-// An Import says what came of a sheet's rows.
+// An Import says what came of a sheet's rows. Each message begins with its line.
 type Import struct {
 	// Added counts new labels, Changed those that replaced another, and Same those that were stored already.
 	Added   int `json:"added"`
 	Changed int `json:"changed"`
 	Same    int `json:"same"`
 	Empty   int `json:"empty"`
-	// Refused says, for each label that was not taken, where it is and why.
+	// Refused says why each label that could not be read was not taken.
 	Refused []string `json:"refused"`
-	// Notes are choices made in reading that the user should hear of.
+	// Changes gives the old and the new label of each row that Changed counts.
+	Changes []string `json:"changes,omitempty"`
+	// Outdated names the labels that were not taken because they have been corrected since.
+	Outdated []string `json:"outdated,omitempty"`
+	// Readings says how the values taken were read, once for each that was not typed in canonical form.
+	Readings []string `json:"readings,omitempty"`
+	// Notes are choices made in reading the file that the user should hear of.
 	Notes []string `json:"-"`
 }
 
-// Import stores the labels of a sheet, all at once, but for those that it refuses.
+// Import stores the labels of a sheet, all at once, but for those that it refuses
+// and those that have been corrected since.
 func (r *Review) Import(ctx context.Context, path string, stdin io.Reader) (Import, error) {
-	sheet, err := r.scan(ctx, path, stdin)
+	in, err := table.Open(path, stdin, append([]string{RowColumn}, r.labelColumns()...))
+	if err != nil {
+		return Import{}, Refusal{err}
+	}
+	defer in.Close()
+	rows, err := readRows(ctx, in)
+	if err != nil {
+		return Import{}, cmp.Or[error](context.Cause(ctx), Refusal{err})
+	}
+
+	lr, err := r.newLineReader(ctx, sheet{in, rows})
 	if err != nil {
 		return Import{}, err
 	}
-	labels, refused, err := r.readLabels(ctx, sheet)
+	lines, scanned, err := lr.readAll(ctx)
 	if err != nil {
 		return Import{}, err
 	}
+
 	var im Import
 	err = r.take(ctx, func() (*store.Step, error) {
-		im = Import{Empty: sheet.empty, Refused: refused, Notes: sheet.in.Notes}
-		var step store.Step
-		for _, label := range labels {
-			switch old, ok := r.labels[label.Row]; {
-			case !ok:
-				im.Added++
-			case old.Answer == label.Answer:
-				im.Same++
-				continue
-			default:
-				im.Changed++
-				label.Audit = label.Audit && old.Audit // a vote once seen stays seen
-			}
-			step.Labels = append(step.Labels, label)
+		past, err := r.history(ctx)
+		if err != nil {
+			return nil, err
 		}
-		if step.Labels == nil {
+		im = scanned
+		labels := r.merge(&im, in, lines, past)
+		if labels == nil {
 			return nil, nil
 		}
-		return &step, nil
+		return &store.Step{Labels: labels}, nil
 	})
 	return im, err
 }
 
-// A sheet is the labelled lines of a file.
-type sheet struct {
-	in    *table.Reader // closed
-	lines []line
-	empty int // rows without a label
-}
+// readAll reads each labelled row, and reports on the others. A row of the run
+// that has two different labels gets neither.
+func (lr *lineReader) readAll(ctx context.Context) ([]line, Import, error) {
+	im := Import{Refused: []string{}, Notes: lr.in.Notes}
+	var lines []line
+	first := map[int]line{}
+	disputed := map[int]bool{}
 
-type line struct {
-	number int
-	key    string
-	cells  []table.Cell // by labelColumns
-}
+	for _, row := range lr.rows {
+		if !lr.labelled(row) {
+			if strings.TrimSpace(lr.keyText(row)) != "" {
+				im.Empty++
+			}
+			continue
+		}
 
-func (r *Review) scan(ctx context.Context, path string, stdin io.Reader) (s sheet, err error) {
-	names := append([]string{RowColumn}, r.labelColumns()...)
-	if s.in, err = table.Open(path, stdin, names); err != nil {
-		return s, Refusal{err}
-	}
-	defer s.in.Close()
-	var columns []int
-	for ctx.Err() == nil {
-		row, err := s.in.Next()
-		end := errors.Is(err, io.EOF)
-		if columns == nil && (err == nil || end) { // the keys of JSON are known only after a row
-			columns, err = findColumns(s.in, names)
-		} else if end {
-			err = nil
-		}
-		if err != nil {
-			return s, Refusal{err}
-		}
-		if end {
-			return s, nil
-		}
-		cells := s.in.Layout.Pick(row, columns)
+		l, err := lr.read(ctx, row)
+		earlier, twice := first[l.label.Row]
 		switch {
-		case table.Fold(cells[0].Text) == table.Fold(RowColumn): // the header of a second sheet, pasted below
-		case slices.ContainsFunc(cells[1:], func(c table.Cell) bool { return !c.Blank() }):
-			s.lines = append(s.lines, line{row.Line, cells[0].Text, cells[1:]})
-		case !cells[0].Blank():
-			s.empty++
-		}
-	}
-	return s, context.Cause(ctx)
-}
-
-func findColumns(in *table.Reader, names []string) (columns []int, err error) {
-	for _, name := range names {
-		is := func(column string) bool { return table.Fold(column) == table.Fold(name) }
-		at := slices.Index(in.Layout.Columns, name)
-		if at < 0 {
-			at = slices.IndexFunc(in.Layout.Columns, is)
-		}
-		if at < 0 {
-			return nil, fmt.Errorf("%s has no column %s; import a sheet that --export wrote, with its mirror columns as they were", in.Name, name)
-		}
-		if slices.Contains(in.Layout.Columns[at+1:], in.Layout.Columns[at]) {
-			return nil, fmt.Errorf("%s has the column %s twice; remove one", in.Name, name)
-		}
-		columns = append(columns, at)
-	}
-	return columns, nil
-}
-
-// parseKey returns the row that a cell of RowColumn names, and whether it was in the audit.
-func (r *Review) parseKey(key string) (row int, audit bool, err error) {
-	m := rowKey.FindStringSubmatch(strings.ToLower(strings.TrimSpace(key)))
-	if m != nil && m[2] != r.run.ID {
-		return 0, false, refuse("this row is of run %s; import it there", m[2])
-	}
-	if m != nil {
-		row, _ = strconv.Atoi(m[3])
-	}
-	if row < 1 || row > r.part.Rows {
-		return 0, false, refuse("%.40q in %s names no row; put back what --export wrote there", key, RowColumn)
-	}
-	return row - 1, Stage(m[1]) == Audit, nil
-}
-
-// readLabels reads each line. A row that has two different labels gets neither.
-func (r *Review) readLabels(ctx context.Context, s sheet) (labels []store.Label, refused []string, err error) {
-	read, err := r.lineReader(s)
-	if err != nil {
-		return nil, nil, err
-	}
-	type sighting struct {
-		line     int
-		answer   string
-		disputed bool
-	}
-	seen, refused := map[int]sighting{}, []string{}
-	for _, l := range s.lines {
-		label, err := read(ctx, l)
-		switch first, twice := seen[label.Row]; {
 		case errors.As(err, new(Refusal)):
-			refused = append(refused, s.in.Where(l.number)+": "+err.Error())
+			im.Refused = append(im.Refused, lr.in.Where(row.Line)+": "+err.Error())
 		case err != nil:
-			return nil, nil, err
+			return nil, im, err
 		case !twice:
-			seen[label.Row], labels = sighting{line: l.number, answer: label.Answer}, append(labels, label)
-		case first.answer != label.Answer:
-			first.disputed = true
-			seen[label.Row] = first
-			refused = append(refused, fmt.Sprintf("%s: %s gives the same row another label; keep one", s.in.Where(l.number), s.in.Place(first.line)))
+			first[l.label.Row] = l
+			lines = append(lines, l)
+		case earlier.label.Answer != l.label.Answer:
+			disputed[l.label.Row] = true
+			im.Refused = append(im.Refused, fmt.Sprintf("%s: %s gives the same row another label; keep one",
+				lr.in.Where(row.Line), lr.in.Place(earlier.number)))
 		}
 	}
-	return slices.DeleteFunc(labels, func(label store.Label) bool { return seen[label.Row].disputed }), refused, nil
+	return slices.DeleteFunc(lines, func(l line) bool { return disputed[l.label.Row] }), im, nil
 }
 
-// lineReader returns a function that reads a line of the sheet. Numbers and
-// dates are read as their whole column spells them.
-func (r *Review) lineReader(s sheet) (func(context.Context, line) (store.Label, error), error) {
-	formats, names := []answer.Format{r.part.Settings.Format}, []string{""}
-	for _, fd := range r.form.asked() {
-		if formats, names = append(formats, fd.Format), append(names, fd.Name); fd.List {
-			formats[len(formats)-1] = answer.Format{Kind: answer.Text} // there a comma parts items
+// merge returns the labels to store, and adds to im what came of each line. The
+// caller holds the lock.
+func (r *Review) merge(im *Import, in *table.Reader, lines []line, past history) (labels []store.Label) {
+	told := map[string]bool{}
+	for _, l := range lines {
+		label := l.label
+		where := in.Where(l.number)
+		old, labelled := r.labels[label.Row]
+		// An old sheet has too few marks, even if it once brought its label back.
+		marks := past.times(label.Row, label.Answer)
+
+		switch {
+		case !labelled:
+			im.Added++
+		case old.Answer == label.Answer:
+			im.Same++
+			continue
+		case l.marks < marks:
+			im.Outdated = append(im.Outdated, fmt.Sprintf(
+				"%s: row %d keeps %s, which corrected this sheet's %s; to go back, begin its %s with %s",
+				where, label.Row+1, r.form.differing(old.Answer, label.Answer),
+				r.form.differing(label.Answer, old.Answer), LabelColumn, strings.Repeat(insist, marks)))
+			continue
+		default:
+			im.Changed++
+			im.Changes = append(im.Changes, fmt.Sprintf("%s: changed row %d from %s to %s", where, label.Row+1,
+				r.form.differing(old.Answer, label.Answer), r.form.differing(label.Answer, old.Answer)))
+			label.Audit = label.Audit && old.Audit // a vote once seen stays seen
+		}
+
+		labels = append(labels, label)
+		for _, reading := range l.read {
+			if !told[reading] {
+				told[reading] = true
+				im.Readings = append(im.Readings, where+": "+reading)
+			}
 		}
 	}
-	var plain []func(string, table.Cell) (string, error)
-	for i, column := range r.labelColumns() {
-		spell, err := dataset.Spelling(s.in, column, func(yield func(table.Row, error) bool) {
-			for _, l := range s.lines {
-				if !yield(table.Row{Line: l.number, Cells: l.cells[i : i+1]}, nil) {
-					return
-				}
-			}
-		}, formats[i])
-		if plain = append(plain, spell); err != nil {
-			return nil, Refusal{err}
+	return labels
+}
+
+// differing quotes an answer for a message. Of a record it gives the fields in
+// which it differs from another.
+func (f *form) differing(given, other string) string {
+	mine, theirs := f.values(given), f.values(other)
+	var fields []string
+	for _, fd := range f.fields {
+		if mine[fd.Name] != theirs[fd.Name] {
+			fields = append(fields, fmt.Sprintf("%s %.40q", fd.Name, mine[fd.Name]))
 		}
 	}
-	return func(ctx context.Context, l line) (store.Label, error) {
-		row, audit, err := r.parseKey(l.key)
-		if err != nil {
-			return store.Label{}, err
+	if fields == nil || given == "" || other == "" {
+		return fmt.Sprintf("%.60q", cmp.Or(given, untold))
+	}
+	return strings.Join(fields, ", ")
+}
+
+// A history holds every answer that each row has been given, the earliest first.
+type history map[int][]string
+
+func (r *Review) history(ctx context.Context) (history, error) {
+	steps, err := r.st.Steps(ctx, r.run.ID, 0)
+	past := history{}
+	for _, step := range steps {
+		for _, label := range step.Labels {
+			past[label.Row] = append(past[label.Row], label.Answer)
 		}
-		e, err := r.entry(ctx, row)
-		if err != nil {
-			return store.Label{}, err
+	}
+	return past, err
+}
+
+// times returns how often a row has been given an answer.
+func (h history) times(row int, answer string) (n int) {
+	for _, given := range h[row] {
+		if given == answer {
+			n++
 		}
-		typed := map[string]string{}
-		for i, name := range names {
-			if typed[name], err = plain[i](e.Question, l.cells[i]); err != nil {
-				return store.Label{}, Refusal{err}
-			}
-		}
-		given, err := r.form.read(e, typed[""], typed)
-		return r.label(e, given, audit), err
-	}, nil
+	}
+	return n
 }

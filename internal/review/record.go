@@ -2,8 +2,6 @@ package review
 
 import (
 	"encoding/json"
-	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -13,21 +11,8 @@ import (
 	"github.com/mirror/mirror/answer"
 	"github.com/mirror/mirror/internal/dataset"
 	"github.com/mirror/mirror/internal/store"
+	"github.com/mirror/mirror/internal/table"
 )
-
-// A fieldError is a [Refusal] of a record on account of one of its fields.
-type fieldError struct {
-	Field  string // the name of the field's input
-	Reason string // what is wrong, without the name
-}
-
-func (e fieldError) Error() string { return e.Field + ": " + e.Reason }
-
-func (e fieldError) Unwrap() error { return Refusal{errors.New(e.Error())} }
-
-func refuseField(name, format string, args ...any) error {
-	return fieldError{Field: name, Reason: fmt.Sprintf(format, args...)}
-}
 
 // A field is the input of one field of a record.
 type field struct {
@@ -35,6 +20,7 @@ type field struct {
 	dataset.Typed
 	// It was free in some row, and it cast a vote in some row.
 	free, voted bool
+	present     int // the records that have it
 }
 
 func newField(f dataset.Field, dayFirst bool) (fd field, err error) {
@@ -44,11 +30,13 @@ func newField(f dataset.Field, dayFirst bool) (fd field, err error) {
 	format := fd.Format
 	format.Multi = fd.List && format.Choices != nil
 	fd.input, err = newInput(format)
-	switch fd.Name = f.Name(); {
+	fd.Name = f.Name()
+	switch {
 	case fd.List && format.Kind == answer.JSON:
 		fd.Wants = "a list in JSON"
 	case fd.List && !format.Multi:
-		fd.Labels, fd.Wants = nil, "a list, with ; between its items"
+		fd.Labels = nil
+		fd.Wants = "a list, with ; between its items"
 	}
 	return fd, err
 }
@@ -60,17 +48,28 @@ func within(pointer, whole string) bool { return strings.HasPrefix(pointer+"/", 
 func (f *form) seeRecord(r mirror.Result) error {
 	record := gjson.Parse(r.Answer)
 	for name, value := range record.ForEach {
-		if record.IsObject() && len(f.fields) < dataset.MaxFields && !slices.ContainsFunc(f.fields, func(fd field) bool { return fd.Path[0] == name.Str }) {
-			fd, err := newField(dataset.FieldLike(name.Str, value), f.settings.DayFirst)
-			if f.fields = append(f.fields, fd); err != nil {
-				return err
-			}
+		known := slices.ContainsFunc(f.fields, func(fd field) bool { return fd.Path[0] == name.Str })
+		if known || !record.IsObject() || len(f.fields) >= dataset.MaxFields {
+			continue
 		}
+		fd, err := newField(dataset.FieldLike(name.Str, value), f.settings.DayFirst)
+		if err != nil {
+			return err
+		}
+		f.fields = append(f.fields, fd)
 	}
+
+	f.records++
 	for i := range f.fields {
-		if fd := &f.fields[i]; !fd.voted && !isEmpty(fd.In(r.Answer)) {
+		fd := &f.fields[i]
+		value := fd.In(r.Answer)
+		if value != nil {
+			fd.present++
+		}
+		if !fd.voted && !isEmpty(value) {
 			free := slices.ContainsFunc(r.Free, func(free string) bool { return within(fd.Pointer(), free) })
-			fd.free, fd.voted = fd.free || free, !free
+			fd.free = fd.free || free
+			fd.voted = !free
 		}
 	}
 	return nil
@@ -92,29 +91,50 @@ func (f *form) asked() []field {
 func (f *form) values(record string) map[string]string {
 	values := map[string]string{}
 	for _, fd := range f.fields {
-		raw := fd.In(record)
-		switch value := gjson.ParseBytes(raw); {
-		case isEmpty(raw):
-		case value.IsBool() && !fd.List:
-			values[fd.Name] = map[bool]string{true: "yes", false: "no"}[value.Bool()]
-		case value.Type == gjson.String && fd.Format.Kind != answer.JSON:
-			values[fd.Name] = value.Str
-		default:
-			values[fd.Name] = value.Raw
+		if text := fd.spell(fd.In(record)); text != "" {
+			values[fd.Name] = text
 		}
 	}
 	return values
 }
 
-// readRecord returns the record that a reviewer gives, whole or by its fields.
-// Free fields are not reviewed, and stay as the model wrote them.
-func (f *form) readRecord(e store.Entry, whole string, typed map[string]string) (string, error) {
-	if whole != "" {
-		if !gjson.Valid(whole) || !gjson.Parse(whole).IsObject() {
-			return "", refuse("%.60q is not a record; fill in its fields, or give JSON", whole)
-		}
-		typed = f.values(whole)
+// spell returns a value of the field as a reviewer would type it.
+func (fd field) spell(raw json.RawMessage) string {
+	value := gjson.ParseBytes(raw)
+	switch {
+	case isEmpty(raw):
+		return ""
+	case value.IsBool() && !fd.List:
+		return map[bool]string{true: "yes", false: "no"}[value.Bool()]
+	case value.Type == gjson.String && fd.Format.Kind != answer.JSON:
+		return value.Str
 	}
+	return value.Raw
+}
+
+// pasted returns the fields that a record in JSON has, by name.
+func (f *form) pasted(record string) (map[string]typed, error) {
+	if !gjson.Valid(record) || !gjson.Parse(record).IsObject() {
+		return nil, refuse("%.60q is not a record; fill in its fields, or give JSON", record)
+	}
+	given := map[string]typed{}
+	for _, fd := range f.fields {
+		raw := fd.In(record)
+		if raw == nil && gjson.Get(record, gjson.Escape(fd.Path[0])).Raw != "null" {
+			continue
+		}
+		v := typedText(fd.spell(raw))
+		if gjson.ParseBytes(raw).Type == gjson.Number {
+			v.cell.Kind = table.Number
+		}
+		given[fd.Name] = v
+	}
+	return given, nil
+}
+
+// readRecord returns the record of the fields that a reviewer gives. Any other
+// has no value, but free fields are not reviewed, and stay as the model wrote them.
+func (f *form) readRecord(e store.Entry, given map[string]typed) (string, error) {
 	var record map[string]any
 	dec := json.NewDecoder(strings.NewReader(e.Result.Answer))
 	dec.UseNumber()
@@ -122,50 +142,117 @@ func (f *form) readRecord(e store.Entry, whole string, typed map[string]string) 
 	if !voted {
 		record = map[string]any{}
 	}
-	theirs, filled := f.values(e.Result.Answer), map[string]bool{}
+
+	theirs := f.values(e.Result.Answer)
+	filled := map[string]bool{} // by the record's own keys
 	for _, fd := range f.fields {
-		text := strings.TrimSpace(typed[fd.Name])
-		filled[fd.Path[0]] = filled[fd.Path[0]] || text != "" || len(fd.Path) == 1
+		v := given[fd.Name]
+		text := v.text()
+		if (text != "" && text != noValue) || len(fd.Path) == 1 {
+			filled[fd.Path[0]] = true
+		}
 		if voted && (text == theirs[fd.Name] || text == "" && fd.free && !fd.voted) {
 			continue
 		}
-		value, given, err := fd.value(text)
+
+		value, present, err := fd.readValue(e, v)
 		if err != nil {
-			return "", refuseField(fd.Name, "%.60q is not %s", text, fd.Wants)
+			return "", err
 		}
-		if name := fd.Path[len(fd.Path)-1]; given {
+		name := fd.Path[len(fd.Path)-1]
+		if present {
 			fd.Parent(record)[name] = value
 		} else {
 			delete(fd.Parent(record), name)
 		}
 	}
-	a, err := f.json.reader.Known(e.Question, marshal(record))
-	if err != nil { // an object that was left empty may be meant as null
-		for name, some := range filled {
-			if !some && record[name] != nil {
-				record[name] = nil
-			}
+	return f.canonicalRecord(e.Question, record, filled)
+}
+
+// canonicalRecord checks a record against the schema. An object of which no field
+// was filled may be meant as null, or as left out.
+func (f *form) canonicalRecord(question string, record map[string]any, filled map[string]bool) (string, error) {
+	for _, fd := range f.fields {
+		key := fd.Path[0]
+		if filled[key] || record[key] == nil || !f.faultWithin(record, key) {
+			continue
 		}
-		a, err = f.json.reader.Known(e.Question, marshal(record))
+		object := record[key]
+		record[key] = nil
+		if f.faultWithin(record, key) {
+			delete(record, key)
+		}
+		if f.faultWithin(record, key) {
+			record[key] = object
+		}
 	}
+
+	a, err := f.json.reader.Known(question, marshal(record))
 	if err != nil {
-		return "", refuse("the record does not satisfy the schema; check that no field is missing or out of range")
+		return "", f.blame(record)
 	}
 	return a.Text, nil
 }
 
-// value returns a field's value for JSON, and false if it is to be left out.
-func (fd field) value(text string) (value any, given bool, err error) {
+// readField returns one field as it is read, spelled as in [form.values].
+func (f *form) readField(e store.Entry, fd field, text string) (string, error) {
+	value, _, err := fd.readValue(e, typedText(text))
+	if err != nil {
+		return "", err
+	}
+	return fd.spell(json.RawMessage(marshal(value))), nil
+}
+
+// readValue returns a field's value for JSON, and false if it is to be left out.
+func (fd field) readValue(e store.Entry, v typed) (value any, present bool, err error) {
+	text := v.text()
 	switch {
-	case text != "":
-		value, err = fd.Read(text)
-		return value, true, err
+	case isUntold(text):
+		return nil, false, refuseField(fd.Name,
+			"%s is no value; write %s if it has none, or say of the whole row that you cannot tell", text, noValue)
+	case text != "" && (text != noValue || slices.Contains(fd.Format.Choices, text)):
 	case fd.Nullable:
 		return nil, true, nil
 	case fd.List:
 		return []any{}, true, nil
+	default:
+		return "", fd.Format.Kind == answer.Text && fd.Format.Choices == nil, nil
 	}
-	return "", fd.Format.Kind == answer.Text && fd.Format.Choices == nil, nil
+
+	text, err = fd.plain(e, v)
+	if err != nil {
+		return nil, false, refuseField(fd.Name, "%v", err)
+	}
+	value, err = fd.Read(text)
+	if err != nil {
+		return nil, false, refuseField(fd.Name, "%.60q is not %s", v.text(), fd.Wants)
+	}
+	return value, true, nil
+}
+
+// plain is [typed.plain] for the field's value, or for each item of its list.
+func (fd field) plain(e store.Entry, v typed) (string, error) {
+	var own []string
+	for _, record := range answers(e.Result) {
+		own = append(own, fd.spell(fd.In(record)))
+	}
+	if !fd.List {
+		return v.plain(fd.Format, e.Question, own)
+	}
+
+	text := v.text()
+	if kind := fd.Format.Kind; kind != answer.Number && kind != answer.Date || slices.Contains(own, text) {
+		return text, nil
+	}
+	var items []string
+	for _, cell := range dataset.Items(v.cell) {
+		item, err := v.typing.Plain(fd.Format, e.Question, cell)
+		if err != nil {
+			return "", err
+		}
+		items = append(items, item)
+	}
+	return strings.Join(items, ";") + ";", nil
 }
 
 func marshal(value any) string {

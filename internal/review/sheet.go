@@ -3,37 +3,57 @@ package review
 import (
 	"context"
 	"fmt"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
+	"github.com/mirror/mirror/answer"
 	"github.com/mirror/mirror/internal/batch"
 	"github.com/mirror/mirror/internal/table"
-	"github.com/mirror/mirror/internal/term"
 )
 
 // The columns of a sheet for a reviewer. A record adds mirror_label.FIELD.
 const (
 	RowColumn   = "mirror_row"
 	LabelColumn = "mirror_label"
+	guessColumn = "mirror_answer" // only in the queue
 )
 
 // rowKey matches a cell of RowColumn. One cell holds the stage, the run and the
 // row, so that a sheet can be sorted, cut up and joined.
 var rowKey = regexp.MustCompile(`^(audit|queue)-([0-9a-f]+)-([1-9]\d{0,8})$`)
 
+// A key is a cell of RowColumn.
+type key struct {
+	stage Stage
+	run   string
+	row   int // from 0
+}
+
+func (k key) String() string { return fmt.Sprintf("%s-%s-%d", k.stage, k.run, k.row+1) }
+
+// parseKey returns the zero key for a text that is none.
+func parseKey(text string) key {
+	m := rowKey.FindStringSubmatch(strings.ToLower(strings.TrimSpace(text)))
+	if m == nil {
+		return key{}
+	}
+	row, _ := strconv.Atoi(m[3])
+	return key{Stage(m[1]), m[2], row - 1}
+}
+
 // Wants says what a label in a sheet is.
 func (r *Review) Wants() string {
 	if len(r.form.asked()) > 0 {
-		return "a record, in the columns " + LabelColumn + ".FIELD"
+		return "a record, in the columns " + LabelColumn + ".FIELD (" + noValue + " for no value)"
 	}
 	return r.form.whole.Wants
 }
 
 // Export writes the rows that are due to a sheet, each with an empty label. The
-// audit's have no vote. It will not write over labels that were never imported.
+// audit's have no vote. It replaces a file only as a [Guard] allows.
 func (r *Review) Export(ctx context.Context, path string) (Standing, error) {
 	s, err := r.Standing(ctx)
 	if err != nil {
@@ -42,29 +62,30 @@ func (r *Review) Export(ctx context.Context, path string) (Standing, error) {
 	if !slices.Contains([]string{".csv", ".tsv", ".xlsx"}, strings.ToLower(filepath.Ext(path))) {
 		return s, refuse("--export writes a sheet; end its name in .csv, .tsv or .xlsx")
 	}
-	if n := r.unsaved(ctx, path); n > 0 {
-		return s, refuse("%s holds %s that this review lacks; --import it first, or export to another name", path, term.Count(n, "label"))
-	}
+
 	columns := []string{RowColumn}
 	if s.Stage != Audit {
-		columns = append(columns, "mirror_answer", "mirror_confidence", "mirror_votes")
+		columns = append(columns, guessColumn, "mirror_confidence", "mirror_votes")
 	}
 	columns = append(columns, r.labelColumns()...)
-	w, err := table.Create(path, nil, r.part.Layout, columns)
+	w, err := StoredGuard(r.st, r.run).Destination(ctx, path, nil).Create(r.part.Layout, columns)
 	if err != nil {
 		return s, Refusal{err}
 	}
 	defer w.Close()
+
+	blanks := r.blankLabels()
 	for _, row := range s.due {
 		e, err := r.entry(ctx, row)
 		if err != nil {
 			return s, err
 		}
-		cells := make([]any, len(columns))
-		if cells[0] = fmt.Sprintf("%s-%s-%d", s.Stage, r.run.ID, row+1); s.Stage != Audit {
-			copy(cells[1:], []any{e.Result.Answer, e.Result.Confidence, batch.Votes(e.Result.Votes)})
+		cells := []any{key{s.Stage, r.run.ID, row}.String()}
+		if s.Stage != Audit {
+			votes := batch.Votes(e.Result.Votes)
+			cells = append(cells, table.Summary(e.Result.Answer), e.Result.Confidence, table.Summary(votes))
 		}
-		if err := w.Write(e.Row, nil, cells); err != nil {
+		if err := w.Write(e.Row, nil, append(cells, blanks...)); err != nil {
 			return s, err
 		}
 	}
@@ -79,18 +100,18 @@ func (r *Review) labelColumns() []string {
 	return columns
 }
 
-// unsaved counts the rows of a file, if it is a reviewer's sheet, that have a
-// label there and none here. One that has been corrected since is not missed.
-func (r *Review) unsaved(ctx context.Context, path string) int {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return 0
+// blankLabels returns an empty cell for each of labelColumns. But for numbers and
+// dates they are formatted as text, so that a workbook keeps 007 and 4/5 as typed.
+func (r *Review) blankLabels() []any {
+	blank := func(f answer.Format, list bool) table.Cell {
+		if !list && f.Scale == "" && (f.Kind == answer.Number || f.Kind == answer.Date) {
+			return table.Cell{}
+		}
+		return table.Cell{Format: table.TextFormat}
 	}
-	sheet, _ := r.scan(ctx, path, nil) // any other file is the user's to replace
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return len(slices.DeleteFunc(sheet.lines, func(l line) bool {
-		row, _, err := r.parseKey(l.key)
-		_, saved := r.labels[row]
-		return err == nil && saved
-	}))
+	cells := []any{blank(r.form.whole.format, false)}
+	for _, fd := range r.form.asked() {
+		cells = append(cells, blank(fd.Format, fd.List))
+	}
+	return cells
 }

@@ -42,8 +42,10 @@ func (f *fixture) take(r *Review, path string) Import {
 	f.Helper()
 	im, err := r.Import(f.Context(), path, nil)
 	must(f.T, err)
-	for i := range im.Refused {
-		im.Refused[i] = strings.TrimPrefix(im.Refused[i], path+", ")
+	for _, messages := range [][]string{im.Refused, im.Changes, im.Outdated, im.Readings} {
+		for i := range messages {
+			messages[i] = strings.TrimPrefix(messages[i], path+", ")
+		}
 	}
 	return im
 }
@@ -56,11 +58,13 @@ func TestSheetAsPeopleReturnIt(t *testing.T) {
 	equal(t, len(lines)-1, f.standing(r).Due)
 	for i, line := range lines[1:] {
 		equal(t, line[3], "")
-		if row, _ := strconv.Atoi(line[0]); i < 20 {
+		row, _ := strconv.Atoi(line[0])
+		if i < 20 {
 			line[3] = " " + strings.ToUpper(f.rows[row].truth)
 		}
 	}
-	lines[3][3], lines[10][3] = "?", "sales"
+	lines[3][3] = "?"
+	lines[10][3] = "sales"
 	twice := slices.Clone(lines[15])
 	twice[3] = "?"
 	lines = append(lines, lines[1], twice, []string{"", "", "audit-0000-1", "billing"}, []string{"", "", "", "billing"})
@@ -68,7 +72,7 @@ func TestSheetAsPeopleReturnIt(t *testing.T) {
 	f.save(path, ';', lines)
 
 	_, err := r.Export(t.Context(), path)
-	wantRefusal(t, err, "that this review lacks")
+	wantRefusal(t, err, "that the store lacks")
 	n := len(lines)
 	equal(t, f.take(r, path), Import{Added: 18, Empty: n - 25, Refused: []string{
 		`line 2: "" in mirror_row names no row; put back what --export wrote there`,
@@ -79,9 +83,14 @@ func TestSheetAsPeopleReturnIt(t *testing.T) {
 	s := f.standing(r)
 	equal(t, []int{s.Audited, s.Reviewed, s.Untold}, []int{9, 18, 1})
 
-	lines[n-10][3], lines[n-3][3] = "account", "billing"
+	lines[n-10][3] = "account"
+	lines[n-3][3] = "billing"
+	row := parseKey(lines[n-3][2]).row
+	change := fmt.Sprintf(`line %d: changed row %d from "?" to "billing"`, n-6, row+1)
 	f.save(path, ',', slices.Delete(lines, 1, 5))
-	equal(t, f.take(r, path), Import{Added: 2, Changed: 1, Same: 17, Empty: n - 25, Refused: []string{}})
+	equal(t, f.take(r, path), Import{
+		Added: 2, Changed: 1, Same: 17, Empty: n - 25, Refused: []string{}, Changes: []string{change},
+	})
 	equal(t, f.standing(r).Audited, 20)
 
 	f.save(path, ',', nil)
@@ -90,7 +99,7 @@ func TestSheetAsPeopleReturnIt(t *testing.T) {
 
 	f.work(r, Audit)
 	_, lines = f.export(r)
-	equal(t, lines[0], []string{"id", "message", "mirror_row", "mirror_answer", "mirror_confidence", "mirror_votes", "mirror_label"})
+	equal(t, strings.Join(lines[0][2:], " "), "mirror_row mirror_answer mirror_confidence mirror_votes mirror_label")
 	equal(t, []any{len(lines) - 1, lines[2][6]}, []any{f.standing(r).Queued, ""})
 }
 
@@ -102,43 +111,51 @@ const invoice = `{"type": "object", "required": ["vendor", "total", "paid", "tag
 	"$defs": {"bank": {"type": "object", "required": ["code"], "properties": {"code": {"type": "integer"}}}}}`
 
 func invoices(t *testing.T, n int) *fixture {
-	const record = `{"bank":{"code":7},"due":"2026-03-04","paid":true,"summary":"Paper.","tags":["goods"],"total":%v,"vendor":"Acme"}`
+	const record = `{"bank":{"code":7},"due":"2026-03-04","paid":true,"summary":"Paper.",` +
+		`"tags":["goods"],"total":%v,"vendor":"Acme"}`
 	rows := make([]row, n)
 	for i := range rows {
-		rows[i] = row{text: "Acme bills 1,200.50 for paper, due 4 March 2026. Paid to bank 7.", Result: voted(fmt.Sprintf(record, 1200.5), fmt.Sprintf(record, 120.05), 7)}
-		rows[i].Compared, rows[i].Free, rows[i].Fields = mirror.ComparedFields, []string{"/summary"}, map[string]float64{"/total": 0.7, "/vendor": 1}
+		rows[i].text = "Acme bills 1,200.50 for paper, due 4 March 2026. Paid to bank 7."
+		rows[i].Result = voted(fmt.Sprintf(record, 1200.5), fmt.Sprintf(record, 120.05), 7)
+		rows[i].Compared = mirror.ComparedFields
+		rows[i].Free = []string{"/summary"}
+		rows[i].Fields = map[string]float64{"/total": 0.7, "/vendor": 1}
 	}
-	return storeRun(t, mirror.Settings{Format: answer.Format{Kind: answer.JSON, Schema: json.RawMessage(invoice)}}, rows)
+	format := answer.Format{Kind: answer.JSON, Schema: json.RawMessage(invoice)}
+	return storeRun(t, mirror.Settings{Format: format}, rows)
 }
 
 func TestSheetOfRecords(t *testing.T) {
 	f := invoices(t, 8)
 	r := f.begin(store.Terms{})
 	path, lines := f.export(r)
-	equal(t, strings.Join(lines[0][3:], " "), "mirror_label mirror_label.vendor mirror_label.total mirror_label.paid mirror_label.tags mirror_label.due mirror_label.bank.code")
+	equal(t, strings.Join(lines[0][3:], " "), "mirror_label mirror_label.vendor mirror_label.total "+
+		"mirror_label.paid mirror_label.tags mirror_label.due mirror_label.bank.code")
 	due := f.standing(r).due
 	for i, cells := range []string{
 		"|ACME|1.200,50|Yes|Goods|04.03.2026|7",
 		"|Acme|1200,5|yes|goods||7",
-		"|Acme|12|no||25.03.2026|",
+		"|Acme|12|no|-|25.03.2026|",
 		"?||||||",
 		"|Acme|many|yes|goods||7",
 		"|Acme||yes|goods||7",
-		`{"vendor": "Acme", "total": 1200.5, "paid": true, "tags": ["goods"], "due": "2026-03-04", "bank": {"code": 7}}||||||`,
+		`{"vendor": "Acme", "total": 1200.5, "paid": true, "tags": ["goods"], ` +
+			`"due": "2026-03-04", "bank": {"code": 7}}||||||`,
 	} {
 		copy(lines[i+1][3:], strings.Split(cells, "|"))
 	}
 	f.save(path, ';', lines)
 	equal(t, f.take(r, path).Refused, []string{
 		`line 6: total: "many" is not a number`,
-		"line 7: the record does not satisfy the schema; check that no field is missing or out of range",
+		"line 7: total: it is empty; fill it in, or write - if it has no value",
 	})
 	var agrees []bool
 	for _, row := range due[:7] {
 		agrees = append(agrees, r.labels[row].Agrees)
 	}
 	equal(t, agrees, []bool{true, false, false, false, false, false, true}) // a field left out is no agreement
-	equal(t, r.labels[due[2]].Answer, `{"bank":null,"due":"2026-03-25","paid":false,"summary":"Paper.","tags":[],"total":12,"vendor":"Acme"}`)
+	equal(t, r.labels[due[2]].Answer,
+		`{"bank":null,"due":"2026-03-25","paid":false,"summary":"Paper.","tags":[],"total":12,"vendor":"Acme"}`)
 
 	a, err := r.Accuracy(t.Context())
 	must(t, err)
@@ -150,6 +167,7 @@ func TestSheetOfRecords(t *testing.T) {
 }
 
 func TestLabelsOfEachKind(t *testing.T) {
+	set := answer.Format{Choices: teams, Multi: true}
 	for _, c := range []struct {
 		format           answer.Format
 		vote, typed, got string // got is empty for a refusal
@@ -162,9 +180,9 @@ func TestLabelsOfEachKind(t *testing.T) {
 		{answer.Format{Kind: answer.Date}, "2026-03-04", "4 March 2026", "2026-03-04", true},
 		{answer.Format{Scale: "1-5"}, "4", "4/5", "4", true},
 		{answer.Format{Scale: "1-5"}, "4", "6", "", false},
-		{answer.Format{Choices: teams, Multi: true}, `["billing","account"]`, "Account; billing", `["billing","account"]`, true},
-		{answer.Format{Choices: teams, Multi: true}, `["billing"]`, "None", "[]", false},
-		{answer.Format{Choices: teams, Multi: true}, `["billing"]`, "billing, sales", "", false},
+		{set, `["billing","account"]`, "Account; billing", `["billing","account"]`, true},
+		{set, `["billing"]`, "None", "[]", false},
+		{set, `["billing"]`, "billing, sales", "", false},
 		{answer.Format{Kind: answer.JSON}, `{"a":1,"b":"x"}`, `{"b": "X", "a": 1.0}`, `{"a":1,"b":"X"}`, true},
 		{answer.Format{Kind: answer.JSON}, `{"a":1,"b":"x"}`, `{"b": "x"}`, `{"b":"x"}`, false},
 	} {
@@ -172,7 +190,8 @@ func TestLabelsOfEachKind(t *testing.T) {
 		must(t, err)
 		e := store.Entry{Result: mirror.Result{Answer: c.vote}}
 		must(t, form.see(e.Result))
-		if got, err := form.read(e, c.typed, nil); got != c.got || (err != nil) != (got == "") || form.same(e, got) != c.agrees {
+		got, err := form.read(e, c.typed, nil)
+		if got != c.got || (err != nil) != (got == "") || form.same(e, got) != c.agrees {
 			t.Errorf("%+v: read %q, %v; agrees: %v", c, got, err, form.same(e, got))
 		}
 	}

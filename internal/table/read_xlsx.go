@@ -82,6 +82,9 @@ func (r *Reader) startWorkbook(file *io.SectionReader) error {
 		}
 	}
 	r.Layout.Sheet = chosen.name
+	r.Unread = len(used) > 1 || slices.ContainsFunc(z.File, func(f *zip.File) bool {
+		return strings.Contains(strings.ToLower(f.Name), "comments")
+	})
 	if len(used) > 1 {
 		others := slices.DeleteFunc(used, func(name string) bool { return name == chosen.name })
 		r.Notes = append(r.Notes, fmt.Sprintf("%s: read the sheet %q, and left out %.200q", r.Name, chosen.name, others))

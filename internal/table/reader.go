@@ -25,6 +25,8 @@ type Reader struct {
 	Layout Layout
 	// Notes are choices made in reading that the user should hear of.
 	Notes []string
+	// Unread says that a workbook holds more than the rows: other sheets, or comments.
+	Unread bool
 
 	dialect Dialect
 	wanted  map[string]bool     // folded names that mark the header

@@ -17,6 +17,15 @@ import (
 // sheetCell is the most UTF-16 units in a workbook's cell.
 const sheetCell = excelize.TotalCellChars
 
+// A Summary is an added cell that a workbook may cut to fit, with a mark that
+// says so. Any other text that is too long for it is an error.
+type Summary string
+
+const cutMark = "… [cut to fit the cell]"
+
+// TextFormat is the [Cell.Format] under which a spreadsheet keeps what is typed as it is.
+const TextFormat = "@"
+
 func fitsSheet(in Layout) error {
 	switch {
 	case in.LongLine > 0:
@@ -82,7 +91,12 @@ func (e *sheetEncoder) write(row Row, _ any, added []any) error {
 		if i < len(e.cols.kept) {
 			return fitsSheet(Layout{LongLine: row.Line})
 		}
-		cells[i].Text = strings.ToValidUTF8(c.Text[:sheetCell-1], "") + "…"
+		at := i - len(e.cols.kept)
+		if _, ok := added[at].(Summary); !ok {
+			return fmt.Errorf("%s for line %d of the input is longer than the %d characters that a workbook allows; "+
+				"write .csv or .jsonl instead, which costs no new call", e.cols.added[at], row.Line, sheetCell)
+		}
+		cells[i].Text = strings.ToValidUTF8(c.Text[:sheetCell-len(cutMark)], "") + cutMark
 	}
 	return e.row(cells, 0)
 }
@@ -92,7 +106,7 @@ func (e *sheetEncoder) row(cells []Cell, plainStyle int) (err error) {
 	b := &e.buf
 	fmt.Fprintf(b, `<row r="%d">`, e.rows)
 	for i, c := range cells {
-		if c.Text == "" {
+		if c.Text == "" && c.Format != TextFormat {
 			continue
 		}
 		style, ok := e.styles[c.Format]
@@ -105,6 +119,8 @@ func (e *sheetEncoder) row(cells []Cell, plainStyle int) (err error) {
 		name, _ := excelize.CoordinatesToCellName(i+1, e.rows) // MaxColumns leaves room
 		fmt.Fprintf(b, `<c r="%s" s="%d"`, name, max(style, plainStyle))
 		switch {
+		case c.Text == "":
+			b.WriteString("/>")
 		case c.Kind == Bool && c.Text == "true":
 			b.WriteString(` t="b"><v>1</v></c>`)
 		case c.Kind == Bool:

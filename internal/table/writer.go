@@ -50,6 +50,19 @@ type encoder interface {
 // a table gains. Results that the input holds from an earlier run are left out.
 // Create fails if the format could not hold the input.
 func Create(path string, stdout io.Writer, in Layout, added []string) (*Writer, error) {
+	return Destination{Path: path, Stdout: stdout}.Create(in, added)
+}
+
+// A Destination is where output goes, and on what terms if that is a file.
+type Destination struct {
+	Path   string
+	Stdout io.Writer
+	File   atomicfile.Options
+}
+
+// Create is [Create] for the destination.
+func (d Destination) Create(in Layout, added []string) (*Writer, error) {
+	path, stdout := d.Path, d.Stdout
 	ext, toStdout := strings.ToLower(filepath.Ext(path)), path == "" || path == "-"
 	w := &Writer{Added: added, in: in, live: toStdout || atomicfile.IsStream(path)}
 	switch {
@@ -64,7 +77,7 @@ func Create(path string, stdout io.Writer, in Layout, added []string) (*Writer, 
 	}
 	var err error
 	if !toStdout {
-		if w.file, err = atomicfile.Create(path); err != nil {
+		if w.file, err = d.File.Create(path); err != nil {
 			return nil, err
 		}
 		stdout = w.file
@@ -90,7 +103,8 @@ func (w *Writer) begin() (err error) {
 }
 
 // Write writes a row. In JSON it gains result, under "mirror". In a table it
-// gains cells, one for each added column: any value that JSON can hold.
+// gains cells, one for each added column: a [Cell], a [Summary], or any value that
+// JSON can hold.
 func (w *Writer) Write(row Row, result any, cells []any) error {
 	if err := w.begin(); err != nil {
 		return err
@@ -167,6 +181,10 @@ func (c columns) cells(row Row, added []any) []Cell {
 		}
 	}
 	for _, v := range added {
+		if cell, ok := v.(Cell); ok {
+			cells = append(cells, cell)
+			continue
+		}
 		value, _ := json.Marshal(v) // NaN leaves the cell empty
 		cells = append(cells, CellOf(gjson.ParseBytes(value)))
 	}

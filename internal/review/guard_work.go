@@ -1,0 +1,343 @@
+package review
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/mirror/mirror/internal/store"
+	"github.com/mirror/mirror/internal/table"
+	"github.com/mirror/mirror/internal/term"
+)
+
+const otherName = "give another name, or remove the file if you no longer need it"
+
+// checkWork refuses to replace a file if a person's work would go with it.
+func (g *Guard) checkWork(ctx context.Context, path string) error {
+	info, err := os.Stat(path)
+	if err != nil || !info.Mode().IsRegular() || info.Size() == 0 {
+		return nil
+	}
+
+	s, err := readWorked(ctx, path)
+	switch {
+	case ctx.Err() != nil:
+		return context.Cause(ctx)
+	case err != nil && mayBeSheet(path):
+		return refuse("%s is not replaced, since it may hold labels and cannot be read (%v); %s", path, err, otherName)
+	case err != nil || s.in == nil:
+		return nil
+	case s.in.Unread:
+		return refuse("%s has gained other sheets or comments, which would be lost; %s", path, otherName)
+	case findColumn(s.in.Layout, RowColumn) >= 0:
+		return g.checkLabels(ctx, s)
+	}
+
+	if err := checkAdded(s, addedColumns(s.in.Layout)); err != nil {
+		return err
+	}
+	if isReviewed(s.in.Layout, s.rows) {
+		return g.checkFinals(ctx, s)
+	}
+	return nil
+}
+
+// readWorked reads a file that mirror wrote, if people may have worked in it
+// since. For any other it returns the zero sheet.
+func readWorked(ctx context.Context, path string) (sheet, error) {
+	in, err := table.Open(path, nil, []string{RowColumn, LabelColumn, guessColumn, finalColumn, sourceColumn})
+	if err != nil {
+		return sheet{}, err
+	}
+	defer in.Close()
+
+	// The keys of JSON are known only after a row.
+	first, err := in.Next()
+	if errors.Is(err, io.EOF) {
+		return sheet{}, nil
+	}
+	if err != nil {
+		return sheet{}, err
+	}
+	whole := findColumn(in.Layout, RowColumn) >= 0 || isReviewed(in.Layout, []table.Row{first})
+	ours := slices.ContainsFunc(in.Layout.Columns, in.Layout.IsResult)
+	if !whole && (!ours || in.Layout.Objects) {
+		return sheet{}, nil
+	}
+
+	// Results may be many, so of those only a row with an addition is kept.
+	s := sheet{in, []table.Row{first}}
+	if whole {
+		rest, err := readRows(ctx, in)
+		s.rows = append(s.rows, rest...)
+		return s, err
+	}
+	for ctx.Err() == nil && checkAdded(s, addedColumns(in.Layout)) == nil {
+		s.rows[0], err = in.Next()
+		if errors.Is(err, io.EOF) {
+			break
+		}
+		if err != nil {
+			return s, err
+		}
+	}
+	return s, nil
+}
+
+// mayBeSheet reports whether a file that cannot be read may hold labels, going
+// by its name and its first bytes.
+func mayBeSheet(path string) bool {
+	if slices.Contains([]string{".csv", ".tsv", ".xlsx", ".xls", ".ods"}, strings.ToLower(filepath.Ext(path))) {
+		return true
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return true
+	}
+	defer file.Close()
+
+	head, _ := io.ReadAll(io.LimitReader(file, 64<<10))
+	return slices.ContainsFunc([]string{LabelColumn, finalColumn, `"source":"` + sourceReview}, func(mark string) bool {
+		return bytes.Contains(head, []byte(mark))
+	})
+}
+
+// addedColumns returns the columns that a person has added to a table of results:
+// those for labels, and any after the first of mirror's, which it writes last.
+func addedColumns(l table.Layout) (added []int) {
+	results := false
+	for i, name := range l.Columns {
+		results = results || l.IsResult(name)
+		isLabel := strings.HasPrefix(table.Fold(name), table.Fold(LabelColumn))
+		if isLabel || results && !l.IsResult(name) && !l.Objects {
+			added = append(added, i)
+		}
+	}
+	return added
+}
+
+// checkAdded refuses a sheet that holds anything in some columns.
+func checkAdded(s sheet, columns []int) error {
+	for _, row := range s.rows {
+		for i, cell := range s.in.Layout.Pick(row, columns) {
+			if !cell.Blank() {
+				return refuseNote(s, row, columns[i])
+			}
+		}
+	}
+	return nil
+}
+
+func refuseNote(s sheet, row table.Row, column int) error {
+	return refuse("%s: %.40q in the column %q is not in the store, and would be lost; %s",
+		s.in.Where(row.Line), cellAt(s.in.Layout, row, column).String(), s.in.Layout.Columns[column], otherName)
+}
+
+// checkLabels refuses a reviewer's sheet that holds a label which its row has
+// never had, or anything else that --export did not write.
+func (g *Guard) checkLabels(ctx context.Context, s sheet) error {
+	lr, err := g.lineReader(ctx, s)
+	if err != nil {
+		return err
+	}
+	if lr == nil {
+		if checkAdded(s, addedColumns(s.in.Layout)) != nil {
+			return refuse("%s is a reviewer's sheet that has been filled in; %s", s.in.Name, otherName)
+		}
+		return nil
+	}
+
+	unsaved := 0
+	for _, row := range lr.rows {
+		if !lr.labelled(row) {
+			continue
+		}
+		l, err := lr.read(ctx, row)
+		if err != nil && !errors.As(err, new(Refusal)) {
+			return err
+		}
+		if err != nil || lr.past.times(l.label.Row, l.label.Answer) == 0 {
+			unsaved++
+		}
+	}
+	if unsaved > 0 {
+		return refuse("%s holds %s that the store lacks; 'mirror review %s --import' takes them, or give another name",
+			s.in.Name, term.Count(unsaved, "label"), lr.review.run.ID)
+	}
+	return lr.checkNotes(ctx)
+}
+
+// lineReader returns a reader for the review that a sheet came from, or nil if
+// the store has none that the sheet fits.
+func (g *Guard) lineReader(ctx context.Context, s sheet) (*lineReader, error) {
+	named := map[string]bool{}
+	column := findColumn(s.in.Layout, RowColumn)
+	for _, row := range s.rows {
+		named[parseKey(cellAt(s.in.Layout, row, column).Text).run] = true
+	}
+	reviews, err := g.reviews(ctx, func(run store.Run) bool { return named[run.ID] })
+	if err != nil || reviews == nil {
+		return nil, err
+	}
+
+	lr, err := reviews[0].newLineReader(ctx, s)
+	if errors.As(err, new(Refusal)) {
+		return nil, nil
+	}
+	return lr, err
+}
+
+// reviews opens those of the stored runs that pick takes.
+func (g *Guard) reviews(ctx context.Context, pick func(store.Run) bool) (reviews []*Review, err error) {
+	if g.st == nil {
+		return nil, nil
+	}
+	runs, err := g.st.Runs(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for _, run := range runs {
+		if !pick(run) {
+			continue
+		}
+		r, err := Open(ctx, g.st, run)
+		if err != nil {
+			return nil, err
+		}
+		if r != nil {
+			reviews = append(reviews, r)
+		}
+	}
+	return reviews, nil
+}
+
+// checkNotes refuses a reviewer's sheet that has been written in outside its labels.
+func (lr *lineReader) checkNotes(ctx context.Context) error {
+	layout := lr.in.Layout
+	var added []int
+	for i, name := range layout.Columns {
+		if !layout.IsResult(name) && !slices.Contains(lr.own, i) && i != lr.key && !slices.Contains(lr.labels, i) {
+			added = append(added, i)
+		}
+	}
+	if err := checkAdded(lr.sheet, added); err != nil {
+		return err
+	}
+
+	for _, row := range lr.rows {
+		e, _, err := lr.entry(ctx, row)
+		if err != nil && !errors.As(err, new(Refusal)) {
+			return err
+		}
+		was := lr.review.part.Layout.Pick(e.Row, lr.input)
+		for i, now := range layout.Pick(row, lr.own) {
+			if !now.Blank() && !table.Alike(was[i], now) {
+				return refuseNote(lr.sheet, row, lr.own[i])
+			}
+		}
+		if !cellAt(layout, row, lr.guess).Blank() && !lr.showsGuess(row, e) {
+			return refuseNote(lr.sheet, row, lr.guess)
+		}
+	}
+	return nil
+}
+
+// isReviewed reports whether rows are those of [Review.WriteFinal].
+func isReviewed(l table.Layout, rows []table.Row) bool {
+	return findColumn(l, finalColumn) >= 0 || gjson.Get(rows[0].Object, "mirror.source").Exists()
+}
+
+// checkFinals refuses a reviewed sheet, unless the store holds all that is in it,
+// and what replaces it is the same review or a finished one.
+func (g *Guard) checkFinals(ctx context.Context, s sheet) error {
+	if g.writer == nil {
+		return refuse("%s is a reviewed sheet, and what would replace it is not; %s", s.in.Name, otherName)
+	}
+	lacks := g.writer.checkHolds(ctx, s)
+	if !errors.As(lacks, new(Refusal)) {
+		return lacks
+	}
+
+	standing, err := g.writer.Standing(ctx)
+	if err != nil {
+		return err
+	}
+	others, err := g.reviews(ctx, func(run store.Run) bool {
+		return standing.Queued == 0 && run.ID != g.writer.run.ID && run.Rows() == len(s.rows)
+	})
+	if err != nil || slices.ContainsFunc(others, func(r *Review) bool { return r.checkHolds(ctx, s) == nil }) {
+		return err
+	}
+	return lacks
+}
+
+// checkHolds refuses a reviewed sheet unless this review could have written it,
+// now or earlier.
+func (r *Review) checkHolds(ctx context.Context, s sheet) error {
+	layout := s.in.Layout
+	if len(s.rows) != r.part.Rows {
+		return refuse("%s is a reviewed sheet of other rows; %s", s.in.Name, otherName)
+	}
+	past, err := r.history(ctx)
+	if err != nil {
+		return err
+	}
+	input, own := pairColumns(r.part.Layout, layout)
+
+	for e, err := range r.st.Entries(ctx, r.run.ID, 0, store.Brief) {
+		if err != nil {
+			return err
+		}
+		row := s.rows[e.Index]
+		was := r.part.Layout.Pick(e.Row, input)
+		for i, now := range layout.Pick(row, own) {
+			if !now.Blank() && !table.Alike(was[i], now) {
+				return refuseNote(s, row, own[i])
+			}
+		}
+		if !r.couldWrite(layout, row, e.Result.Answer, past[e.Index]) {
+			return refuse("%s: this final answer is not in the review of run %s, and would be lost; %s",
+				s.in.Where(row.Line), r.run.ID, otherName)
+		}
+	}
+
+	var added []int
+	for i, name := range layout.Columns {
+		if !layout.IsResult(name) && !slices.Contains(own, i) {
+			added = append(added, i)
+		}
+	}
+	return checkAdded(s, added)
+}
+
+// couldWrite reports whether the final answer in a row of a reviewed sheet is
+// empty, or comes from the vote or one of the labels, as its source says.
+func (r *Review) couldWrite(l table.Layout, row table.Row, vote string, labels []string) bool {
+	final := cellAt(l, row, findColumn(l, finalColumn))
+	source := cellAt(l, row, findColumn(l, sourceColumn)).Text
+	if l.Objects {
+		final = table.CellOf(gjson.Get(row.Object, "mirror.final"))
+		source = gjson.Get(row.Object, "mirror.source").Str
+	}
+
+	candidates := append([]string{""}, labels...)
+	if source == sourceVote {
+		candidates = append(candidates, vote)
+	}
+	return slices.ContainsFunc(candidates, func(given string) bool {
+		for _, fd := range r.form.fields {
+			cell := cellAt(l, row, slices.Index(l.Columns, finalColumn+"."+fd.Name))
+			if !cell.Blank() && !table.Alike(table.CellOf(gjson.ParseBytes(fd.In(given))), cell) {
+				return false
+			}
+		}
+		return table.Alike(table.Cell{Text: given}, final)
+	})
+}
