@@ -62,11 +62,7 @@ func (f *batchFlags) check() error {
 
 // checkPrices refuses --max-cost where the cost of the tasks' calls cannot be known.
 func (f *batchFlags) checkPrices(tasks ...*task.Task) error {
-	prices := task.PricesOf(tasks...)
-	if f.flags.Changed("input-price") != f.flags.Changed("output-price") {
-		delete(prices, task.AnyModel)
-	}
-	if name := prices.Blind(tasks...); f.budget.MaxCost > 0 && name != "" {
+	if name := task.Blind(tasks...); f.budget.MaxCost > 0 && name != "" {
 		return usagef("--max-cost needs the model's prices; give --price %s=IN,OUT, or --input-price and --output-price, each for a million tokens", name)
 	}
 	return nil

@@ -44,17 +44,60 @@ func (p Prices) With(others Prices) Prices {
 	return all
 }
 
-// PricesOf returns the prices of checked tasks and their second tasks. An earlier task's win.
-func PricesOf(tasks ...*Task) (all Prices) {
+// PricesOf returns the prices of checked tasks and their second tasks. A price by
+// name wins, and then an earlier task's. A task's AnyPrice is for its own models.
+func PricesOf(tasks ...*Task) Prices {
+	all := namedPrices(tasks)
+	tasks = withNext(tasks)
+	shared := !slices.ContainsFunc(tasks, func(t *Task) bool { return t.AnyPrice != tasks[0].AnyPrice })
 	for _, t := range tasks {
-		if t.AnyPrice != (provider.Price{}) {
-			all = Prices{AnyModel: t.AnyPrice}.With(all)
+		if t.AnyPrice == (provider.Price{}) {
+			continue
 		}
-		if all = t.Prices.With(all); t.Next != nil {
-			all = PricesOf(t.Next).With(all)
+		if shared {
+			return Prices{AnyModel: t.AnyPrice}.With(all)
+		}
+		for _, spec := range t.Alone().Specs() {
+			if _, known := all.Of(spec); !known {
+				all = all.With(Prices{spec.String(): t.AnyPrice})
+			}
 		}
 	}
 	return all
+}
+
+// namedPrices returns the prices that checked tasks give by a model's name.
+func namedPrices(tasks []*Task) (all Prices) {
+	for _, t := range withNext(tasks) {
+		all = t.Prices.With(all)
+	}
+	return all
+}
+
+// withNext returns checked tasks, each followed by its second task.
+func withNext(tasks []*Task) (all []*Task) {
+	for _, t := range tasks {
+		all = append(all, t)
+		if t.Next != nil {
+			all = append(all, t.Next)
+		}
+	}
+	return all
+}
+
+// inheritPrices gives a second task the prices of the first. Its own input-price
+// and output-price stay, and are not mixed with those of another model.
+func (t *Task) inheritPrices(first *Task) {
+	t.Prices = t.Prices.With(first.Prices)
+	if t.Given("input-price") || t.Given("output-price") {
+		return
+	}
+	t.AnyPrice = first.AnyPrice
+	for _, name := range []string{"input-price", "output-price"} {
+		if first.Given(name) {
+			t.mark(name, first.given[name])
+		}
+	}
 }
 
 // lacks returns the names of the models of checked tasks that may cost money,
@@ -71,17 +114,35 @@ func (p Prices) lacks(tasks ...*Task) (names []string) {
 	return names
 }
 
-// Blind returns the name of a model for want of whose price a limit on the
-// tasks' cost would not hold, or "".
-func (p Prices) Blind(tasks ...*Task) string {
-	if names := p.lacks(tasks...); names != nil {
+// Blind returns the name of a model for want of whose price a limit on the cost
+// of checked tasks would not hold, or "". Half a price, for input or output, is none.
+func Blind(tasks ...*Task) string {
+	named := namedPrices(tasks)
+	for _, t := range withNext(tasks) {
+		if t.Given("input-price") == t.Given("output-price") {
+			continue
+		}
+		if names := named.lacks(t.Alone()); names != nil {
+			return names[0]
+		}
+	}
+
+	all := PricesOf(tasks...)
+	if names := all.lacks(tasks...); names != nil {
 		return names[0]
 	}
-	costs := func(spec models.Spec) bool { _, known := p.Of(spec); return known || spec.Charges() }
-	if !slices.ContainsFunc(tasks, func(t *Task) bool { return slices.ContainsFunc(t.Specs(), costs) }) {
-		return tasks[0].Voters[0].Short()
+	for _, t := range withNext(tasks) {
+		prices := all
+		if t.Given("input-price") != t.Given("output-price") {
+			prices = named
+		}
+		for _, spec := range t.Alone().Specs() {
+			if _, known := prices.Of(spec); known || spec.Charges() {
+				return ""
+			}
+		}
 	}
-	return ""
+	return tasks[0].Voters[0].Short() // nothing costs money, so the limit would never be reached
 }
 
 // Gap tells the user which models the costs leave out, if there are prices and they lack some.
@@ -90,7 +151,8 @@ func (p Prices) Gap(tasks ...*Task) string {
 	if len(p) == 0 || names == nil {
 		return ""
 	}
-	return "Costs leave out " + strings.Join(names, ", ") + "; to count them, give --price " + names[0] + "=IN,OUT."
+	all := strings.Join(names, ", ")
+	return fmt.Sprintf("Costs leave out %s; to count them, give --price %s=IN,OUT.", all, names[0])
 }
 
 const priceForm = "MODEL=IN,OUT[,CACHED], each for a million tokens, as in openai/NAME=0.5,2"
@@ -141,7 +203,8 @@ func (t *Task) setPrice(name string, numbers []string) error {
 		}
 		given[i] = &x
 	}
-	t.Prices = t.Prices.With(Prices{name: {Input: *given[0], Output: *given[1], Cached: given[2], CacheWrite: given[3]}})
+	price := provider.Price{Input: *given[0], Output: *given[1], Cached: given[2], CacheWrite: given[3]}
+	t.Prices = t.Prices.With(Prices{name: price})
 	return nil
 }
 
@@ -155,7 +218,8 @@ func amount(field func(*Task) *float64) Type {
 	})
 }
 
-var hedge = scalar("string", "auto, or a time such as 5s", func(t *Task) **provider.HedgeConfig { return &t.Calls.Hedge },
+var hedge = scalar("string", "auto, or a time such as 5s",
+	func(t *Task) **provider.HedgeConfig { return &t.Calls.Hedge },
 	func(text string) (*provider.HedgeConfig, error) {
 		switch after, err := time.ParseDuration(text); {
 		case strings.EqualFold(text, "off"):

@@ -51,3 +51,29 @@ func TestWaysToWritePrices(t *testing.T) {
 		t.Errorf("a flag for one model left %v", got)
 	}
 }
+
+func TestEachTaskPricesItsOwnModels(t *testing.T) {
+	priced := func(model, price string) *task.Task {
+		given := new(task.Task)
+		_ = given.Set("model", model)
+		if price != "" {
+			_ = given.Set("input-price", price)
+			_ = given.Set("output-price", price)
+		}
+		checked, err := given.Check()
+		if err != nil {
+			t.Fatal(err)
+		}
+		return checked
+	}
+	cheap, dear := priced("openai/cheap", "1"), priced("openai/dear", "50")
+	if got, _ := task.PricesOf(cheap, dear).Of(dear.Voters[0]); got.Output != 50 {
+		t.Errorf("the dear model costs %v", got)
+	}
+	if got := task.Blind(cheap, dear); got != "" {
+		t.Errorf("%s lacks a price", got)
+	}
+	if got := task.Blind(cheap, priced("openai/unpriced", "")); got != "openai/unpriced" {
+		t.Errorf("%q lacks a price, want openai/unpriced", got)
+	}
+}

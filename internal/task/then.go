@@ -50,7 +50,7 @@ func (t *Task) checkNext() (*Task, error) {
 	if spec.Provider == models.Replay && !IsFile(t.Onward) {
 		next.Method = mirror.MethodSelf
 	}
-	next.Prices, next.AnyPrice = next.Prices.With(t.Prices), t.AnyPrice
+	next.inheritPrices(t)
 	return next.Check()
 }
 
