@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -28,7 +29,9 @@ func (a *app) runsCommand() *cobra.Command {
 		Short: "List, show, export and remove stored runs",
 		Long:  `Work with stored runs. RUN is an ID from 'mirror runs list', its first characters, or "last".`,
 		Args:  cobra.NoArgs,
-		RunE:  f.withStore(func(ctx context.Context, st *store.Store, _ []string) error { return a.listRuns(ctx, f, st) }),
+		RunE: f.withStore(func(ctx context.Context, st *store.Store, _ []string) error {
+			return a.listRuns(ctx, f, st)
+		}),
 	}
 	f.register(cmd.PersistentFlags())
 	cmd.PersistentFlags().BoolVar(&f.json, "json", false, "print JSON")
@@ -43,8 +46,11 @@ func (a *app) runsCommand() *cobra.Command {
 	return cmd
 }
 
+// A runE is what a command does with its arguments.
+type runE = func(*cobra.Command, []string) error
+
 // withStore makes a command of a function of the open store.
-func (f *runsFlags) withStore(do func(context.Context, *store.Store, []string) error) func(*cobra.Command, []string) error {
+func (f *runsFlags) withStore(do func(context.Context, *store.Store, []string) error) runE {
 	return func(cmd *cobra.Command, args []string) error {
 		st, err := f.openStore(cmd.Context(), f.notify)
 		if err != nil {
@@ -60,7 +66,7 @@ func (f *runsFlags) withStore(do func(context.Context, *store.Store, []string) e
 }
 
 // withRun is withStore for a command whose first argument is a run.
-func (f *runsFlags) withRun(do func(context.Context, *store.Store, store.Run, []string) error) func(*cobra.Command, []string) error {
+func (f *runsFlags) withRun(do func(context.Context, *store.Store, store.Run, []string) error) runE {
 	return f.withStore(func(ctx context.Context, st *store.Store, args []string) error {
 		run, err := st.Run(ctx, args[0])
 		if err != nil {
@@ -102,18 +108,23 @@ func (a *app) listRuns(ctx context.Context, f *runsFlags, st *store.Store) error
 	listed := make([]listedRun, len(runs))
 	rows := make([][]string, len(runs))
 	for i, run := range runs {
-		r := listedRun{ID: run.ID, Command: run.Command, Status: run.Status, Created: run.Created, Updated: run.Updated, Rows: run.Rows()}
+		r := listedRun{
+			ID: run.ID, Command: run.Command, Status: run.Status,
+			Created: run.Created, Updated: run.Updated, Rows: run.Rows(),
+		}
 		if r.Counts, err = st.Count(ctx, run.ID); err != nil {
 			return err
 		}
 		for _, p := range run.Parts {
-			r.Datasets, r.Methods = addNew(r.Datasets, p.Dataset), addNew(r.Methods, p.Label)
+			r.Datasets = addNew(r.Datasets, p.Dataset)
+			r.Methods = addNew(r.Methods, p.Label)
 			for _, m := range p.Models {
 				r.Models = addNew(r.Models, m.Name)
 			}
 		}
 		cell := func(names []string) string { return term.Clip(strings.Join(names, ", "), 44) }
-		listed[i], rows[i] = r, []string{
+		listed[i] = r
+		rows[i] = []string{
 			r.ID, r.Updated.Format("2006-01-02 15:04"), r.Command, statusInWords(r.Status, r.Counts),
 			term.Int(r.Done) + "/" + term.Int(r.Rows), cell(r.Datasets), cell(r.Methods), cell(r.Models),
 		}
@@ -124,7 +135,8 @@ func (a *app) listRuns(ctx context.Context, f *runsFlags, st *store.Store) error
 	case len(runs) == 0:
 		a.notef("No runs yet; 'mirror run FILE' makes one.")
 	default:
-		a.out.Printf("%s", a.out.Table([]string{"RUN", "WHEN", "COMMAND", "STATUS", "ROWS", "DATA", "METHOD", "MODEL"}, rows, 4))
+		header := []string{"RUN", "WHEN", "COMMAND", "STATUS", "ROWS", "DATA", "METHOD", "MODEL"}
+		a.out.Printf("%s", a.out.Table(header, rows, 4))
 	}
 	return nil
 }
@@ -148,18 +160,27 @@ func (a *app) removeCommand(f *runsFlags) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "rm RUN...",
 		Short: "Remove runs and their results",
-		Long:  "Remove runs, with their results and reviews. It asks before it removes a person's labels.\nThe replies stay in the journal, to be reused, unless --replies is given.",
-		Args:  runArgs(1000),
+		Long: `Remove runs, with their results and reviews. It asks before it removes a person's labels.
+The replies stay in the journal, to be reused, unless --replies is given. That removes every
+reply that no remaining run needs, and may be given without a RUN.`,
+		Args: func(cmd *cobra.Command, args []string) error {
+			if replies && len(args) == 0 {
+				return nil
+			}
+			return runArgs(1000)(cmd, args)
+		},
 		RunE: f.withStore(func(ctx context.Context, st *store.Store, args []string) error {
 			return a.removeRuns(ctx, f, st, args, replies, yes)
 		}),
 	}
-	cmd.Flags().BoolVar(&replies, "replies", false, "also remove the replies that the runs paid for")
+	cmd.Flags().BoolVar(&replies, "replies", false, "also remove the replies that no remaining run needs")
 	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "do not ask before removing a person's labels")
 	return cmd
 }
 
-func (a *app) removeRuns(ctx context.Context, f *runsFlags, st *store.Store, names []string, withReplies, yes bool) error {
+func (a *app) removeRuns(
+	ctx context.Context, f *runsFlags, st *store.Store, names []string, withReplies, yes bool,
+) error {
 	runs := map[string]store.Run{}
 	for _, name := range names { // all are found before any is removed
 		run, err := st.Run(ctx, name)
@@ -173,24 +194,27 @@ func (a *app) removeRuns(ctx context.Context, f *runsFlags, st *store.Store, nam
 		}
 		runs[run.ID] = run
 	}
-	var replies int64
+
 	for _, run := range runs {
 		if err := f.withdraw(ctx, st, run); err != nil {
 			return err
-		}
-		if withReplies {
-			n, err := st.RemoveReplies(run.ID)
-			if err != nil {
-				return err
-			}
-			replies += n
 		}
 		if err := st.Remove(run.ID); err != nil {
 			return err
 		}
 	}
+	var replies int64
+	if withReplies {
+		var err error
+		replies, err = st.RemoveReplies(ctx)
+		if err != nil {
+			return fmt.Errorf("%w; 'mirror runs rm --replies' finishes the removal", err)
+		}
+	}
+
 	if f.json {
-		return a.out.JSON(map[string]any{"removed": slices.Sorted(maps.Keys(runs)), "replies": replies})
+		ids := append([]string{}, slices.Sorted(maps.Keys(runs))...)
+		return a.out.JSON(map[string]any{"removed": ids, "replies": replies})
 	}
 	a.notef("Removed %s and %s.", term.Count(len(runs), "run"), term.Count(replies, "stored reply"))
 	return nil

@@ -58,7 +58,8 @@ func registerPart(cmd *cobra.Command, number *int) {
 // 0 if the run has only one.
 func choosePart(run store.Run, number int) (int, error) {
 	if n := len(run.Parts); number < 0 || number > n || number == 0 && n > 1 {
-		return 0, usagef("run %s has %s; choose one with --part, as 'mirror runs show %[1]s' numbers them", run.ID, term.Count(n, "part"))
+		return 0, usagef("run %s has %s; choose one with --part, as 'mirror runs show %[1]s' numbers them",
+			run.ID, term.Count(n, "part"))
 	}
 	return max(number, 1) - 1, nil
 }
@@ -76,7 +77,8 @@ func (a *app) showRun(ctx context.Context, f *runsFlags, st *store.Store, run st
 	}
 	printFact(a.out, "Run", fmt.Sprintf("%s, of 'mirror %s', version %s", run.ID, run.Command, term.Line(run.Version)))
 	printFact(a.out, "Began", run.Created.Format(time.DateTime))
-	printFact(a.out, "Status", fmt.Sprintf("%s: %s of %s", statusInWords(run.Status, counts), term.Int(counts.Done), term.Count(run.Rows(), "row")))
+	progress := term.Int(counts.Done) + " of " + term.Count(run.Rows(), "row")
+	printFact(a.out, "Status", statusInWords(run.Status, counts)+": "+progress)
 	for i, p := range run.Parts {
 		a.out.Printf("\n")
 		printPart(a.out, i, p)

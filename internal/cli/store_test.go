@@ -87,8 +87,10 @@ func TestInterruptWhilePostgresIsFrozen(t *testing.T) {
 	t.Parallel()
 	pg, server := postgres.Start(t, "fsync=off"), standin.Start(t, standin.Config{Delay: 20 * time.Millisecond})
 	for line, begun := range map[string]func(*process){
-		"--base-url " + server.URL: func(*process) { until(t, "some calls", func() bool { return server.Calls() > 50 }) },
-		"--distribute":             func(p *process) { p.says("no worker is taking") },
+		"--base-url " + server.URL: func(*process) {
+			until(t, "some calls", func() bool { return server.Calls() > 50 })
+		},
+		"--distribute": func(p *process) { p.says("no worker is taking") },
 	} {
 		db, freeze := postgres.Freezable(t, pg.Database(t))
 		p := spawn(t, "run -m vllm/adder "+line, sums(t, 1000), "--db", db)
@@ -104,9 +106,11 @@ func TestInterruptWhilePostgresIsFrozen(t *testing.T) {
 
 func TestStoppedEvalHasEveryMethod(t *testing.T) {
 	db, server := filepath.Join(t.TempDir(), "mirror.db"), standin.Start(t, standin.Config{})
-	spawn(t, "eval -m vllm/adder --max-calls 300 --concurrency 4 --base-url", server.URL, sums(t, 100), "--db", db).exits(exitFailed)
+	const eval = "eval -m vllm/adder --max-calls 300 --concurrency 4 --base-url"
+	spawn(t, eval, server.URL, sums(t, 100), "--db", db).exits(exitFailed)
 	var run struct{ Parts []any }
-	if err := json.Unmarshal([]byte(spawn(t, "runs show last --json --db", db).exits(exitDone)), &run); err != nil || len(run.Parts) < 5 {
+	shown := spawn(t, "runs show last --json --db", db).exits(exitDone)
+	if err := json.Unmarshal([]byte(shown), &run); err != nil || len(run.Parts) < 5 {
 		t.Fatalf("%d parts, %v", len(run.Parts), err)
 	}
 	for part := range run.Parts {

@@ -65,15 +65,28 @@ func (j *Journal) Wrap(identity string, m mirror.Model) mirror.Model {
 	})
 }
 
+// get returns the reply that the journal holds, and records that the run needs it.
 func (j *Journal) get(ctx context.Context, hash string) (reply mirror.Reply, found bool, err error) {
+	var payer string
 	replies, err := query(ctx, j.store, func(rows *sql.Rows) (r mirror.Reply, err error) {
-		err = rows.Scan(fromJSON{&r})
+		err = rows.Scan(fromJSON{&r}, &payer)
 		return r, err
-	}, `SELECT reply FROM mirror_replies WHERE request = $1 AND created_at >= $2`, hash, j.since)
+	}, `SELECT reply, run_id FROM mirror_replies WHERE request = $1 AND created_at >= $2`, hash, j.since)
 	if err != nil || len(replies) == 0 {
 		return reply, false, err
 	}
-	return replies[0], true, nil
+	if payer != j.runID {
+		err = j.store.recordReuse(j.runID, hash)
+	}
+	return replies[0], true, err
+}
+
+// recordReuse keeps another run's reply from [Store.RemoveReplies] for as long as this run is stored.
+func (s *Store) recordReuse(runID, hash string) error {
+	_, err := s.exec(`
+		INSERT INTO mirror_reuses (request, run_id) SELECT $1, id FROM mirror_runs WHERE id = $2
+		ON CONFLICT DO NOTHING`, hash, runID)
+	return err
 }
 
 // put stores a reply, and returns the one that the journal then holds. That is
@@ -86,7 +99,8 @@ func (j *Journal) put(ctx context.Context, hash, identity string, reply mirror.R
 			run_id = excluded.run_id, created_at = excluded.created_at,
 			input_tokens = excluded.input_tokens, output_tokens = excluded.output_tokens, reply = excluded.reply
 		WHERE mirror_replies.created_at < $8`,
-		hash, identity, j.runID, max(time.Now().UnixMicro(), j.since), reply.InputTokens, reply.OutputTokens, toJSON{reply}, j.since)
+		hash, identity, j.runID, max(time.Now().UnixMicro(), j.since),
+		reply.InputTokens, reply.OutputTokens, toJSON{reply}, j.since)
 	if err != nil || changed > 0 {
 		return reply, err
 	}

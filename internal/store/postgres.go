@@ -101,6 +101,9 @@ func (*postgres) close(db *sql.DB) error {
 
 func (*postgres) setUp(context.Context, *sql.DB) error { return nil }
 
+// scrub leaves it to the server's own vacuum.
+func (*postgres) scrub(context.Context, *sql.DB) error { return nil }
+
 // transient covers a server that restarts, and transactions that collide.
 func (p *postgres) transient(err error) bool {
 	if !p.reached.Load() { // more likely a wrong URL

@@ -20,6 +20,15 @@ type Step struct {
 	Labels []Label `json:"labels,omitempty"`
 	// Undo takes back the label of this row.
 	Undo *int `json:"undo,omitempty"`
+	// Failure notes a row for which a model gave no label.
+	Failure *Failure `json:"failure,omitempty"`
+}
+
+// A Failure is one try of a model that gave a row no label.
+type Failure struct {
+	Row int `json:"row"`
+	// Unreadable says that all replies came, and held no answer.
+	Unreadable bool `json:"unreadable,omitempty"`
 }
 
 // Terms are what a review promises, and who judges it.
@@ -56,6 +65,8 @@ type Label struct {
 	// Vote is then the vote's answer.
 	Audit bool   `json:"audit,omitempty"`
 	Vote  string `json:"vote,omitempty"`
+	// GivenUp says that a model kept failing on the row, and that the user gave it up.
+	GivenUp bool `json:"given_up,omitempty"`
 	// Usage is what it took, if a model gave it.
 	Usage mirror.Usage `json:"usage,omitzero"`
 }

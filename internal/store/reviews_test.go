@@ -6,7 +6,8 @@ func testUpgradeFromFormat1(t *testing.T, source string) {
 	old := open(t, source)
 	run := begin(t, old, header("a"))
 	for _, undo := range []string{
-		`DROP TABLE mirror_review_steps`, `DROP INDEX mirror_results_counts`, `DELETE FROM ` + versionTable + ` WHERE version_id > 1`,
+		`DROP TABLE mirror_review_steps`, `DROP INDEX mirror_results_counts`, `DROP TABLE mirror_reuses`,
+		`DELETE FROM ` + versionTable + ` WHERE version_id > 1`,
 	} {
 		_, err := old.exec(undo)
 		must(t, err)

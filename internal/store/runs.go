@@ -48,8 +48,10 @@ type Part struct {
 	// Path is where the file lay when the run began. A run outlives a move.
 	Path string `json:"path,omitempty"`
 	// Digest is a hash of the rows.
-	Digest string       `json:"digest"`
-	Rows   int          `json:"rows"`
+	Digest string `json:"digest"`
+	Rows   int    `json:"rows"`
+	// Limit is the --limit at which the reading of the file stopped, or 0.
+	Limit  int          `json:"limit,omitempty"`
 	Layout table.Layout `json:"layout"`
 	task.Stored
 }
@@ -117,7 +119,9 @@ func (s *Store) Begin(ctx context.Context, h Header) (Run, error) {
 func (h Header) fingerprint() (string, error) {
 	h.Fresh, h.Parts = false, slices.Clone(h.Parts)
 	for i := range h.Parts {
-		h.Parts[i].Path, h.Parts[i].Prices = "", nil
+		h.Parts[i].Path = ""
+		h.Parts[i].Limit = 0
+		h.Parts[i].Prices = nil
 	}
 	data, err := json.Marshal(h)
 	sum := sha256.Sum256(data)
@@ -170,15 +174,4 @@ func scanRun(rows *sql.Rows) (r Run, err error) {
 	err = rows.Scan(&r.ID, &r.generation, &r.Status, &created, &updated, fromJSON{&r.Header})
 	r.Created, r.Updated = time.UnixMicro(created), time.UnixMicro(updated)
 	return r, err
-}
-
-// Remove deletes a run and its results. Its replies stay in the journal.
-func (s *Store) Remove(id string) error {
-	_, err := s.execWithin(bulk*s.Patience, `DELETE FROM mirror_runs WHERE id = $1`, id)
-	return err
-}
-
-// RemoveReplies deletes the replies that a run paid for, and counts them.
-func (s *Store) RemoveReplies(id string) (int64, error) {
-	return s.execWithin(bulk*s.Patience, `DELETE FROM mirror_replies WHERE run_id = $1`, id)
 }

@@ -159,24 +159,6 @@ func testOddText(t *testing.T, source string) {
 	}
 }
 
-func testRemove(t *testing.T, source string) {
-	s := open(t, source)
-	gone, kept := begin(t, s, header("a")), begin(t, s, header("b"))
-	for i, run := range []Run{gone, kept} {
-		say(t, s.Journal(run).Wrap("m", new(counter)), request(i))
-		must(t, s.Put(run.ID, Entry{}))
-	}
-	must(t, s.Remove(gone.ID))
-	_, err := s.Status(t.Context(), gone.ID)
-	equal(t, errors.Is(err, ErrNotFound), true)
-	equal(t, column(t, s, `SELECT run_id FROM mirror_results`), []string{kept.ID})
-
-	n, err := s.RemoveReplies(gone.ID)
-	must(t, err)
-	equal(t, n, 1)
-	equal(t, column(t, s, `SELECT run_id FROM mirror_replies`), []string{kept.ID})
-}
-
 func testBadWrite(t *testing.T, source string) {
 	s := open(t, source)
 	ids := []string{begin(t, s, header("a")).ID, "missing"}

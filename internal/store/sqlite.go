@@ -11,11 +11,14 @@ import (
 	"path/filepath"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/gofrs/flock"
 	"github.com/pressly/goose/v3"
 	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
+
+	"github.com/mirror/mirror/internal/limit"
 )
 
 // sqliteFile is the engine of a store in a file, and its path.
@@ -147,6 +150,23 @@ func (sqliteFile) close(db *sql.DB) error { return db.Close() }
 func (sqliteFile) setUp(ctx context.Context, db *sql.DB) error {
 	_, err := db.ExecContext(ctx, `PRAGMA journal_mode = WAL`)
 	return err
+}
+
+// scrub writes the file anew, which leaves no free space, and then empties the log.
+func (sqliteFile) scrub(ctx context.Context, db *sql.DB) error {
+	if _, err := db.ExecContext(ctx, `VACUUM`); err != nil {
+		return err
+	}
+	for {
+		var busy, logged, moved int
+		err := db.QueryRowContext(ctx, `PRAGMA wal_checkpoint(TRUNCATE)`).Scan(&busy, &logged, &moved)
+		if err != nil || busy == 0 {
+			return err
+		}
+		if err := limit.Sleep(ctx, 50*time.Millisecond); err != nil { // another process still reads the log
+			return err
+		}
+	}
 }
 
 func (sqliteFile) transient(err error) bool { return sqliteCode(err) == sqlite3.SQLITE_BUSY }

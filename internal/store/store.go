@@ -53,6 +53,8 @@ type engine interface {
 	close(db *sql.DB) error
 	// setUp readies a database whose version is known to be ours.
 	setUp(ctx context.Context, db *sql.DB) error
+	// scrub rids the database's files of what has been deleted, as far as a client can.
+	scrub(ctx context.Context, db *sql.DB) error
 	// transient reports whether the same statement may succeed later.
 	transient(err error) bool
 	// advice returns the next step after err.

@@ -28,6 +28,7 @@ var suite = map[string]func(t *testing.T, source string){
 	"entries are counted":               testCounts,
 	"odd text is kept":                  testOddText,
 	"remove":                            testRemove,
+	"remove after format 2":             testRemoveAfterFormat2,
 	"a review is its steps":             testReviewSteps,
 	"format 1 is upgraded":              testUpgradeFromFormat1,
 	"a bad write sinks no other":        testBadWrite,
@@ -63,8 +64,8 @@ func testOpenAtOnce(t *testing.T, source string) {
 				return
 			}
 			defer s.Close()
-			if version, err := s.version(t.Context()); version != 2 {
-				t.Errorf("format %d, %v; want 2", version, err)
+			if version, err := s.version(t.Context()); version != 3 {
+				t.Errorf("format %d, %v; want 3", version, err)
 			}
 		})
 	}
