@@ -93,6 +93,9 @@ type Reply struct {
 	ReasoningTokens int `json:"reasoning_tokens,omitempty"`
 	// Cost is what the call cost in money, or 0 if that is not known.
 	Cost float64 `json:"cost,omitempty"`
+	// Served is the service's name for the model that replied, if that is not the
+	// name that was asked for, as when it resolves an alias.
+	Served string `json:"served,omitempty"`
 	// Hedged says that the call was late, and was sent a second time.
 	Hedged bool `json:"hedged,omitempty"`
 	// Reasoning is thinking that came beside Text. It is kept only with tool

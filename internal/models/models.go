@@ -82,10 +82,13 @@ const LocalMaxTokens = 1024
 // Complete implements [mirror.Model]. A request without a cap means the same
 // to a local model whatever its server was sized for, as the journal assumes.
 func (m *Model) Complete(ctx context.Context, req mirror.Request) (mirror.Reply, error) {
-	if m.Spec.Provider == Local {
-		req.MaxTokens = cmp.Or(req.MaxTokens, LocalMaxTokens)
+	if m.Spec.Provider != Local {
+		return m.Model.Complete(ctx, req)
 	}
-	return m.Model.Complete(ctx, req)
+	req.MaxTokens = cmp.Or(req.MaxTokens, LocalMaxTokens)
+	reply, err := m.Model.Complete(ctx, req)
+	reply.Served = "" // the weights say which model it is, and the server's name for them does not
+	return reply, err
 }
 
 // Recording returns the model's recording, or nil if it is a live model.

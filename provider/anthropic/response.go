@@ -13,6 +13,7 @@ import (
 // message is the part of a response that a vote needs. Thinking is never read.
 type message struct {
 	Type    string
+	Model   string
 	Error   any
 	Content []struct {
 		Type, Text, ID, Name string
@@ -40,7 +41,7 @@ func (m *Model) decode(resp *wire.Response, warnings []string) (mirror.Reply, er
 	case err != nil || msg.Type != "message" && msg.Content == nil:
 		return mirror.Reply{}, m.endpoint.Garbled(resp.Body)
 	}
-	reply := mirror.Reply{Unfinished: wire.Unfinished(msg.StopReason), Warnings: warnings}
+	reply := mirror.Reply{Unfinished: wire.Unfinished(msg.StopReason), Served: msg.Model, Warnings: warnings}
 	var text strings.Builder
 	for _, b := range msg.Content {
 		switch b.Type {

@@ -58,6 +58,7 @@ func (m *Model) decode(resp *wire.Response, sent *draft) (mirror.Reply, error) {
 	if sent.logprobs || len(reply.ToolCalls) > 0 {
 		reply.Reasoning = cmp.Or(message.Get("reasoning_content").Str, reply.Reasoning)
 	}
+	reply.Served = body.Get("model").Str
 	usage := body.Get("usage")
 	countTokens(&reply, usage)
 	if n := reply.InputTokens; m.vendor == "ollama" && looksCut(n) {

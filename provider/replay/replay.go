@@ -135,6 +135,9 @@ func key(question string) string {
 // Replies returns how many replies the recording has for a question.
 func (m *Model) Replies(question string) int { return len(m.lines[key(question)].Replies) }
 
+// Texts returns the replies that the recording has for a question, in order.
+func (m *Model) Texts(question string) []string { return slices.Clone(m.lines[key(question)].Replies) }
+
 // Budget returns the most samples that a vote on a question may be given. That
 // is its number of replies, or the "budget" of a recorded vote that stopped early.
 func (m *Model) Budget(question string) int {

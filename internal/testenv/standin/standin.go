@@ -7,6 +7,7 @@
 //
 //	steady    is always right
 //	stubborn  is always one too high
+//	alias     replies as adder, and says so
 //	mute      gives no answer
 //	wordy     is cut off by a cap under 100 tokens
 //	locked    refuses the key
@@ -127,10 +128,14 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 		fmt.Fprintf(w, `{"choices": [{"finish_reason": "stop", "message": {"content": %q}, "logprobs": {"content": [%s]}}],
 			"usage": {"prompt_tokens": 40, "completion_tokens": 1}}`, token.Text, logprobs)
 	default:
+		served := req.Model
+		if served == "alias" {
+			served = "adder"
+		}
 		content, _ := json.Marshal(reply(req.Model, prompt, req.Seed))
 		w.Header().Set("Content-Type", "application/json")
 		fmt.Fprintf(w, `{"choices": [{"finish_reason": "stop", "message": {"role": "assistant", "content": %s}}],
-			"usage": {"prompt_tokens": 40, "completion_tokens": 10}}`, content)
+			"model": %q, "usage": {"prompt_tokens": 40, "completion_tokens": 10}}`, content, served)
 	}
 }
 

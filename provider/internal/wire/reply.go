@@ -46,6 +46,10 @@ func (e *Endpoint) Vet(reply mirror.Reply, model string, counted bool) mirror.Re
 	for i := range reply.ToolCalls {
 		reply.ToolCalls[i].Arguments = e.redact(reply.ToolCalls[i].Arguments, shortest)
 	}
+	reply.Served = e.redact(reply.Served, shortest)
+	if reply.Served == model {
+		reply.Served = ""
+	}
 	reply.InputTokens, reply.OutputTokens = max(reply.InputTokens, 0), max(reply.OutputTokens, 0)
 	reply.CachedTokens = min(max(reply.CachedTokens, 0), reply.InputTokens)
 	reply.CacheWriteTokens = min(max(reply.CacheWriteTokens, 0), reply.InputTokens-reply.CachedTokens)
