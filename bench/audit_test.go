@@ -57,7 +57,8 @@ func BenchmarkAudit(b *testing.B) {
 			for reviewer, n := range broken {
 				b.ReportMetric(100*float64(n)/auditSeeds, "%broken-"+reviewer)
 				if float64(n) > audit.Delta*auditSeeds {
-					b.Errorf("the limit is broken in %d of %d reviews of the kind %s, want at most a tenth", n, auditSeeds, reviewer)
+					b.Errorf("the limit is broken in %d of %d reviews of the kind %s, want at most a tenth",
+						n, auditSeeds, reviewer)
 				}
 			}
 		})
@@ -77,14 +78,17 @@ func bit(b bool) int {
 //	default  audits that many rows
 //	eager    stops as soon as half the sheet is out of the queue
 //	worst    knows the truth, and stops at any moment that breaks the limit, up to three times as late
-func simulateReview(audit calibrate.Audit, needed []int, rows []calibrate.Outcome, seed uint64) (reviewed float64, broken map[string]bool) {
+func simulateReview(
+	audit calibrate.Audit, needed []int, rows []calibrate.Outcome, seed uint64,
+) (reviewed float64, broken map[string]bool) {
 	rng := rand.New(rand.NewPCG(seed, 2))
 	rows = slices.Clone(rows)
 	rng.Shuffle(len(rows), func(i, j int) { rows[i], rows[j] = rows[j], rows[i] })
 	slices.SortStableFunc(rows, func(a, b calibrate.Outcome) int { return cmp.Compare(b.Confidence, a.Confidence) })
 	answered := len(slices.DeleteFunc(slices.Clone(rows), func(o calibrate.Outcome) bool { return o.Confidence == 0 }))
 
-	order, labelled := rng.Perm(len(rows)), make([]bool, len(rows))
+	order := rng.Perm(len(rows))
+	labelled := make([]bool, len(rows))
 	var audited []int
 	broken = map[string]bool{"worst": false}
 	first := func(reviewer string, stops, breaks bool) bool {
@@ -95,23 +99,31 @@ func simulateReview(audit calibrate.Audit, needed []int, rows []calibrate.Outcom
 		return true
 	}
 	length, limit := audit.Length(), audit.Keep(nil)
-	top, allowed := min(limit, answered), 0
+	reached := limit
+	allowed := 0
 	for _, place := range order[:min(len(rows), 3*length)] {
-		if labelled[place] = true; rows[place].Correct || place >= answered {
+		labelled[place] = true
+		if rows[place].Correct || place >= answered {
 			place = -1
 		}
 		audited = append(audited, place)
-		var kept, wrong int
 		if len(audited) == needed[allowed] { // only then can more be kept
-			top, allowed = min(audit.Keep(audited), answered), allowed+1
+			reached = max(reached, audit.Keep(audited))
+			allowed++
 		}
+		top := min(reached, audit.Ceiling(audited), answered)
+
+		var kept, wrong int
 		for i, row := range rows[:top] {
 			if !labelled[i] {
-				kept, wrong = kept+1, wrong+bit(!row.Correct)
+				kept++
+				wrong += bit(!row.Correct)
 			}
 		}
-		n, breaks := len(audited), wrong > limit
-		queue, ends := len(rows)-n-kept, n >= length || top == answered
+		n := len(audited)
+		breaks := wrong > limit
+		queue := len(rows) - n - kept
+		ends := n >= length || top == answered
 		if first("default", ends, breaks) {
 			reviewed = 1 - float64(kept)/float64(len(rows))
 		}

@@ -61,16 +61,22 @@ func BenchmarkReviewPage(b *testing.B) {
 	var waits []time.Duration
 	read(http.Get(served.URL + "state")) //nolint:bodyclose // read does
 	for queued := 0; queued < 500; queued += bit(view.Stage != "audit") {
-		truth := map[bool]string{true: "yes", false: "no"}[view.Card.Row%70 > 20 || view.Card.Row%7 > 1]
-		body, sent := fmt.Sprintf(`{"row": %d, "audit": %v, "answer": %q}`, view.Card.Row, view.Card.Audit, truth), time.Now()
+		truth := "no"
+		if view.Card.Row%70 > 20 || view.Card.Row%7 > 1 {
+			truth = "yes"
+		}
+		body := fmt.Sprintf(`{"row": %d, "audit": %v, "answer": %q}`, view.Card.Row, view.Card.Audit, truth)
+		sent := time.Now()
 		read(http.Post(served.URL+"label", "application/json", strings.NewReader(body))) //nolint:bodyclose // read does
 		waits = append(waits, time.Since(sent))
 	}
-	if _ = cmd.Process.Signal(syscall.SIGINT); cmd.Wait() != nil {
+	_ = cmd.Process.Signal(syscall.SIGINT)
+	if cmd.Wait() != nil {
 		b.Fatal("the command failed")
 	}
 	slices.Sort(waits)
-	slow, megabytes := waits[len(waits)*99/100], float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)*1024/1e6
+	slow := waits[len(waits)*99/100]
+	megabytes := float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) * 1024 / 1e6
 	b.ReportMetric(float64(len(waits)), "answers")
 	b.ReportMetric(opening.Seconds(), "s-to-open")
 	b.ReportMetric(waits[len(waits)/2].Seconds()*1000, "ms-median")
@@ -93,20 +99,25 @@ func storeVotes(b *testing.B, rows int) string {
 	defer st.Close()
 	run, err := st.Begin(b.Context(), store.Header{Command: "run", Parts: []store.Part{{
 		Rows: rows, Layout: table.Layout{Columns: []string{"question"}},
-		Stored: task.Stored{Models: []calibrate.Source{{Name: "vllm/adder"}}, Settings: mirror.Settings{Format: answer.Format{Kind: answer.YesNo}}},
+		Stored: task.Stored{
+			Models:   []calibrate.Source{{Name: "vllm/adder"}},
+			Settings: mirror.Settings{Format: answer.Format{Kind: answer.YesNo}},
+		},
 	}}})
 	if err != nil {
 		b.Fatal(err)
 	}
 	const writers = 200
 	text := strings.Repeat("A message from a customer. ", 10)
+	item := store.Item{Question: text, Row: table.Row{Cells: []table.Cell{{Text: text}}}}
 	var wg sync.WaitGroup
 	for first := range writers {
 		wg.Go(func() {
 			for i := first; i < rows; i += writers {
 				count := 4 + (i+1)%7
-				e := store.Entry{Index: i, Item: store.Item{Question: text, Row: table.Row{Cells: []table.Cell{{Text: text}}}}, Result: mirror.Result{
-					Answer: "yes", Confidence: float64(count+1) / 12, Samples: 10, Votes: []vote.Count{{Answer: "yes", Count: count}}, Reply: text,
+				e := store.Entry{Index: i, Item: item, Result: mirror.Result{
+					Answer: "yes", Confidence: float64(count+1) / 12, Samples: 10,
+					Votes: []vote.Count{{Answer: "yes", Count: count}}, Reply: text,
 				}}
 				if err := st.Put(run.ID, e); err != nil {
 					b.Error(err)

@@ -12,7 +12,7 @@ import (
 	"github.com/mirror/mirror/internal/term"
 )
 
-// modelFlags go only with --by.
+// modelFlags are the flags of a run that go only with --by.
 var modelFlags = []string{
 	"dry-run", "base-url", "max-tokens", "timeout", "concurrency", "rpm", "tpm", "hedge",
 	"max-calls", "max-cost", "price", "input-price", "output-price",
@@ -25,6 +25,7 @@ type reviewFlags struct {
 	listen               string
 	exportTo, importFrom string
 	by                   string
+	giveUp               bool
 }
 
 func (a *app) reviewCommand() *cobra.Command {
@@ -48,14 +49,17 @@ and the same command continues. 'mirror runs export RUN' writes the finished she
 		RunE:              func(cmd *cobra.Command, args []string) error { return a.review(cmd.Context(), f, args[0]) },
 	}
 	flags := cmd.Flags()
-	flags.Float64Var(&f.terms.MaxError, "max-error", review.DefaultMaxError, "the share of all rows that may differ from the reviewer's answers")
+	flags.Float64Var(&f.terms.MaxError, "max-error", review.DefaultMaxError,
+		"the share of all rows that may differ from the reviewer's answers")
 	flags.Float64Var(&f.terms.Delta, "delta", review.DefaultDelta, "the chance that the promise fails")
-	flags.StringSliceVar(&f.terms.Always, "always-review", nil, "send every row with this `LABEL` to the queue; repeatable")
+	flags.StringSliceVar(&f.terms.Always, "always-review", nil,
+		"send every row with this `LABEL` to the queue; repeatable")
 	flags.IntVar(&f.audit, "audit", 0, "audit `N` rows, to stop sooner or go on (default: as many as pay)")
 	flags.StringVar(&f.listen, "listen", "127.0.0.1:8090", "`HOST:PORT` of the page; port 0 takes a free one")
 	flags.StringVar(&f.exportTo, "export", "", "write the rows that are due to this `FILE`: .csv, .tsv or .xlsx")
 	flags.StringVar(&f.importFrom, "import", "", "take the labels from this `FILE`, which --export wrote")
 	flags.StringVar(&f.by, "by", "", "have this `MODEL`, or task file, review")
+	flags.BoolVar(&f.giveUp, "give-up", false, "with --by, leave a row that fails again without a final answer")
 
 	// Of the flags of a run it takes those that do not shape a vote.
 	run := new(cobra.Command)
@@ -72,13 +76,15 @@ func (f *reviewFlags) check() error {
 	given := func(names ...string) []string {
 		return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !f.flags.Changed(name) })
 	}
-	switch ways := given("listen", "export", "import", "by"); {
+	ways := given("listen", "export", "import", "by")
+	forModel := append(given(modelFlags...), given("give-up")...)
+	switch {
 	case len(ways) > 1 && !slices.Equal(ways, []string{"export", "import"}):
 		return usagef("--%s and --%s are different ways to review; give one", ways[0], ways[1])
 	case len(ways) > 0 && f.flags.Lookup(ways[0]).Value.String() == "":
 		return usagef("--%s is empty; give it a value", ways[0])
-	case f.by == "" && len(given(modelFlags...)) > 0:
-		return usagef("--%s is for a model as the reviewer; add --by MODEL, or leave it out", given(modelFlags...)[0])
+	case f.by == "" && len(forModel) > 0:
+		return usagef("--%s is for a model as the reviewer; add --by MODEL, or leave it out", forModel[0])
 	case f.audit < 0:
 		return usagef("--audit must be 0 or more, not %d", f.audit)
 	}
@@ -123,8 +129,11 @@ func (a *app) review(ctx context.Context, f *reviewFlags, name string) (err erro
 // begin begins or continues the review on the terms of the flags.
 func (f *reviewFlags) begin(ctx context.Context, st *store.Store, run store.Run) (*review.Review, error) {
 	begin := review.Begin
-	if f.dryRun {
+	switch {
+	case f.dryRun:
 		begin = review.Preview
+	case f.importFrom != "":
+		begin = review.Resume
 	}
 	r, err := begin(ctx, st, run, f.terms)
 	if err == nil && f.flags.Changed("audit") {
@@ -140,13 +149,16 @@ func (a *app) printStanding(f *reviewFlags, s review.Standing) {
 		a.notef("Audit: %s of %s done, %s to go. If it ended now, the queue would hold %s.",
 			term.Int(s.Length-s.Due), term.Count(s.Length, "row"), term.Int(s.Due), term.Count(s.Queued, "row"))
 		if waiting := s.Length - s.Due - s.Audited; waiting > 0 {
-			a.notef("The audit counts rows only up to the first without a label, so %s of those do not count yet.", term.Int(waiting))
+			a.notef("The audit counts rows only up to the first without a label, so %s of those do not count yet.",
+				term.Int(waiting))
 		}
 	case review.Queue:
-		a.notef("Queue: %s to go, after an audit of %s; %s keep their vote.", term.Count(s.Due, "row"), term.Int(s.Audited), term.Int(s.Kept))
+		a.notef("Queue: %s to go, after an audit of %s; %s keep their vote.",
+			term.Count(s.Due, "row"), term.Int(s.Audited), term.Int(s.Kept))
 	case review.Done:
+		share := term.Percent(float64(s.Reviewed) / float64(s.Rows))
 		a.notef("Done: %s of %s reviewed (%s), and %s keep their vote.",
-			term.Int(s.Reviewed), term.Count(s.Rows, "row"), term.Percent(float64(s.Reviewed)/float64(s.Rows)), term.Int(s.Kept))
+			term.Int(s.Reviewed), term.Count(s.Rows, "row"), share, term.Int(s.Kept))
 		a.printPromise(s)
 		a.notef("Next: mirror runs export %s -o finished.csv%s", s.Run, f.again())
 	}

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"sync"
 
@@ -25,6 +26,8 @@ type modelReview struct {
 	Reused int          `json:"reused"`
 	Used   mirror.Usage `json:"used"`
 	Saved  mirror.Usage `json:"saved"`
+
+	lastFailure string
 }
 
 // reviewer returns the checked task that --by stands for.
@@ -44,7 +47,9 @@ func (f *reviewFlags) reviewer(part store.Part) (*task.Task, error) {
 }
 
 // beginBy begins the review, and returns how the task is asked its rows.
-func (f *reviewFlags) beginBy(ctx context.Context, st *store.Store, run store.Run, t *task.Task) (*review.Review, review.Asker, error) {
+func (f *reviewFlags) beginBy(
+	ctx context.Context, st *store.Store, run store.Run, t *task.Task,
+) (*review.Review, review.Asker, error) {
 	r, err := f.begin(ctx, st, run)
 	if err != nil {
 		return nil, nil, err
@@ -59,12 +64,20 @@ func (a *app) reviewBy(ctx context.Context, f *reviewFlags, st *store.Store, run
 	if err != nil {
 		return err
 	}
-	if f.terms, err = review.ByModel(f.terms, part, t, nil); err != nil {
+	authors, err := review.ReadAuthors(ctx, st, run)
+	if err != nil {
+		return err
+	}
+	if err := authors.Check(t, nil); err != nil {
+		return err
+	}
+	if f.terms, err = review.ByModel(f.terms, part, t); err != nil {
 		return err
 	}
 	if f.dryRun {
 		return a.previewReview(ctx, f, st, run, t)
 	}
+
 	held, release, err := st.Hold(ctx, run.ID)
 	if err != nil {
 		return err
@@ -75,7 +88,7 @@ func (a *app) reviewBy(ctx context.Context, f *reviewFlags, st *store.Store, run
 		return err
 	}
 	defer l.Close()
-	if _, err := review.ByModel(f.terms, part, t, l); err != nil {
+	if err := authors.Check(t, l); err != nil {
 		return err
 	}
 	r, ask, err := f.beginBy(ctx, st, run, t)
@@ -83,47 +96,65 @@ func (a *app) reviewBy(ctx context.Context, f *reviewFlags, st *store.Store, run
 		return err
 	}
 
-	journal, stack := st.Journal(run), a.jobs().Stack(l, &f.budget)
-	config := t.Configure(l.Voters(stack, journal.Wrap))
-	config.Trace = true
-	solver, err := mirror.New(config)
-	if err != nil {
+	journal := st.Journal(run)
+	identities := map[string]string{}
+	for _, m := range l.Models {
+		identities[m.Identity] = authors.Identity(m)
+	}
+	keep := func(identity string, m mirror.Model) mirror.Model { return journal.Wrap(identities[identity], m) }
+	stack := a.jobs().Stack(l, &f.budget)
+	model := review.Model{
+		Config:  t.Configure(l.Voters(stack, keep)),
+		Ask:     ask,
+		Authors: authors,
+		AtOnce:  stack.Slots.Size(),
+		GiveUp:  f.giveUp,
+	}
+
+	sum, err := a.askReviewer(held, f, r, model)
+	if errors.As(err, new(review.Refusal)) {
 		return err
 	}
-	var (
-		mu      sync.Mutex
-		sum     modelReview
-		failure string
-	)
-	stop := a.err.Progress(func() (float64, string) {
-		s, _ := r.Standing(ctx)
-		spent := f.budget.Spent()
-		return float64(s.Reviewed) / float64(max(s.Reviewed+s.Due, 1)), fmt.Sprintf("%s reviewed, %s left in the %s, %s",
-			term.Count(s.Reviewed, "row"), term.Int(s.Due), s.Stage, term.Count(spent.InputTokens+spent.OutputTokens, "token"))
-	})
-	err = r.By(held, review.Model{Solver: solver, Ask: ask, AtOnce: stack.Slots.Size()}, func(e store.Entry) {
-		a.warn(e.Result.Warnings...)
-		if why := review.Failure(e); why != "" {
-			mu.Lock()
-			defer mu.Unlock()
-			sum.Failed++
-			failure = fmt.Sprintf("row %d: %s", e.Index+1, why)
-		}
-	})
-	stop()
 	if err != nil {
 		err = job.Stopped(ctx, err)
 	}
-	sum.Spent, sum.Reused = f.budget.Spent(), journal.Reused()
+	sum.Spent = f.budget.Spent()
+	sum.Reused = journal.Reused()
 	err = cmp.Or(err, a.printModelReview(context.WithoutCancel(ctx), f, r, &sum))
 	if err != nil || sum.Stage == review.Done {
 		return err
 	}
-	next := "the same command tries again"
-	if sum.Stage == review.Audit {
-		next += fmt.Sprintf(", and if they always fail, --audit %d ends the audit before them", sum.Audited)
-	}
-	return fmt.Errorf("calls failed in %s, which got no label (%s); %s", term.Count(sum.Failed, "row"), failure, next)
+	return fmt.Errorf("calls failed in %s, which got no label (%s); the same command tries again, "+
+		"and with --give-up it leaves those that fail again without a final answer",
+		term.Count(sum.Failed, "row"), sum.lastFailure)
+}
+
+// askReviewer has the model review, and shows its progress. Of the summary it fills in the failures.
+func (a *app) askReviewer(ctx context.Context, f *reviewFlags, r *review.Review, m review.Model) (modelReview, error) {
+	stop := a.err.Progress(func() (float64, string) {
+		s, _ := r.Standing(ctx)
+		spent := f.budget.Spent()
+		tokens := term.Count(spent.InputTokens+spent.OutputTokens, "token")
+		share := float64(s.Reviewed) / float64(max(s.Reviewed+s.Due, 1))
+		return share, fmt.Sprintf("%s reviewed, %s left in the %s, %s",
+			term.Count(s.Reviewed, "row"), term.Int(s.Due), s.Stage, tokens)
+	})
+	defer stop()
+
+	var (
+		mu  sync.Mutex
+		sum modelReview
+	)
+	err := r.By(ctx, m, func(e store.Entry, failure string) {
+		a.warn(e.Result.Warnings...)
+		if failure != "" {
+			mu.Lock()
+			defer mu.Unlock()
+			sum.Failed++
+			sum.lastFailure = fmt.Sprintf("row %d: %s", e.Index+1, failure)
+		}
+	})
+	return sum, err
 }
 
 // printModelReview completes the summary, and says whose the labels are and what they cost.
@@ -142,7 +173,8 @@ func (a *app) printModelReview(ctx context.Context, f *reviewFlags, r *review.Re
 		}
 		a.notef("Saved asking it %s of %s%s.", term.Int(sum.Kept), term.Count(sum.Rows, "row"), saved)
 	}
-	if a.printStanding(f, sum.Standing); f.json {
+	a.printStanding(f, sum.Standing)
+	if f.json {
 		return a.out.JSON(sum)
 	}
 	return nil

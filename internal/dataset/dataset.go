@@ -106,6 +106,8 @@ type Set struct {
 	Notes   []string // what the user should be told, one line each
 	// Sight tells which columns the model sees, unless that goes without saying.
 	Sight string
+	// Limit is [Options.Limit] if the reading stopped there, and otherwise 0.
+	Limit int
 
 	opt  Options
 	in   *table.Reader // closed; it names places in messages
@@ -228,6 +230,9 @@ func (s *Set) load() error {
 		for _, c := range row.Cells {
 			fmt.Fprintf(hash, "%s %q %d %s", c.Kind, c.Format, len(c.Text), c.Text)
 		}
+	}
+	if s.Len == s.opt.Limit {
+		s.Limit = s.Len
 	}
 	s.Layout, s.Notes, s.stored = s.in.Layout, s.in.Notes, s.Len
 	switch {

@@ -116,6 +116,7 @@ func Tasks(parts []Part) (tasks []*task.Task) {
 // header returns what the store keeps of a part.
 func (p Part) header(source func(models.Spec) calibrate.Source) store.Part {
 	h := store.Part{Dataset: p.Set.Name, Path: p.Set.Path(), Digest: p.Set.Digest, Rows: p.Set.Len, Layout: p.Set.Layout, Stored: p.Task.Store(source)}
+	h.Limit = p.Set.Limit
 	h.Label = cmp.Or(p.Label, h.Label)
 	return h
 }

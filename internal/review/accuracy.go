@@ -76,7 +76,8 @@ func (r *Review) Accuracy(ctx context.Context) (*Accuracy, error) {
 		a.Fields = append(a.Fields, FieldAccuracy{in.Name, stats.Proportion(fieldsOK[i], len(sample))})
 	}
 	classes := confusion.Classes()
-	if few := len(classes) <= min(maxClasses, len(sample)/5); len(fields) == 0 && (few || len(r.form.whole.Labels) > 0) {
+	few := len(classes) <= min(maxClasses, len(sample)/5)
+	if len(fields) == 0 && (few || len(r.form.whole.Labels) > 0) {
 		a.Classes = classes
 	}
 	return a, nil
@@ -110,7 +111,8 @@ func (r *Review) Graded(ctx context.Context) iter.Seq2[store.Entry, error] {
 func uncalibrated(r mirror.Result) (mirror.Result, error) {
 	switch n := float64(r.Samples); {
 	case r.Escalated:
-		return r, refuse("a profile is for one vote, and this run handed some rows to a second; run the file without --then, which reuses the replies, and review that")
+		return r, refuse("a profile is for one vote, and this run handed some rows to a second; " +
+			"run the file without --then, which reuses the replies, and review that")
 	case r.Calibrated && r.Probabilities != nil:
 		r.Confidence = r.Scores.Agreement
 	case r.Calibrated:

@@ -3,6 +3,7 @@ package review
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"path/filepath"
@@ -31,21 +32,25 @@ type row struct {
 
 // voted returns a result in which so many of ten replies gave the answer, and the rest its rival.
 func voted(given, rival string, count int) mirror.Result {
-	r := mirror.Result{Answer: given, Confidence: float64(count+1) / 12, Samples: 10, Votes: []vote.Count{{Answer: given, Count: count}}}
+	r := mirror.Result{Answer: given, Confidence: float64(count+1) / 12, Samples: 10}
+	r.Votes = []vote.Count{{Answer: given, Count: count}}
 	if count < 10 {
 		r.Votes = append(r.Votes, vote.Count{Answer: rival, Count: 10 - count})
 	}
 	for _, v := range r.Votes {
-		r.Trace = append(r.Trace, mirror.Call{Purpose: mirror.PurposeSample, Answer: v.Answer, Reply: mirror.Reply{Text: "It reads like " + v.Answer + "."}})
+		reply := mirror.Reply{Text: "It reads like " + v.Answer + "."}
+		r.Trace = append(r.Trace, mirror.Call{Purpose: mirror.PurposeSample, Answer: v.Answer, Reply: reply})
 	}
 	return r
 }
 
 // tickets returns rows whose votes are wrong more often the less they agree. Row 7 failed.
 func tickets(n int) []row {
-	rng, rows := rand.New(rand.NewPCG(1, 1)), make([]row, n)
+	rng := rand.New(rand.NewPCG(1, 1))
+	rows := make([]row, n)
 	for i := range rows {
-		count, truth := 10-min(int(1.5*rng.ExpFloat64()), 5), rng.IntN(3)
+		count := 10 - min(int(1.5*rng.ExpFloat64()), 5)
+		truth := rng.IntN(3)
 		given, rival := teams[truth], teams[(truth+1)%3]
 		if rng.Float64() < 0.01+0.02*float64((10-count)*(10-count)) {
 			given, rival = rival, given
@@ -88,7 +93,8 @@ func storeRun(t *testing.T, settings mirror.Settings, rows []row) *fixture {
 }
 
 func (f *fixture) put(i int) {
-	item := store.Item{Question: f.rows[i].text, Row: table.Row{Cells: []table.Cell{{Text: fmt.Sprint(i)}, {Text: f.rows[i].text}}}}
+	cells := []table.Cell{{Text: fmt.Sprint(i)}, {Text: f.rows[i].text}}
+	item := store.Item{Question: f.rows[i].text, Row: table.Row{Cells: cells}}
 	if err := f.st.Put(f.run.ID, store.Entry{Index: i, Item: item, Result: f.rows[i].Result}); err != nil {
 		f.Error(err)
 	}
@@ -159,7 +165,7 @@ func equal[T any](t *testing.T, got, want T) {
 
 func wantRefusal(t *testing.T, err error, part string) {
 	t.Helper()
-	if _, refused := err.(Refusal); !refused || !strings.Contains(err.Error(), part) { //nolint:errorlint // it is never wrapped
+	if !errors.As(err, new(Refusal)) || !strings.Contains(err.Error(), part) {
 		t.Errorf("got the error %v; want a refusal with %q", err, part)
 	}
 }

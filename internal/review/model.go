@@ -2,6 +2,8 @@ package review
 
 import (
 	"context"
+	"iter"
+	"maps"
 	"math"
 	"slices"
 	"sync"
@@ -14,56 +16,64 @@ import (
 
 // A Model is a model as the reviewer.
 type Model struct {
-	// Solver keeps a trace, which shows a reply that was cut off.
-	Solver *mirror.Solver
-	// Ask returns a row of the run as the Solver is to be asked it; see [Review.Asker].
+	Config mirror.Config
+	// Ask returns a row of the run as the model is to be asked it; see [Review.Asker].
 	Ask Asker
+	// Authors are those of the run. A reply that one of them gave ends the review.
+	Authors *Authors
 	// AtOnce is how many rows it works on at a time.
 	AtOnce int
+	// GiveUp gives up each row that fails, and has failed before.
+	GiveUp bool
+}
+
+// solver returns the model's Solver for rows whose replies were unreadable so many
+// times. Each time has its own seeds, so that the row is asked afresh.
+func (m Model) solver(unreadable int) (*mirror.Solver, error) {
+	shift := int64(unreadable) << 32
+	config := m.Config
+	config.Trace = true
+	config.Seed += shift
+	if config.Then != nil && config.Then.Seed != 0 { // or else it follows the first's
+		config.Then = new(*config.Then)
+		config.Then.Seed += shift
+	}
+	return mirror.New(config)
 }
 
 // By has a model review the run, and passes each of its results to done,
-// concurrently. A row with a [Failure] gets no label, and the review then ends
-// short of [Done]. A vote that abstains means that the model cannot tell.
+// concurrently. Where the row is left without a label, failure says why, and the
+// review ends short of [Done]. A vote that has an answer but abstains means that
+// the model cannot tell.
 //
 // The rows that get a label depend on the model's answers alone, not on their
 // timing or on interruptions.
-func (r *Review) By(ctx context.Context, m Model, done func(store.Entry)) error {
-	var failed sync.Map // of rows
+func (r *Review) By(ctx context.Context, m Model, done func(theirs store.Entry, failure string)) error {
+	var failed sync.Map // of rows, which wait for the next command
+	hasFailed := func(row int) bool {
+		_, ok := failed.Load(row)
+		return ok
+	}
 	for {
 		rows, length, err := r.wave(ctx)
-		rows = slices.DeleteFunc(rows, func(row int) bool { _, ok := failed.Load(row); return ok })
-		if err != nil || len(rows) == 0 {
+		if err != nil {
 			return err
 		}
-		items := func(yield func(dataset.Item, error) bool) {
-			for _, row := range rows {
-				e, err := r.entry(ctx, row)
-				if !yield(m.Ask(e), err) {
-					return
-				}
-			}
+		parts, err := r.parts(ctx, m, slices.DeleteFunc(rows, hasFailed))
+		if err != nil || len(parts) == 0 {
+			return err
 		}
-		err = batch.Run(ctx, []batch.Part{{Items: items, Solver: m.Solver}}, m.AtOnce, func(theirs store.Entry) error {
-			defer done(theirs)
-			if Failure(theirs) != "" {
+
+		err = batch.Run(ctx, parts, m.AtOnce, func(theirs store.Entry) error {
+			paid := context.WithoutCancel(ctx)
+			failure, err := r.record(paid, m, theirs, r.turn[theirs.Index] < length)
+			if m.GiveUp { // the next wave asks once more
+				failure = ""
+			}
+			if failure != "" {
 				failed.Store(theirs.Index, true)
-				return nil
 			}
-			ctx := context.WithoutCancel(ctx) // it has been paid for
-			e, err := r.entry(ctx, theirs.Index)
-			if err != nil {
-				return err
-			}
-			given := theirs.Result.Answer
-			if theirs.Result.Abstained || isProse(theirs.Result) {
-				given = ""
-			} else if r.form.whole.Multi { // its labels may be in another order
-				given, _ = r.form.whole.read(e.Question, given)
-			}
-			label := r.label(e, given, r.turn[e.Index] < length)
-			label.Usage = theirs.Result.Usage
-			_, err = r.add(ctx, label)
+			done(theirs, failure)
 			return err
 		})
 		if err != nil {
@@ -72,19 +82,102 @@ func (r *Review) By(ctx context.Context, m Model, done func(store.Entry)) error 
 	}
 }
 
-// Failure says why a model's result is no label, or is empty if it is one. A blank
-// row fails without a call, every time, so of that the model cannot tell.
-func Failure(e store.Entry) string {
-	cutOff := func(c mirror.Call) bool { return c.Unfinished == "length" && !c.First }
-	switch r := e.Result; {
-	case r.Error != "" && e.Text() != "":
-		return r.Error
-	case r.Lost > 0:
-		return "some of its calls failed"
-	case r.Answer == "" && slices.ContainsFunc(r.Trace, cutOff):
-		return "its replies were cut off, so raise --max-tokens"
+// parts returns the rows as they are to be asked, each with its Solver.
+func (r *Review) parts(ctx context.Context, m Model, rows []int) (parts []batch.Part, err error) {
+	groups := map[int][]int{}
+	r.mu.Lock()
+	for _, row := range rows {
+		times := r.failures[row].unreadable
+		groups[times] = append(groups[times], row)
 	}
-	return ""
+	r.mu.Unlock()
+
+	for _, times := range slices.Sorted(maps.Keys(groups)) {
+		solver, err := m.solver(times)
+		if err != nil {
+			return nil, err
+		}
+		parts = append(parts, batch.Part{Items: r.items(ctx, m.Ask, groups[times]), Solver: solver})
+	}
+	return parts, nil
+}
+
+func (r *Review) items(ctx context.Context, ask Asker, rows []int) iter.Seq2[dataset.Item, error] {
+	return func(yield func(dataset.Item, error) bool) {
+		for _, row := range rows {
+			e, err := r.entry(ctx, row)
+			if !yield(ask(e), err) {
+				return
+			}
+		}
+	}
+}
+
+// record stores what a model made of a row. If that is no label, it says why.
+func (r *Review) record(ctx context.Context, m Model, theirs store.Entry, audit bool) (failure string, err error) {
+	if err := m.Authors.checkResult(theirs.Result); err != nil {
+		return "", err
+	}
+	e, err := r.entry(ctx, theirs.Index)
+	if err != nil {
+		return "", err
+	}
+	given, failure := r.readResult(e, theirs)
+
+	r.mu.Lock()
+	failedBefore := r.failures[e.Index].all > 0
+	r.mu.Unlock()
+	if failure != "" && (!m.GiveUp || !failedBefore) {
+		answered := theirs.Result.Error == "" && theirs.Result.Lost == 0
+		step := store.Step{Failure: &store.Failure{Row: e.Index, Unreadable: answered}}
+		return failure, r.take(ctx, func() (*store.Step, error) { return &step, nil })
+	}
+
+	label := r.label(e, given, audit)
+	label.GivenUp = failure != ""
+	label.Usage = theirs.Result.Usage
+	_, err = r.add(ctx, label)
+	return "", err
+}
+
+// readResult returns a model's answer to a row, which is empty if it cannot tell,
+// or else why its result is no label.
+func (r *Review) readResult(e, theirs store.Entry) (given, failure string) {
+	result := theirs.Result
+	switch {
+	case theirs.Text() == "": // a blank row fails without a call, every time
+		return "", ""
+	case result.Error != "":
+		return "", result.Error
+	case result.Lost > 0:
+		return "", "some of its calls failed"
+	case result.Answer == "" || isProse(result):
+		return "", whyUnreadable(result)
+	case result.Abstained:
+		return "", ""
+	case !r.form.whole.Multi:
+		return result.Answer, ""
+	}
+
+	given, err := r.form.whole.read(e.Question, result.Answer) // its labels may be in another order
+	if err != nil {
+		return "", err.Error()
+	}
+	return given, ""
+}
+
+func whyUnreadable(r mirror.Result) string {
+	why := "no answer could be read in its replies"
+	for _, call := range r.Trace {
+		switch {
+		case call.First || call.Unfinished == "":
+		case call.Unfinished == "length":
+			return "its replies were cut off, so raise --max-tokens"
+		default:
+			why = "the service withheld its replies, for " + call.Unfinished
+		}
+	}
+	return why
 }
 
 // wave returns the rows to review next, and the audit's length. In the audit
@@ -92,10 +185,13 @@ func Failure(e store.Entry) string {
 func (r *Review) wave(ctx context.Context) (rows []int, length int, err error) {
 	err = r.take(ctx, func() (*store.Step, error) {
 		s := r.standing()
-		if rows, length = s.due, s.Length; s.Stage != Audit {
+		rows = s.due
+		length = s.Length
+		if s.Stage != Audit {
 			return nil, nil
 		}
-		end, wrong := 0, 0
+
+		var end, wrong int
 		for want := s.Audited + 1; end < want; want = min(r.audit.Needed(wrong), length) {
 			for ; end < want; end++ {
 				if r.wrong(r.order[end]) {
@@ -103,7 +199,7 @@ func (r *Review) wave(ctx context.Context) (rows []int, length int, err error) {
 				}
 			}
 		}
-		rows = slices.DeleteFunc(slices.Clone(r.order[:end]), func(row int) bool { _, ok := r.labels[row]; return ok })
+		rows = slices.DeleteFunc(slices.Clone(r.order[:end]), r.hasLabel)
 		return nil, nil
 	})
 	return rows, length, err
@@ -124,16 +220,14 @@ func (r *Review) Work(ctx context.Context, ask Asker) (w Work, err error) {
 	if err != nil {
 		return w, err
 	}
+
 	r.mu.Lock()
-	s := r.standing()
 	for row, place := range r.place {
-		if _, ok := r.labels[row]; !ok && place < 0 {
+		if place < 0 && !r.hasLabel(row) {
 			rows = append(rows, row)
 		}
 	}
-	if w.Most = s.Queued; s.Stage == Audit { // the queue can only shrink
-		w.Most += len(slices.DeleteFunc(s.due, func(row int) bool { return r.place[row] < 0 || r.place[row] >= s.top }))
-	}
+	w.Most = r.mostLeft()
 	r.mu.Unlock()
 	w.Fewest = len(slices.Compact(slices.Sorted(slices.Values(rows))))
 
@@ -145,28 +239,52 @@ func (r *Review) Work(ctx context.Context, ask Asker) (w Work, err error) {
 			return w, err
 		}
 		if item := ask(e); item.Question != "" {
-			w.First, w.Bytes = item, w.Bytes+len(item.Question)
+			w.First = item
+			w.Bytes += len(item.Question)
 		}
 	}
 	w.Bytes /= max(len(sample), 1)
 	return w, nil
 }
 
+// mostLeft returns the most rows that may yet need a label. The caller holds the lock.
+func (r *Review) mostLeft() (most int) {
+	s := r.standing()
+	if s.Stage != Audit {
+		return s.Queued
+	}
+	for row, place := range r.place {
+		safe := 0 <= place && place < s.MayDiffer && r.turn[row] >= s.Length && !r.changed(row)
+		if !safe && !r.hasLabel(row) {
+			most++
+		}
+	}
+	return most
+}
+
 // Cost returns what the model's labels took, and about what it would have taken
 // for the rows that keep their vote, going by those like them in the audit.
 func (r *Review) Cost(ctx context.Context) (used, saved mirror.Usage, err error) {
 	err = r.take(ctx, func() (*store.Step, error) {
-		var like mirror.Usage
-		s, n := r.standing(), 0
+		s := r.standing()
+		var alike mirror.Usage
+		rows := 0
 		for row, label := range r.labels {
-			if used.Add(label.Usage); label.Audit && 0 <= r.place[row] && r.place[row] < s.top {
-				like.Add(label.Usage)
-				n++
+			used.Add(label.Usage)
+			if label.Audit && 0 <= r.place[row] && r.place[row] < s.top {
+				alike.Add(label.Usage)
+				rows++
 			}
 		}
-		times := float64(s.Kept) / float64(max(n, 1))
+
+		times := float64(s.Kept) / float64(max(rows, 1))
 		scaled := func(n int) int { return int(math.Round(times * float64(n))) }
-		saved = mirror.Usage{Calls: scaled(like.Calls), InputTokens: scaled(like.InputTokens), OutputTokens: scaled(like.OutputTokens), Cost: times * like.Cost}
+		saved = mirror.Usage{
+			Calls:        scaled(alike.Calls),
+			InputTokens:  scaled(alike.InputTokens),
+			OutputTokens: scaled(alike.OutputTokens),
+			Cost:         times * alike.Cost,
+		}
 		return nil, nil
 	})
 	return used, saved, err

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 	"sync/atomic"
 	"testing"
 
@@ -15,18 +16,24 @@ import (
 
 var ticketNumber = regexp.MustCompile(`Ticket (\d+)`)
 
-// by has a stand-in that knows the truth review, and returns how many calls it got.
+// reviewer returns a stand-in that knows the truth, and counts its calls.
 // Its call for a row fails with the error that fail gives.
-func (f *fixture) by(r *Review, fail func(row, calls int) error) (int, error) {
-	var calls atomic.Int64
+func (f *fixture) reviewer(calls *atomic.Int64, fail func(row, calls int) error) Model {
+	complete := func(_ context.Context, req mirror.Request) (mirror.Reply, error) {
+		row, _ := strconv.Atoi(ticketNumber.FindStringSubmatch(req.Messages[0].Content)[1])
+		reply := mirror.Reply{Text: "So the answer is " + f.rows[row].truth, InputTokens: 10}
+		return reply, fail(row, int(calls.Add(1)))
+	}
 	settings := f.run.Parts[0].Settings
 	settings.Method = mirror.MethodCoT
-	solver, err := mirror.New(mirror.Config{Settings: settings, Model: mirror.ModelFunc(func(_ context.Context, req mirror.Request) (mirror.Reply, error) {
-		row, _ := strconv.Atoi(ticketNumber.FindStringSubmatch(req.Messages[0].Content)[1])
-		return mirror.Reply{Text: "So the answer is " + f.rows[row].truth, InputTokens: 10}, fail(row, int(calls.Add(1)))
-	})})
-	must(f.T, err)
-	err = r.By(f.Context(), Model{Solver: solver, Ask: asTheRun, AtOnce: 8}, func(store.Entry) {})
+	config := mirror.Config{Settings: settings, Model: mirror.ModelFunc(complete)}
+	return Model{Config: config, Ask: asTheRun, Authors: new(Authors), AtOnce: 8}
+}
+
+// by has that stand-in review, and returns how many calls it got.
+func (f *fixture) by(r *Review, fail func(row, calls int) error) (int, error) {
+	var calls atomic.Int64
+	err := r.By(f.Context(), f.reviewer(&calls, fail), func(store.Entry, string) {})
 	return int(calls.Load()), err
 }
 
@@ -55,7 +62,13 @@ func TestModelReviewsAsAPersonWould(t *testing.T) {
 		for starts := 0; starts == 0 || f.standing(r).Stage != Done; starts++ {
 			r = f.begin(terms)
 			_, err := f.by(r, func(_, calls int) error {
-				return map[bool]error{true: mirror.ErrFatal, false: map[int]error{3: errors.New("busy")}[calls%7]}[calls > 25]
+				switch {
+				case calls > 25:
+					return mirror.ErrFatal
+				case calls%7 == 3:
+					return errors.New("busy")
+				}
+				return nil
 			})
 			if err != nil && !errors.Is(err, mirror.ErrFatal) || starts > 100 {
 				t.Fatalf("start %d: %v", starts, err)
@@ -70,9 +83,13 @@ func TestFailedCallIsNoLabel(t *testing.T) {
 	r := f.begin(store.Terms{Model: "openai/large"})
 	must(t, r.Audit(t.Context(), 100))
 	hard := r.order[r.turn[7]+1]
-	f.rows[hard].truth = "one or the other, I cannot say"
 	failing := func(rows ...int) func(int, int) error {
-		return func(row, _ int) error { return map[bool]error{true: errors.New("refused")}[slices.Contains(rows, row)] }
+		return func(row, _ int) error {
+			if slices.Contains(rows, row) {
+				return errors.New("refused")
+			}
+			return nil
+		}
 	}
 
 	// The audit waits for a row that might be kept, but not for one that never is.
@@ -84,5 +101,55 @@ func TestFailedCallIsNoLabel(t *testing.T) {
 	_, err = f.by(r, failing(7))
 	must(t, err)
 	s = f.standing(r)
-	equal(t, []any{s.Stage, s.due, s.Untold}, []any{Queue, []int{7}, 1})
+	equal(t, []any{s.Stage, s.due, s.Untold}, []any{Queue, []int{7}, 0})
+}
+
+func TestUnreadableRowIsAskedAfreshUntilItIsGivenUp(t *testing.T) {
+	f := sure(t, 100)
+	for i := range f.rows {
+		f.rows[i].text = "Ticket " + strconv.Itoa(i)
+		f.put(i)
+	}
+	terms := store.Terms{MaxError: 0.2, Model: "openai/large"}
+	hard := f.standing(f.begin(terms)).due[0]
+	f.rows[hard].truth = "one or the other, I cannot say"
+
+	var calls atomic.Int64
+	m := f.reviewer(&calls, never)
+	m.Config.Model = f.st.Journal(f.run).Wrap("large", m.Config.Model)
+	m.Config.Restate = mirror.RestateNever
+	review := func() (*Review, Standing) {
+		calls.Store(0)
+		r := f.begin(terms)
+		must(t, r.By(t.Context(), m, func(store.Entry, string) {}))
+		return r, f.standing(r)
+	}
+	review()
+	for range 2 {
+		r, s := review()
+		equal(t, []any{s.Stage, s.Audited, r.hasLabel(hard), calls.Load()}, []any{Audit, 0, false, int64(1)})
+	}
+
+	m.GiveUp = true
+	r, s := review()
+	equal(t, []any{s.Stage, s.GivenUp, s.Untold, r.wrong(hard)}, []any{Done, 1, 0, true})
+	equal(t, f.finals(r)[hard], final{nil, "review"})
+	if !strings.Contains(s.Promise(), "1 row given up") {
+		t.Errorf("the promise is %q", s.Promise())
+	}
+}
+
+func TestRowThatFailsOnceIsNotGivenUp(t *testing.T) {
+	f := ticketRun(t, 50)
+	r := f.begin(store.Terms{Model: "openai/large"})
+	m := f.reviewer(new(atomic.Int64), func(_, calls int) error {
+		if calls <= 5 {
+			return errors.New("busy")
+		}
+		return nil
+	})
+	m.GiveUp = true
+	must(t, r.By(t.Context(), m, func(store.Entry, string) {}))
+	s := f.standing(r)
+	equal(t, []any{s.Stage, s.GivenUp}, []any{Done, 0})
 }

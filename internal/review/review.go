@@ -23,6 +23,7 @@ type Review struct {
 	terms store.Terms
 	dry   bool // no step is stored
 	form  *form
+	scope Scope
 	votes []uint32 // as in [store.Plan], but of the answers as they are now
 
 	mu    sync.Mutex
@@ -37,7 +38,13 @@ type Review struct {
 	labels map[int]store.Label
 	recent []int // the rows in the order that they were labelled
 	fixed  bool  // there has been a label
+
+	seeds    map[string]string // the audit's seed under each set of terms so far, by their JSON
+	failures map[int]failures  // by row
 }
+
+// failures counts the tries in which a model gave a row no label.
+type failures struct{ all, unreadable int }
 
 // A Refusal is an error that the user mends by asking for something else.
 type Refusal struct{ error }
@@ -47,8 +54,11 @@ func refuse(format string, args ...any) error { return Refusal{fmt.Errorf(format
 // Open returns the review of a run, or nil if none has begun.
 func Open(ctx context.Context, st *store.Store, run store.Run) (*Review, error) {
 	r := newReview(st, run)
-	if err := r.refresh(ctx); err != nil || r.plan == nil {
+	if err := r.refresh(ctx); err != nil {
 		return nil, err
+	}
+	if r.plan == nil {
+		return nil, nil
 	}
 	r.terms = r.plan.Terms
 	_, err := r.survey(ctx)
@@ -58,14 +68,24 @@ func Open(ctx context.Context, st *store.Store, run store.Run) (*Review, error) 
 // Labels returns how many rows of a run have a label from a person.
 func Labels(ctx context.Context, st *store.Store, run store.Run) (int, error) {
 	r := newReview(st, run)
-	if err := r.refresh(ctx); err != nil || r.plan == nil || r.plan.Model != "" {
+	if err := r.refresh(ctx); err != nil {
 		return 0, err
+	}
+	if r.plan == nil || r.plan.Model != "" {
+		return 0, nil
 	}
 	return len(r.labels), nil
 }
 
 func newReview(st *store.Store, run store.Run) *Review {
-	return &Review{st: st, run: run, part: run.Parts[0], labels: map[int]store.Label{}}
+	return &Review{
+		st:       st,
+		run:      run,
+		part:     run.Parts[0],
+		labels:   map[int]store.Label{},
+		seeds:    map[string]string{},
+		failures: map[int]failures{},
+	}
 }
 
 // refresh reads the steps that others have taken. The caller holds the lock.
@@ -86,12 +106,28 @@ func (r *Review) apply(step store.Step) {
 		r.length = min(*step.Audit, r.audit.Rows)
 	}
 	for _, label := range step.Labels {
-		r.labels[label.Row], r.recent, r.fixed = label, append(r.recent, label.Row), true
+		r.labels[label.Row] = label
+		r.recent = append(r.recent, label.Row)
+		r.fixed = true
 	}
 	if step.Undo != nil {
 		delete(r.labels, *step.Undo)
 		r.recent = slices.DeleteFunc(r.recent, func(row int) bool { return row == *step.Undo })
 	}
+	if step.Failure != nil {
+		count := r.failures[step.Failure.Row]
+		count.all++
+		if step.Failure.Unreadable {
+			count.unreadable++
+		}
+		r.failures[step.Failure.Row] = count
+	}
+}
+
+// hasLabel reports whether a row has a label. The caller holds the lock.
+func (r *Review) hasLabel(row int) bool {
+	_, ok := r.labels[row]
+	return ok
 }
 
 // take stores the step that next gives, if it gives one. It calls next with
@@ -104,7 +140,8 @@ func (r *Review) take(ctx context.Context, next func() (*store.Step, error)) err
 			return err
 		}
 		if conflict(r.plan.Terms, r.terms) != "" {
-			return refuse("another command has begun the review of run %s anew, on other terms; start this one again", r.run.ID)
+			return refuse("another command has begun the review of run %s anew, on other terms; "+
+				"start this one again", r.run.ID)
 		}
 		step, err := next()
 		if step == nil || err != nil {

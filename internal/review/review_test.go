@@ -2,6 +2,7 @@ package review
 
 import (
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 
@@ -16,13 +17,18 @@ func TestReviewKeepsWhatTheAuditAllows(t *testing.T) {
 	r := f.begin(store.Terms{})
 	first := f.standing(r)
 	equal(t, []int{first.Due, first.Kept, first.Queued, first.MayDiffer}, []int{85, 30, 570, 30})
-	if !slices.IsSortedFunc(r.plan.Ranking, func(a, b int) int { return f.rows[b].Votes[0].Count - f.rows[a].Votes[0].Count }) {
+	byVotes := func(a, b int) int { return f.rows[b].Votes[0].Count - f.rows[a].Votes[0].Count }
+	if !slices.IsSortedFunc(r.plan.Ranking, byVotes) {
 		t.Error("the ranking is not by confidence")
 	}
 
 	var audited []int
 	for _, row := range first.due {
-		audited = append(audited, map[bool]int{true: -1, false: r.place[row]}[f.rows[row].Answer == f.rows[row].truth])
+		place := r.place[row]
+		if f.rows[row].Answer == f.rows[row].truth {
+			place = -1
+		}
+		audited = append(audited, place)
 	}
 	top := calibrate.Audit{Rows: 600, MaxError: 0.05, Delta: 0.1}.Keep(audited)
 	s := f.work(r, Audit)
@@ -45,12 +51,14 @@ func TestReviewKeepsWhatTheAuditAllows(t *testing.T) {
 		}
 		equal(t, got, want)
 	}
-	equal(t, s.Promise(), "With 90% confidence, at most 5% of the rows (30 of 600) differ from what the reviewer would have given.")
+	equal(t, s.Promise(),
+		"With 90% confidence, at most 5% of the rows (30 of 600) differ from what the reviewer would have given.")
 
 	graded := 0
 	for e, err := range r.Graded(t.Context()) {
 		must(t, err)
-		equal(t, []any{e.Index, *e.Result.Correct}, []any{first.due[graded], f.rows[e.Index].Answer == f.rows[e.Index].truth})
+		right := f.rows[e.Index].Answer == f.rows[e.Index].truth
+		equal(t, []any{e.Index, *e.Result.Correct}, []any{first.due[graded], right})
 		graded++
 	}
 	equal(t, graded, 85)
@@ -101,6 +109,78 @@ func TestAuditCountsUpToItsFirstGap(t *testing.T) {
 	equal(t, []any{v.Audited, v.Card.Row, v.Card.Vote == nil}, []any{0, due[0] + 1, true})
 	s = f.give(r, due[0], f.rows[due[0]].truth, true).Standing
 	equal(t, []any{s.Stage, s.Kept}, []any{Done, 100 - len(due)})
+}
+
+func TestLaterLabelsWithdrawAnEarlyPass(t *testing.T) {
+	for _, gap := range []int{0, 1} {
+		f := sure(t, 300)
+		r := f.begin(store.Terms{MaxError: 0.2})
+		passes := r.audit.Needed(0)
+		for _, row := range r.order[:passes] {
+			f.give(r, row, f.rows[row].truth, true)
+		}
+		equal(t, f.standing(r).Stage, Done)
+
+		var wrong []int
+		for _, row := range r.order[passes+gap:][:40] {
+			wrong = append(wrong, r.place[row])
+			_, err := r.add(t.Context(), store.Label{Row: row, Answer: teams[(row+1)%3], Audit: true})
+			must(t, err)
+		}
+		slices.Sort(wrong)
+		s := f.standing(r)
+		equal(t, []any{s.Settled, s.top}, []any{false, max(wrong[(passes+40)/5], s.MayDiffer)})
+	}
+}
+
+func TestNewTermsMeetOtherRows(t *testing.T) {
+	first := store.Terms{MaxError: 0.1}
+	f := ticketRun(t, 100)
+	order := f.begin(first).order
+	for _, terms := range []store.Terms{
+		{MaxError: 0.2},
+		{MaxError: 0.1, Delta: 0.2},
+		{MaxError: 0.1, Always: []string{"billing"}},
+		{MaxError: 0.1, Model: "openai/large"},
+	} {
+		if slices.Equal(ticketRun(t, 100).begin(terms).order, order) {
+			t.Errorf("the run, made again, has the same order under %+v", terms)
+		}
+	}
+
+	// While a sheet is out, new terms cannot come in with its labels.
+	_, err := Resume(t.Context(), f.st, f.run, store.Terms{MaxError: 0.2})
+	wantRefusal(t, err, "import the sheet on those")
+	if slices.Equal(f.begin(store.Terms{MaxError: 0.2}).order, order) {
+		t.Error("the review has the same order under new terms")
+	}
+	r, err := Resume(t.Context(), f.st, f.run, first)
+	must(t, err)
+	equal(t, r.order, order)
+}
+
+func TestStoredTermsKeepTheirOrder(t *testing.T) {
+	f := ticketRun(t, 100)
+	stored := *f.begin(store.Terms{}).plan
+	stored.Seed = "as an earlier release hashed it"
+	_, err := f.st.AddStep(f.run.ID, 1, store.Step{Plan: &stored})
+	must(t, err)
+
+	equal(t, f.begin(store.Terms{}).plan.Seed, stored.Seed)
+	f.begin(store.Terms{MaxError: 0.2})
+	equal(t, f.begin(stored.Terms).plan.Seed, stored.Seed)
+}
+
+func TestPromiseNamesTheFieldsOfARecord(t *testing.T) {
+	record := voted(`{"items":[{"name":"tea","reason":"a"}],"reasoning":"b","total":3}`, "", 10)
+	record.Compared = mirror.ComparedFields
+	record.Free = []string{"/items/0/reason", "/reasoning"}
+	f := storeRun(t, mirror.Settings{Format: answer.Format{Kind: answer.JSON}}, []row{{Result: record}})
+
+	const want = "It covers the fields items and total. It does not cover the fields items.reason and reasoning."
+	if got := f.standing(f.begin(store.Terms{})).Promise(); !strings.HasSuffix(got, want) {
+		t.Errorf("the promise is %q", got)
+	}
 }
 
 func TestLabelsFromTheQueueAreNoEvidence(t *testing.T) {
@@ -166,7 +246,8 @@ func TestRunsThatCannotBeReviewed(t *testing.T) {
 	_, err := Begin(t.Context(), f.st, f.run, store.Terms{})
 	wantRefusal(t, err, "is unfinished, and lacks 1 of its 10 rows")
 
-	f = storeRun(t, mirror.Settings{}, []row{{Result: mirror.Result{Answer: "It depends.", Compared: mirror.ComparedWords}}})
+	prose := mirror.Result{Answer: "It depends.", Compared: mirror.ComparedWords}
+	f = storeRun(t, mirror.Settings{}, []row{{Result: prose}})
 	_, err = Begin(t.Context(), f.st, f.run, store.Terms{})
 	wantRefusal(t, err, "holds prose")
 }
@@ -177,10 +258,11 @@ func TestRowAnsweredAnewJoinsTheQueue(t *testing.T) {
 	before := f.work(r, Audit)
 	kept := slices.IndexFunc(f.finals(r), func(got final) bool { return got.Source == "vote" })
 
-	f.rows[7].Result, f.rows[kept].Result = voted("billing", "", 10), voted("other", "", 10)
+	f.rows[7].Result = voted("billing", "", 10)
+	f.rows[kept].Result = voted("other", "", 10)
 	f.put(7)
 	f.put(kept)
-	equal(t, f.finals(r)[kept], final{nil, "review"})
+	equal(t, f.finals(r)[kept], final{nil, sourcePending})
 	after := f.standing(f.begin(store.Terms{}))
 	equal(t, slices.Sorted(slices.Values(after.due)), slices.Sorted(slices.Values(append(before.due, kept))))
 }

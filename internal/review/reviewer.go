@@ -16,45 +16,42 @@ import (
 )
 
 // ByModel returns terms with a checked task as the reviewer of a part. It refuses
-// one that has a model of the run, or whose answers could not be compared with
-// the run's. The lineup may be nil, if the task's models are not open.
-func ByModel(terms store.Terms, part store.Part, t *task.Task, l *task.Lineup) (store.Terms, error) {
-	var names []string
-	for _, spec := range t.Voters {
-		names = append(names, spec.Short())
-		for i, own := range part.Task().Voters {
-			sameWeights := l != nil && l.Source(spec).Weights != "" && l.Source(spec).Weights == part.Models[i].Weights
-			if own.Short() == spec.Short() || table.SameFile(own.File(), spec.File()) || sameWeights {
-				return terms, refuse("%s cannot review its own run, since it would repeat its errors; give --by a stronger model", spec.Short())
-			}
+// one whose answers could not be compared with the run's. See also [Authors.Check].
+func ByModel(terms store.Terms, part store.Part, t *task.Task) (store.Terms, error) {
+	var voters, tasks []string
+	for ; t != nil; t = t.Next {
+		if what := unlike(part.Settings.Format, t.InForce.Format); what != "" {
+			return terms, refuse("the reviewer's task has %s than the run, so their answers cannot be compared; "+
+				"leave that out of it, and it takes the run's", what)
 		}
-	}
-	if what := unlike(part.Settings.Format, t.InForce.Format); what != "" {
-		return terms, refuse("the reviewer's task has %s than the run, so their answers cannot be compared; leave that out of it, and it takes the run's", what)
-	}
-	asked := t.Store(func(spec models.Spec) calibrate.Source { return calibrate.Source{Name: spec.Short()} })
-	asked.Settings, asked.Prices, asked.Then = t.Settings, nil, nil // as given, so that a later release's defaults are no change
-	asked.Settings.MaxTokens = 0                                    // it may have to be raised on the way
-	terms.Asked = marshal(asked)
-	if terms.Model = strings.Join(names, " and "); t.Next != nil {
-		then, err := ByModel(terms, part, t.Next, l)
-		if err != nil {
-			return terms, err
+		var names []string
+		for _, spec := range t.Voters {
+			names = append(names, spec.Short())
 		}
-		terms.Model, terms.Asked = terms.Model+", then "+then.Model, terms.Asked+"\n"+then.Asked
+		voters = append(voters, strings.Join(names, " and "))
+
+		asked := t.Store(func(spec models.Spec) calibrate.Source { return calibrate.Source{Name: spec.Short()} })
+		asked.Settings = t.Settings  // as given, so that a later release's defaults are no change
+		asked.Settings.MaxTokens = 0 // it may have to be raised on the way
+		asked.Prices = nil
+		asked.Then = nil
+		tasks = append(tasks, marshal(asked))
 	}
+	terms.Model = strings.Join(voters, ", then ")
+	terms.Asked = strings.Join(tasks, "\n")
 	return terms, nil
 }
 
 // unlike says in what two formats give answers that cannot be compared, if they do.
 func unlike(a, b answer.Format) string {
 	sorted := func(labels []string) []string { return slices.Sorted(slices.Values(labels)) }
+	otherKind := a.Kind != b.Kind && a.Kind != answer.Auto && b.Kind != answer.Auto
 	switch {
 	case !slices.Equal(sorted(a.Choices), sorted(b.Choices)):
 		return "other choices"
 	case (a.Schema != nil || b.Schema != nil) && !schema.Same(a.Schema, b.Schema):
 		return "another schema"
-	case a.Multi != b.Multi, a.Scale != b.Scale, b.Kind == answer.Prose, a.Kind != b.Kind && a.Kind != answer.Auto && b.Kind != answer.Auto:
+	case a.Multi != b.Multi, a.Scale != b.Scale, b.Kind == answer.Prose, otherKind:
 		return "another kind of answer"
 	}
 	return ""
@@ -70,7 +67,8 @@ func asTheRun(e store.Entry) dataset.Item {
 // Asker returns how a model is asked under opt: as the run was, unless it words
 // the rows in its own way or in two ways.
 func (r *Review) Asker(ctx context.Context, opt dataset.Options) (Asker, error) {
-	if opt.Template == r.part.Template && opt.QuestionColumn == r.part.QuestionColumn && opt.Swap == nil && opt.Then == nil {
+	sameWords := opt.Template == r.part.Template && opt.QuestionColumn == r.part.QuestionColumn
+	if sameWords && opt.Swap == nil && opt.Then == nil {
 		return asTheRun, nil
 	}
 	const sampleRows = 20
@@ -79,7 +77,8 @@ func (r *Review) Asker(ctx context.Context, opt dataset.Options) (Asker, error) 
 		if err != nil {
 			return nil, err
 		}
-		if sample = append(sample, e.Row); len(sample) == sampleRows {
+		sample = append(sample, e.Row)
+		if len(sample) == sampleRows {
 			break
 		}
 	}

@@ -1,13 +1,10 @@
 package review
 
 import (
-	"cmp"
 	"context"
-	"fmt"
 	"slices"
 
 	"github.com/mirror/mirror/internal/store"
-	"github.com/mirror/mirror/internal/term"
 )
 
 // A Stage says what a review is doing.
@@ -28,12 +25,14 @@ type Standing struct {
 	Delta    float64 `json:"delta"`
 	// Model names the reviewer, unless that is a person.
 	Model string `json:"model,omitempty"`
+	Scope
 
 	Rows int `json:"rows"`
-	// Reviewed counts the rows with a label, and Untold those of them of which
-	// the reviewer could not tell.
+	// Reviewed counts the rows with a label. Of those, the reviewer could not tell
+	// of the Untold, and a model kept failing on those GivenUp.
 	Reviewed int `json:"reviewed"`
 	Untold   int `json:"untold"`
+	GivenUp  int `json:"given_up"`
 	// Kept counts the rows that keep their vote, and Queued those that would
 	// need a label if the audit ended now.
 	Kept   int `json:"kept"`
@@ -67,20 +66,36 @@ func (r *Review) Standing(ctx context.Context) (s Standing, err error) {
 // standing works all out afresh from the labels. The caller holds the lock.
 func (r *Review) standing() Standing {
 	s := Standing{
-		Run: r.run.ID, Stage: Audit, MaxError: r.terms.MaxError, Delta: r.terms.Delta, Model: r.terms.Model,
-		Rows: r.audit.Rows, Reviewed: len(r.labels), MayDiffer: r.audit.Keep(nil), Length: r.length, Pays: r.audit.Length(),
+		Run:       r.run.ID,
+		Stage:     Audit,
+		MaxError:  r.terms.MaxError,
+		Delta:     r.terms.Delta,
+		Model:     r.terms.Model,
+		Scope:     r.scope,
+		Rows:      r.audit.Rows,
+		Reviewed:  len(r.labels),
+		MayDiffer: r.audit.Keep(nil),
+		Length:    r.length,
+		Pays:      r.audit.Length(),
 	}
 	audited := r.audited()
-	s.Audited, s.top = len(audited), min(r.audit.Keep(audited), len(r.plan.Ranking))
+	s.Audited = len(audited)
+	// Labels beyond a gap can pass no row, but they can withdraw a pass.
+	ceiling := r.audit.Ceiling(append(r.auditedFrom(s.Audited), audited...))
+	s.top = min(r.audit.Keep(audited), ceiling, len(r.plan.Ranking))
 	s.Settled = s.top == len(r.plan.Ranking) || s.Audited == s.Rows
 
 	open := slices.Repeat([]bool{true}, s.Rows)
 	for row, label := range r.labels {
 		open[row] = false
-		if label.Answer == "" {
+		switch {
+		case label.GivenUp:
+			s.GivenUp++
+		case label.Answer == "":
 			s.Untold++
 		}
 	}
+
 	// The queue begins with the least trusted rows, which more auditing would not save.
 	for row, place := range r.place {
 		if open[row] && (place < 0 || r.changed(row)) {
@@ -92,11 +107,12 @@ func (r *Review) standing() Standing {
 			s.due = append(s.due, row)
 		}
 	}
-	s.Queued, s.Kept = len(s.due), s.Rows-s.Reviewed-len(s.due)
+	s.Queued = len(s.due)
+	s.Kept = s.Rows - s.Reviewed - s.Queued
 
 	switch {
 	case !s.Settled && s.Audited < s.Length:
-		s.due = slices.DeleteFunc(slices.Clone(r.order[s.Audited:s.Length]), func(row int) bool { return !open[row] })
+		s.due = slices.DeleteFunc(slices.Clone(r.order[s.Audited:s.Length]), r.hasLabel)
 	case s.Queued > 0:
 		s.Stage = Queue
 	default:
@@ -116,13 +132,27 @@ func (r *Review) audited() (audited []int) {
 		if !label.Audit && (!known || turn >= r.length) {
 			break
 		}
-		if r.wrong(row) {
-			audited = append(audited, r.place[row])
-		} else {
-			audited = append(audited, -1)
+		audited = append(audited, r.finding(row))
+	}
+	return audited
+}
+
+// auditedFrom returns the findings of the audit's labels from some turn on, whatever the gaps.
+func (r *Review) auditedFrom(turn int) (audited []int) {
+	for row, label := range r.labels {
+		if label.Audit && r.turn[row] >= turn {
+			audited = append(audited, r.finding(row))
 		}
 	}
 	return audited
+}
+
+// finding returns a row's place in the ranking if the audit holds it wrong, and otherwise -1.
+func (r *Review) finding(row int) int {
+	if r.wrong(row) {
+		return r.place[row]
+	}
+	return -1
 }
 
 // wrong reports whether the audit holds a row against the vote. So it does one
@@ -135,17 +165,3 @@ func (r *Review) wrong(row int) bool {
 
 // changed reports whether a row has been answered anew, and otherwise.
 func (r *Review) changed(row int) bool { return r.votes[row] != r.plan.Votes[row] }
-
-// Promise says what holds of the sheet once the queue is done.
-func (s Standing) Promise() string {
-	reviewer := cmp.Or(s.Model, "the reviewer")
-	if s.Kept == 0 && s.Stage == Done {
-		return fmt.Sprintf("Every row has been reviewed, so none differs from what %s gave.", reviewer)
-	}
-	sure := fmt.Sprintf("With %.6g%% confidence, at", 100*(1-s.Delta))
-	if s.Kept <= s.MayDiffer && s.Stage == Done {
-		sure = "At"
-	}
-	return fmt.Sprintf("%s most %.6g%% of the rows (%s of %s) differ from what %s would have given.",
-		sure, 100*s.MaxError, term.Int(s.MayDiffer), term.Int(s.Rows), reviewer)
-}
