@@ -70,7 +70,8 @@ func TestOpensWhatVersion2Stored(t *testing.T) {
 	wantAtLeast(t, run("review "+byPerson+" --json --import "+filled), []byte(`{"stage": "done"}`))
 
 	// The reviewer is known again, and has nothing left to be asked.
-	wantAtLeast(t, run("review "+byModel+" --json --by vllm/large@"+standin.Start(t, standin.Config{}).URL), []byte(`{"stage": "done", "spent": {"calls": 0}}`))
+	reviewer := "vllm/large@" + standin.Start(t, standin.Config{}).URL
+	wantAtLeast(t, run("review "+byModel+" --json --by "+reviewer), []byte(`{"stage": "done", "spent": {"calls": 0}}`))
 	wantAtLeast(t, run("runs export "+byModel), read("by-model.jsonl"))
 }
 
@@ -105,7 +106,8 @@ func openSample(t *testing.T, version string) (read, run func(string) []byte) {
 // of want does, but for the fields to skip. Later versions may add fields.
 func wantAtLeast(t *testing.T, got, want []byte, skip ...string) {
 	t.Helper()
-	gotLines, wantLines := bytes.Split(bytes.TrimSpace(got), []byte("\n")), bytes.Split(bytes.TrimSpace(want), []byte("\n"))
+	gotLines := bytes.Split(bytes.TrimSpace(got), []byte("\n"))
+	wantLines := bytes.Split(bytes.TrimSpace(want), []byte("\n"))
 	if len(gotLines) != len(wantLines) {
 		t.Fatalf("%d lines, want %d", len(gotLines), len(wantLines))
 	}

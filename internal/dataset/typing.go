@@ -35,23 +35,27 @@ func TypingOf(sheet table.Layout, column []table.Cell) Typing {
 var (
 	dateInText   = regexp.MustCompile(`(^|[^\d./-])(\d\d?[-/.] ?\d\d?[-/.] ?(?:\d{4}|\d\d))\b`)
 	digitsInText = regexp.MustCompile(`\d[\d.,]*\d`)
-	bareDigits   = regexp.MustCompile(`^[1-9]\d*$`)
+	codeInText   = regexp.MustCompile(`\d+([-/.:,]\d+)*`)
+	wholeDigits  = regexp.MustCompile(`^(0|[1-9]\d*)$`)
 )
 
 // Plain returns a cell in a spelling that has one reading, as a value of the
-// format in answer to the question. The error says how to type it instead.
-func (t Typing) Plain(f answer.Format, question string, cell table.Cell) (string, error) {
+// format in answer to the question. A cell that repeats one of the model's
+// answers to it is canonical already. The error says how to type it instead.
+func (t Typing) Plain(f answer.Format, question string, answers []string, cell table.Cell) (string, error) {
 	text := spelling{}.plain(nil, cell)
 	auto := f.Kind == answer.Auto || f.Kind == ""
 	numeric := f.Kind == answer.Number || f.Scale != ""
 
 	switch {
+	case slices.Contains(answers, text):
+		return text, nil
 	case sheetError.MatchString(text), cell.Kind == table.Date && numeric:
 		return "", fmt.Errorf("a spreadsheet has made %.60q of the cell; format it as text, and type it again", text)
 	case len(f.Choices) > 0:
 		return t.choice(f.Choices, text), nil
 	case f.Kind == answer.Text:
-		return text, t.checkZeros(question, text)
+		return text, t.checkZeros(question, answers, cell)
 	case cell.Kind == table.Date && f.Kind == answer.Date:
 		day, _, _ := strings.Cut(text, "T")
 		return day, nil
@@ -84,17 +88,22 @@ func (t Typing) choice(labels []string, text string) string {
 	return alike[0]
 }
 
-// checkZeros refuses a code that the question has only with leading zeros.
-func (t Typing) checkZeros(question, text string) error {
-	if t.sheet == nil || !bareDigits.MatchString(text) {
+// checkZeros refuses digits that a spreadsheet may have taken for a number, if
+// an answer has them with leading zeros, or the question has them only so.
+func (t Typing) checkZeros(question string, answers []string, cell table.Cell) error {
+	text := strings.TrimSpace(cell.String())
+	if t.sheet == nil || t.sheet.Sheet != "" && cell.Kind == table.Text || !wholeDigits.MatchString(text) {
 		return nil
 	}
-	codes := regexp.MustCompile(`\b0*`+text+`\b`).FindAllString(question, -1)
-	if codes == nil || slices.Contains(codes, text) {
-		return nil
+	padded := func(code string) bool {
+		return len(code) > len(text) && strings.TrimLeft(code, "0") == strings.TrimLeft(text, "0")
 	}
-	return fmt.Errorf("%q may be %s without the zeros that a spreadsheet drops; format the cell as text, and type it again",
-		text, codes[0])
+	codes := codeInText.FindAllString(question, -1)
+	if slices.ContainsFunc(answers, padded) || slices.ContainsFunc(codes, padded) && !slices.Contains(codes, text) {
+		return fmt.Errorf("%q may have lost its leading zeros in a spreadsheet; "+
+			"type it again in a cell formatted as text, as those of an exported .xlsx are", text)
+	}
+	return nil
 }
 
 // date rewrites a date in digits as 2026-04-03.

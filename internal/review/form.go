@@ -168,7 +168,8 @@ func (f *form) inputs(question string) (inputs []input) {
 	return []input{in}
 }
 
-// A typed is a value as a reviewer gave it, on the page or in a sheet.
+// A typed is a value as a reviewer gave it, on the page or in a sheet. Its typing
+// reads every number and date.
 type typed struct {
 	cell   table.Cell
 	typing dataset.Typing
@@ -177,16 +178,6 @@ type typed struct {
 func typedText(text string) typed { return typed{cell: table.Cell{Text: text}} }
 
 func (v typed) text() string { return strings.TrimSpace(v.cell.String()) }
-
-// plain returns the value in a spelling that has one reading. Every number and
-// date that a reviewer types is read here. The row's own answers, which the
-// reviewer may just accept, are canonical already.
-func (v typed) plain(format answer.Format, question string, own []string) (string, error) {
-	if slices.Contains(own, v.text()) && format.Kind != answer.Text {
-		return v.text(), nil
-	}
-	return v.typing.Plain(format, question, v.cell)
-}
 
 // answers returns all that the replies to a row gave.
 func answers(r mirror.Result) []string {
@@ -229,7 +220,7 @@ func (f *form) readWhole(e store.Entry, v typed) (string, error) {
 		in = f.json
 	}
 
-	text, err := v.plain(in.format, e.Question, answers(e.Result))
+	text, err := v.typing.Plain(in.format, e.Question, answers(e.Result), v.cell)
 	if err != nil {
 		return "", Refusal{err}
 	}

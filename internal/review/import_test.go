@@ -161,3 +161,22 @@ func TestOlderSheetRevertsNothing(t *testing.T) {
 			"to go back, begin its mirror_label with !", row+1),
 	})
 }
+
+func TestCodeThatLostItsZerosIsRefused(t *testing.T) {
+	rows := []row{
+		{text: "Order 12 has the code 0012.", Result: voted("0012", "", 10)},
+		{text: "The code is 0034.", Result: voted("none", "", 10)},
+		{text: "On 2026-03-04 we sent some.", Result: voted("none", "", 10)},
+	}
+	f := storeRun(t, mirror.Settings{Format: answer.Format{Kind: answer.Text}}, rows)
+	r := f.begin(store.Terms{})
+	path, lines := f.export(r)
+	for _, line := range lines[1:] {
+		line[len(line)-1] = []string{"12", "34", "3"}[parseKey(line[2]).row]
+	}
+	f.save(path, ',', lines)
+
+	im := f.take(r, path)
+	equal(t, strings.Count(fmt.Sprint(im.Refused), "lost its leading zeros"), 2)
+	equal(t, r.labels[2].Answer, "3")
+}

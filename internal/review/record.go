@@ -230,14 +230,14 @@ func (fd field) readValue(e store.Entry, v typed) (value any, present bool, err 
 	return value, true, nil
 }
 
-// plain is [typed.plain] for the field's value, or for each item of its list.
+// plain is [dataset.Typing.Plain] for the field's value, or for each item of its list.
 func (fd field) plain(e store.Entry, v typed) (string, error) {
 	var own []string
 	for _, record := range answers(e.Result) {
 		own = append(own, fd.spell(fd.In(record)))
 	}
 	if !fd.List {
-		return v.plain(fd.Format, e.Question, own)
+		return v.typing.Plain(fd.Format, e.Question, own, v.cell)
 	}
 
 	text := v.text()
@@ -246,7 +246,7 @@ func (fd field) plain(e store.Entry, v typed) (string, error) {
 	}
 	var items []string
 	for _, cell := range dataset.Items(v.cell) {
-		item, err := v.typing.Plain(fd.Format, e.Question, cell)
+		item, err := v.typing.Plain(fd.Format, e.Question, nil, cell)
 		if err != nil {
 			return "", err
 		}

@@ -64,6 +64,8 @@ type reading struct {
 	rounded bool    // it has an exponent, as a number too long for its column gets
 }
 
+var mixedFraction = regexp.MustCompile(`^(\d+) (\d+)/([1-9]\d*)$`)
+
 var amount = regexp.MustCompile(`^(-|\()?\+?\p{Sc}?(-)?([\d.,'’]*\d[.,]?)(e[-+]?\d+)?(%)?\p{Sc}?[-)]?$`)
 
 // numberReadings returns the values of a cell under either decimal mark, or nil
@@ -71,6 +73,12 @@ var amount = regexp.MustCompile(`^(-|\()?\+?\p{Sc}?(-)?([\d.,'’]*\d[.,]?)(e[-+
 func numberReadings(c Cell) []reading {
 	if c.Kind == Date {
 		return nil
+	}
+	if m := mixedFraction.FindStringSubmatch(c.Text); m != nil {
+		whole, _ := strconv.ParseFloat(m[1], 64)
+		above, _ := strconv.ParseFloat(m[2], 64)
+		below, _ := strconv.ParseFloat(m[3], 64)
+		return []reading{{value: whole + above/below}}
 	}
 	m := amount.FindStringSubmatch(visible(c.Text))
 	if m == nil {
@@ -129,6 +137,7 @@ var (
 	datePart  = regexp.MustCompile(`\d+|\pL+`)
 	dateMarks = regexp.MustCompile(`^[\d\pL\s\p{Zs}.,:/-]+(:\d\d(\.\d+)?\+\d\d:?\d\d)?$`)
 	dateWord  = regexp.MustCompile(`^(t|z|am|pm|st|nd|rd|th|(mon|tues?|wed(nes)?|thu(rs)?|fri|sat(ur)?|sun)(day)?)$`)
+	twelveAM  = regexp.MustCompile(`(^|\s)12(:[\d:]+\s?am)`)
 	digitRun  = regexp.MustCompile(`\d+`)
 	months    = strings.Fields("january february march april may june july august september october november december")
 )
@@ -146,8 +155,11 @@ func alikeDates(written, read Cell) bool {
 
 	before, isDate := dateParts(written.Text)
 	after, _ := dateParts(read.Text) // its month may be in any language
-	if !isDate || len(after) == 0 {
+	if !isDate {
 		return false
+	}
+	if before == nil || after == nil { // midnight
+		return slices.Equal(before, after) && strings.Contains(read.Text, ":")
 	}
 	if digitRun.ReplaceAllString(written.Text, "0") == digitRun.ReplaceAllString(read.Text, "0") {
 		return slices.Equal(before, after) // in one form, the order holds too
@@ -162,7 +174,7 @@ func alikeDates(written, read Cell) bool {
 // last two digits and a month as its number. It reports whether the text could
 // be a date or a time.
 func dateParts(text string) (parts []int, isDate bool) {
-	words := datePart.FindAllString(strings.ToLower(text), -1)
+	words := datePart.FindAllString(twelveAM.ReplaceAllString(strings.ToLower(text), "${1}0$2"), -1)
 	isDate = len(words) > 1 && dateMarks.MatchString(text)
 	for _, word := range words {
 		n, err := strconv.Atoi(word)
@@ -179,7 +191,7 @@ func dateParts(text string) (parts []int, isDate bool) {
 			parts = append(parts, n)
 		}
 	}
-	return parts, isDate && parts != nil
+	return parts, isDate
 }
 
 func onTwelveHours(parts []int) (reduced []int) {
