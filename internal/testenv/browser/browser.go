@@ -16,12 +16,19 @@ import (
 	"github.com/chromedp/chromedp"
 )
 
+const (
+	patience     = 30 * time.Second
+	pollInterval = 20 * time.Millisecond
+)
+
 // A Page is a browser's tab. Its methods fail the test instead of returning errors.
 type Page struct {
 	tb  testing.TB
 	ctx context.Context
 
-	looks int // which tells one test's screenshots apart
+	device  Device
+	lastTap tap
+	looks   int // which tells one test's screenshots apart
 }
 
 // Open shows url in a new browser, which lasts as long as the test. The test
@@ -38,7 +45,8 @@ func Open(tb testing.TB, url string) *Page {
 	ctx, stopBrowser := chromedp.NewExecAllocator(ctx, options...)
 	ctx, closeTab := chromedp.NewContext(ctx)
 
-	messages, watched := chromedp.Console(ctx), make(chan struct{})
+	messages := chromedp.Console(ctx)
+	watched := make(chan struct{})
 	go func() {
 		defer close(watched)
 		for m, err := range messages {
@@ -56,9 +64,18 @@ func Open(tb testing.TB, url string) *Page {
 		stopClock()
 		<-watched
 	})
-	p := &Page{tb: tb, ctx: ctx}
+	p := &Page{tb: tb, ctx: ctx, device: Mouse}
 	p.Do(chromedp.Navigate(url))
 	return p
+}
+
+// Visit shows url afresh in the same browser, for a subtest that works it by a
+// device. That is much quicker than to open another. Subtests must take turns.
+func (p *Page) Visit(tb testing.TB, url string, device Device) *Page {
+	tb.Helper()
+	visit := &Page{tb: tb, ctx: p.ctx, device: device}
+	visit.Do(chromedp.Navigate("about:blank"), device.screen(), chromedp.Navigate(url))
+	return visit
 }
 
 func find(tb testing.TB) string {
@@ -96,51 +113,98 @@ func Eval[T any](p *Page, expression string) T {
 // Wait returns once a JavaScript expression is true.
 func (p *Page) Wait(expression string) {
 	p.tb.Helper()
-	for end := time.Now().Add(30 * time.Second); !Eval[bool](p, "Boolean("+expression+")"); time.Sleep(20 * time.Millisecond) {
+	end := time.Now().Add(patience)
+	for !Eval[bool](p, "Boolean("+expression+")") {
 		if time.Now().After(end) {
-			p.tb.Fatalf("never true: %s\nThe page shows:\n%s", expression, Eval[string](p, "document.body.innerText"))
+			shown := Eval[string](p, "document.body.innerText")
+			p.tb.Fatalf("never true: %s\nThe page shows:\n%s", expression, shown)
 		}
+		time.Sleep(pollInterval)
 	}
 }
 
+// WaitFor returns once an element matches a selector.
+func (p *Page) WaitFor(selector string) {
+	p.tb.Helper()
+	p.Wait(element(selector))
+}
+
+// WaitText returns once the first element that matches a selector is on show with this text in it.
+func (p *Page) WaitText(selector, text string) {
+	p.tb.Helper()
+	p.Wait(fmt.Sprintf("%s?.checkVisibility() && %[1]s.innerText.includes(%q)", element(selector), text))
+}
+
+// Value returns the value of a control.
+func (p *Page) Value(selector string) string {
+	p.tb.Helper()
+	return Eval[string](p, element(selector)+".value")
+}
+
+// element returns JavaScript for the first element that matches a selector.
+func element(selector string) string {
+	return fmt.Sprintf("document.querySelector(%q)", selector)
+}
+
+// A screen is a way to show a page.
+type screen struct {
+	media, scheme string
+	width         int64
+}
+
+var screens = []screen{
+	{"print", "dark", 700}, // A4, less its margins
+	{"screen", "dark", phoneWidth},
+	{"screen", "light", phoneWidth},
+	{"screen", "dark", deskWidth},
+	{"screen", "light", deskWidth},
+}
+
 // Look fails the test if the page scrolls sideways in print, or on a phone's
-// screen or a wide one, dark or light. It leaves the page wide and light. If
-// $MIRROR_SCREENSHOTS names a folder, it saves each screen there, and a PDF.
+// screen or a wide one, dark or light. It leaves the page light, on its device's
+// screen. If $MIRROR_SCREENSHOTS names a folder, it saves each screen there, and a PDF.
 func (p *Page) Look() {
 	p.tb.Helper()
-	defer func() { p.looks++ }()
-	const paper = 700 // A4, less its margins
-	for _, screen := range []struct {
-		media, scheme string
-		width         int64
-	}{{"print", "dark", paper}, {"screen", "dark", 375}, {"screen", "light", 375}, {"screen", "dark", 1200}, {"screen", "light", 1200}} {
-		p.Emulate(screen.media, screen.scheme, screen.width)
-		if over := Eval[int](p, "document.documentElement.scrollWidth - document.documentElement.clientWidth"); over > 0 {
-			p.tb.Errorf("the page is %d pixels too wide for a %s of %d", over, screen.media, screen.width)
+	for _, s := range screens {
+		p.Emulate(s.media, s.scheme, s.width)
+		over := Eval[int](p, "document.documentElement.scrollWidth - document.documentElement.clientWidth")
+		if over > 0 {
+			p.tb.Errorf("the page is %d pixels too wide for a %s of %d", over, s.media, s.width)
 		}
 		if dir := os.Getenv("MIRROR_SCREENSHOTS"); dir != "" {
-			name := filepath.Join(dir, strings.ReplaceAll(p.tb.Name(), "/", "-")+strings.Repeat("+", p.looks))
-			shot, ending := chromedp.FullScreenshot(100), fmt.Sprintf("-%s-%d.png", screen.scheme, screen.width)
-			if screen.media == "print" {
-				shot, ending = chromedp.PrintToPDF(), ".pdf"
-			}
-			image, err := chromedp.Run(p.ctx, shot)
-			if err == nil {
-				err = os.WriteFile(name+ending, image, 0o644)
-			}
-			if err != nil {
-				p.tb.Fatal(err)
-			}
+			p.saveScreen(dir, s)
 		}
+	}
+	p.looks++
+	p.Do(p.device.screen())
+}
+
+func (p *Page) saveScreen(dir string, s screen) {
+	p.tb.Helper()
+	shot := chromedp.FullScreenshot(100)
+	ending := fmt.Sprintf("-%s-%d.png", s.scheme, s.width)
+	if s.media == "print" {
+		shot = chromedp.PrintToPDF()
+		ending = ".pdf"
+	}
+	image, err := chromedp.Run(p.ctx, shot)
+	if err != nil {
+		p.tb.Fatal(err)
+	}
+
+	name := strings.ReplaceAll(p.tb.Name(), "/", "-") + strings.Repeat("+", p.looks) + ending
+	if err := os.WriteFile(filepath.Join(dir, name), image, 0o644); err != nil {
+		p.tb.Fatal(err)
 	}
 }
 
 // Emulate lays the page out for "screen" or "print", "light" or "dark", at a width.
 func (p *Page) Emulate(media, scheme string, width int64) {
 	p.tb.Helper()
-	params := emulation.SetEmulatedMediaParams{Media: media, Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}}}
+	features := []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}}
+	params := emulation.SetEmulatedMediaParams{Media: media, Features: features}
 	if _, err := chromedp.Call(p.ctx, emulation.SetEmulatedMedia, params); err != nil {
 		p.tb.Fatal(err)
 	}
-	p.Do(chromedp.EmulateViewport(width, 800))
+	p.Do(chromedp.EmulateViewport(width, screenHeight))
 }
