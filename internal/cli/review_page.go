@@ -20,11 +20,13 @@ func (a *app) reviewOnPage(ctx context.Context, f *reviewFlags, st *store.Store,
 		return err
 	}
 	defer listener.Close()
+
 	r, err := f.begin(ctx, st, run)
 	if err != nil {
 		return err
 	}
-	url := "http://" + listener.Addr().String() + "/"
+	handler, path := r.Handler(key)
+	url := "http://" + listener.Addr().String() + path
 	a.notef("Review run %s at %s", run.ID, url)
 	a.notef("Every answer is stored at once. Stop with Ctrl-C; the same command continues.")
 	if f.json {
@@ -32,10 +34,12 @@ func (a *app) reviewOnPage(ctx context.Context, f *reviewFlags, st *store.Store,
 			return err
 		}
 	}
+
 	logger := slog.New(slog.NewTextHandler(a.err, &slog.HandlerOptions{Level: slog.LevelError}))
-	if err := serveUntilDone(ctx, listener, r.Handler(key), logger); err != nil {
+	if err := serveUntilDone(ctx, listener, handler, logger); err != nil {
 		return err
 	}
+
 	s, err := r.Standing(context.WithoutCancel(ctx))
 	if err == nil {
 		a.printStanding(f, s)

@@ -34,11 +34,13 @@ var CSS string
 var JS string
 
 // policy lets a page run its own script and call its own server, and no more.
-const policy = "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src 'self' data:; " +
+const policy = "default-src 'none'; script-src 'self'; style-src 'self'; " +
+	"connect-src 'self'; img-src 'self' data:; " +
 	"base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'"
 
 const icon = `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 16 16">` +
-	`<circle cx="8" cy="8" r="6" fill="none" stroke="#3d52d5" stroke-width="2"/><path d="M8 2a6 6 0 0 0 0 12z" fill="#3d52d5"/></svg>`
+	`<circle cx="8" cy="8" r="6" fill="none" stroke="#3d52d5" stroke-width="2"/>` +
+	`<path d="M8 2a6 6 0 0 0 0 12z" fill="#3d52d5"/></svg>`
 
 // Serve routes a page at /, with icon.svg, page.css and page.js beside it. The
 // last two are [CSS] and [JS] followed by the page's own.

@@ -69,31 +69,47 @@ func (r *Review) card(e store.Entry, audit bool) *card {
 	return c
 }
 
-// sides returns a result's answer and its strongest rival.
-func sides(r mirror.Result, pair bool) (sides []side) {
-	if p := r.Probabilities; p != nil { // one call gave a label alone, with no reason
-		rivals := slices.DeleteFunc(slices.Sorted(maps.Keys(p)), func(label string) bool { return label == r.Answer })
-		slices.SortStableFunc(rivals, func(a, b string) int { return cmp.Compare(p[b], p[a]) })
-		for _, label := range append([]string{r.Answer}, rivals[:min(1, len(rivals))]...) {
-			sides = append(sides, side{Answer: label, Support: "probability " + term.Percent(p[label])})
-		}
-		return sides
+// sides returns a result's answer and its strongest rival. A pair was also asked in the other order.
+func sides(r mirror.Result, pair bool) []side {
+	if r.Probabilities != nil {
+		return likeliestSides(r)
 	}
+	var sides []side
 	for _, v := range r.Votes[:min(2, len(r.Votes))] {
-		s := side{Answer: v.Answer, Support: term.Int(v.Count) + " of " + term.Count(r.Samples, "reply")}
-		for _, c := range r.Trace {
-			if c.Answer != v.Answer || c.First || c.Purpose == mirror.PurposeRestate {
-				continue
-			}
-			if swapped := pair && c.Index/max(len(r.Voters), 1)%2 == 1; !swapped {
-				s.Reason = answer.Visible(c.Text)
-				break
-			}
-			s.Reason = "This reply saw the pair in the other order, so its labels are exchanged:\n\n" + answer.Visible(c.Text)
-		}
-		sides = append(sides, s)
+		support := term.Int(v.Count) + " of " + term.Count(r.Samples, "reply")
+		sides = append(sides, side{Answer: v.Answer, Support: support, Reason: reasonFor(r, v.Answer, pair)})
 	}
 	return sides
+}
+
+// likeliestSides is sides for a result of one call, which gave a label and no reason.
+func likeliestSides(r mirror.Result) []side {
+	p := r.Probabilities
+	rivals := slices.DeleteFunc(slices.Sorted(maps.Keys(p)), func(label string) bool { return label == r.Answer })
+	slices.SortStableFunc(rivals, func(a, b string) int { return cmp.Compare(p[b], p[a]) })
+
+	var sides []side
+	for _, label := range append([]string{r.Answer}, rivals[:min(1, len(rivals))]...) {
+		sides = append(sides, side{Answer: label, Support: "probability " + term.Percent(p[label])})
+	}
+	return sides
+}
+
+// reasonFor returns a reply that gave an answer: if it can, the first that saw the row as the reviewer does.
+func reasonFor(r mirror.Result, given string, pair bool) string {
+	const exchanged = "This reply saw the pair in the other order, so its labels are exchanged:\n\n"
+	reason := ""
+	for _, c := range r.Trace {
+		if c.Answer != given || c.First || c.Purpose == mirror.PurposeRestate {
+			continue
+		}
+		swapped := pair && c.Index/max(len(r.Voters), 1)%2 == 1
+		if !swapped {
+			return answer.Visible(c.Text)
+		}
+		reason = exchanged + answer.Visible(c.Text)
+	}
+	return reason
 }
 
 // doubts returns the shares of r.Fields that are under 1, by the names of inputs or labels.

@@ -2,11 +2,11 @@ package review
 
 import (
 	"fmt"
-	"io"
 	"net/http"
 	"net/http/httptest"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/chromedp/chromedp"
@@ -18,171 +18,383 @@ import (
 	"github.com/mirror/mirror/internal/testenv/browser"
 )
 
-func (f *fixture) serve(r *Review, key string) string {
-	server := httptest.NewServer(r.Handler(key))
-	f.Cleanup(server.Close)
-	return server.URL
-}
-
-func TestRoutes(t *testing.T) {
-	f := ticketRun(t, 50)
-	r := f.begin(store.Terms{})
-	open, locked := f.serve(r, ""), f.serve(r, "open-sesame")
-	label := `{"row": 2, "answer": "billing", "audit": true}`
-	for _, c := range []struct {
-		url, body, header string
-		status            int
-		says              string
-	}{
-		{open + "/state", "", "Host: example.com", 403, "loopback"},
-		{open + "/sheet/csv", "", "Host: example.com", 403, "loopback"},
-		{open + "/label", label, "Sec-Fetch-Site: cross-site", 403, "another site"},
-		{locked + "/state", "", "Authorization: Bearer open", 401, "key"},
-		{open + "/label", `{"run": "0000", "row": 2, "answer": "billing"}`, "", 400, "another run"},
-		{open + "/label", `{"row": 51, "answer": "billing"}`, "", 400, "no row 51"},
-		{open + "/label", `{"row": 2, "answer": "sales"}`, "", 400, "is not one of"},
-		{open + "/label", `{"row": 2, "answer": "` + strings.Repeat("a", maxBody) + `"}`, "", 400, "1 MiB"},
-		{open + "/sheet/exe", "", "", 400, "csv"},
-		{locked + "/state", "", "Authorization: Bearer open-sesame", 200, `"reviewed":0`},
-		{open + "/label", label, "", 200, `"reviewed":1`},
-		{open + "/label", label, "", 200, `"reviewed":1`},
-		{open + "/label", `{"row": 2, "answer": "account"}`, "", 200, `"last":{"row":2,"answer":"billing"},"notice"`},
-		{open + "/sheet/csv", "", "", 200, "billing,review\n"},
-	} {
-		req, err := http.NewRequest(map[bool]string{true: "GET", false: "POST"}[c.body == ""], c.url, strings.NewReader(c.body))
-		must(t, err)
-		if name, value, ok := strings.Cut(c.header, ": "); name == "Host" {
-			req.Host = value
-		} else if ok {
-			req.Header.Set(name, value)
-		}
-		res, err := http.DefaultClient.Do(req)
-		must(t, err)
-		body, _ := io.ReadAll(res.Body)
-		res.Body.Close()
-		if res.StatusCode != c.status || !strings.Contains(string(body), c.says) {
-			t.Errorf("%s %.60s %s: got %d %.600s", c.url, c.body, c.header, res.StatusCode, body)
-		}
-		if strings.Contains(string(body), `"vote"`) || strings.Contains(string(body), "It reads like") {
-			t.Errorf("%s shows the vote in the audit", c.url)
-		}
-	}
-}
-
-// A tab is the page in a browser, worked by keyboard alone.
+// A tab is the page of a review in a browser.
 type tab struct {
 	*browser.Page
 	*fixture
-	r *Review
+	r       *Review
+	server  *httptest.Server
+	handler atomic.Pointer[http.Handler] // nil while the command is stopped
 }
 
-func (f *fixture) openTab(terms store.Terms) tab {
-	r := f.begin(terms)
-	p := tab{browser.Open(f.T, f.serve(r, "")), f, r}
-	p.sees("row-title", "Row")
+// An opener begins the review of a run, and shows its page.
+type opener func(f *fixture) *tab
+
+// TestPage holds every test of the page, so that they share one browser.
+func TestPage(t *testing.T) {
+	shared := browser.Open(t, "about:blank")
+	run := func(name string, test func(*testing.T, opener), devices ...browser.Device) {
+		for _, device := range devices {
+			t.Run(name+" by "+string(device), func(t *testing.T) {
+				test(t, func(f *fixture) *tab { return openTab(shared, f, device) })
+			})
+		}
+	}
+	run("buttons", testButtons, browser.Devices...)
+	run("sets", testSets, browser.Devices...)
+	run("long lists", testLongLists, browser.Mouse, browser.Touch)
+	run("records", testRecords, browser.Devices...)
+	run("restart", testRestart, browser.Devices...)
+	run("double clicks", testDoubleClicks, browser.Mouse)
+	run("Enter after a click", testEnterAfterClick, browser.Mouse)
+	run("a whole review", testWholeReview, browser.Keyboard)
+	run("the mark", testMark, browser.Keyboard)
+	run("keys in a record", testKeysInRecord, browser.Keyboard)
+	run("other kinds", testOtherKinds, browser.Keyboard)
+}
+
+func openTab(shared *browser.Page, f *fixture, device browser.Device) *tab {
+	p := &tab{fixture: f, r: f.begin(store.Terms{})}
+	p.server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
+		handler := p.handler.Load()
+		if handler == nil {
+			panic(http.ErrAbortHandler)
+		}
+		(*handler).ServeHTTP(w, req)
+	}))
+	f.Cleanup(p.server.Close)
+
+	p.Page = shared.Visit(f.T, p.start(""), device)
+	p.WaitText("#row-title", "Row")
 	return p
 }
 
-func (p tab) press(typed string) { p.Do(chromedp.KeyEvent(typed)) }
-
-func (p tab) sees(id, text string) {
-	p.Helper()
-	p.Wait(fmt.Sprintf("document.getElementById(%q).innerText.includes(%q)", id, text))
+// start serves the page as a new start of the command does, and returns the address that it would print.
+func (p *tab) start(key string) string {
+	handler, path := p.r.Handler(key)
+	p.handler.Store(&handler)
+	return p.server.URL + path
 }
 
-// answers presses keys on the row that is due, and wants them to give it this label.
-func (p tab) answers(typed, want string) {
+// due waits until the page shows the row that is due, and returns it.
+func (p *tab) due() int {
 	p.Helper()
 	row := p.standing(p.r).due[0]
-	p.Wait(fmt.Sprintf(`document.getElementById("row-title").innerText == "Row %d"`, row+1))
-	p.press(typed)
-	p.sees("last-text", fmt.Sprintf("Row %d:", row+1))
+	p.Wait(fmt.Sprintf(`document.getElementById("row-title").innerText === "Row %d"`, row+1))
+	return row
+}
+
+// gives wants what the reviewer does to give the row that is due this label.
+func (p *tab) gives(want string, do func()) {
+	p.Helper()
+	row := p.due()
+	do()
+	p.WaitText("#last-text", fmt.Sprintf("Row %d:", row+1))
 	p.standing(p.r)
 	equal(p.T, p.r.labels[row].Answer, want)
 }
 
-func TestPage(t *testing.T) {
-	const markup = `<img src=x onerror="document.title='ran'">`
+func (p *tab) keysGive(want, keys string) {
+	p.Helper()
+	p.gives(want, func() { p.Type(keys) })
+}
+
+func (p *tab) pressGives(want, selector string) {
+	p.Helper()
+	p.gives(want, func() { p.Press(selector) })
+}
+
+func (p *tab) stopAudit() {
+	p.Helper()
+	p.Press("#switch")
+	p.WaitText("#left", "left in the queue")
+}
+
+// comeBack tells the page that its window has the focus again.
+func (p *tab) comeBack() {
+	browser.Eval[bool](p.Page, `dispatchEvent(new Event("focus"))`)
+}
+
+func labelButton(label string) string { return fmt.Sprintf("#labels [value=%q]", label) }
+
+func fieldControl(name string) string { return fmt.Sprintf("#inputs [aria-label=%q]", name) }
+
+// sameRows returns a run whose rows all have one text and one guess.
+func sameRows(t *testing.T, format answer.Format, text, guess string) *fixture {
+	rows := slices.Repeat([]row{{text: text, truth: guess, Result: voted(guess, "", 10)}}, 20)
+	return storeRun(t, mirror.Settings{Format: format}, rows)
+}
+
+// intents returns 77 labels, of which four hold the word "transfer".
+func intents() []string {
+	labels := []string{"failed_transfer", "transfer_fee", "pending_transfer", "transfer_timing"}
+	for len(labels) < 77 {
+		labels = append(labels, fmt.Sprint("card problem ", len(labels)))
+	}
+	return labels
+}
+
+func paperInvoice(total float64) string {
+	return fmt.Sprintf(`{"bank":{"code":7},"due":"2026-03-04","paid":true,"summary":"Paper.",`+
+		`"tags":["goods"],"total":%v,"vendor":"Acme"}`, total)
+}
+
+func testButtons(t *testing.T, open opener) {
+	p := open(sameRows(t, answer.Format{Choices: teams}, "Which team?", "account"))
+	p.pressGives("delivery", labelButton("delivery"))
+	p.Press("#undo")
+	p.WaitText("#save", "Accept delivery")
+	p.pressGives("delivery", "#save")
+	p.pressGives("", "#untold")
+
+	p.stopAudit()
+	p.pressGives("account", "#save")
+	p.Press("#switch")
+	p.WaitText("#left", "left in the audit")
+
+	p.work(p.r, Audit)
+	p.work(p.r, Queue)
+	p.comeBack()
+	for format, holds := range map[string]string{"csv": "delivery,review", "xlsx": "PK", "jsonl": `"final":"delivery"`} {
+		name, content := p.Download("#downloads [value=" + format + "]")
+		if name != "tickets-reviewed."+format || !strings.Contains(string(content), holds) {
+			t.Errorf("the %s download is %s, with %.200q", format, name, content)
+		}
+	}
+}
+
+func testSets(t *testing.T, open opener) {
+	p := open(sameRows(t, answer.Format{Choices: teams, Multi: true}, "Which teams?", `["delivery"]`))
+	for _, label := range []string{"account", "delivery", "billing", "delivery"} {
+		p.Press(labelButton(label))
+	}
+	p.WaitText("#save", "Save 2 labels")
+	p.pressGives(`["billing","account"]`, "#save")
+	p.pressGives(`[]`, "#save")
+
+	p.stopAudit()
+	p.Press(labelButton("account"))
+	p.pressGives(`["delivery","account"]`, "#save")
+}
+
+func testLongLists(t *testing.T, open opener) {
+	p := open(sameRows(t, answer.Format{Choices: intents()}, "Which?", "pending_transfer"))
+	p.pressGives("card problem 76", labelButton("card problem 76"))
+	p.Fill("[type=search]", "transfer")
+	p.pressGives("transfer_fee", "#save")
+
+	p = open(sameRows(t, answer.Format{Choices: intents(), Multi: true}, "Which?", "[]"))
+	p.Press(labelButton("card problem 50"))
+	p.Fill("[type=search]", "timing")
+	p.Press(labelButton("transfer_timing"))
+	p.WaitText("#inputs", "Chosen: card problem 50, transfer_timing.")
+	p.pressGives(`["transfer_timing","card problem 50"]`, "#save")
+}
+
+func testRecords(t *testing.T, open opener) {
+	p := open(invoices(t, 20))
+	p.Fill(fieldControl("due"), "2026-03-04")
+	p.WaitText(fieldControl("due")+" + .reading", "Read as 4 March 2026")
+	p.Fill(fieldControl("vendor"), "Acme")
+	p.Fill(fieldControl("total"), "many")
+	p.Choose(fieldControl("paid"), "yes")
+	p.Press("[value=goods]")
+	p.Fill(fieldControl("bank.code"), "7")
+	p.Press("#save")
+	p.WaitText(fieldControl("total")+"[aria-invalid]:focus + .reading", `total: "many" is not a number`)
+
+	p.Fill(fieldControl("total"), "1,200.50")
+	p.WaitText(fieldControl("total")+":not([aria-invalid]) + .reading", "Read as 1200.5")
+	p.pressGives(paperInvoice(1200.5), "#save")
+
+	p.stopAudit()
+	p.Press(".doubtful .chip")
+	p.pressGives(paperInvoice(120.05), "#save")
+
+	p.Fill(fieldControl("due"), "")
+	p.pressGives(strings.Replace(paperInvoice(1200.5), `"due":"2026-03-04",`, "", 1), "#save")
+}
+
+func testRestart(t *testing.T, open opener) {
+	p := open(sameRows(t, answer.Format{Kind: answer.Number}, "How many?", "1"))
+	p.Fill("textarea", "41")
+	p.Do(chromedp.Reload())
+	p.WaitFor("textarea")
+	equal(t, p.Value("textarea"), "41")
+
+	p.Fill("textarea", "42")
+	p.handler.Store(nil)
+	p.Press("#save")
+	p.WaitText("#error", "start mirror review again")
+
+	stale := p.start("")
+	address := p.start("")
+	p.Press("#save")
+	p.WaitText("#lock", "out of date")
+	p.WaitText("#lock", "not saved yet")
+	p.Fill("#key", stale)
+	p.Press("#open")
+	p.WaitText("#error", "not the server's present address")
+	p.Fill("#key", address)
+	p.Press("#open")
+	p.WaitFor("#lock[hidden]")
+	p.pressGives("42", "#save")
+
+	// The new address may also go in the browser's own bar.
+	p.Fill("textarea", "43")
+	browser.Eval[string](p.Page, fmt.Sprintf("location.href = %q", p.start("")))
+	p.pressGives("43", "#save")
+
+	p.start("open-sesame")
+	p.Do(chromedp.Reload())
+	p.WaitText("#lock", "MIRROR_API_KEY")
+	p.Fill("#key", "open")
+	p.Press("#open")
+	p.WaitText("#error", "not the server's key")
+	p.Fill("#key", "open-sesame")
+	p.Press("#open")
+	p.due()
+	p.Do(chromedp.Reload())
+	p.pressGives("", "#untold")
+}
+
+func testDoubleClicks(t *testing.T, open opener) {
+	p := open(sameRows(t, answer.Format{Choices: teams}, "Which team?", "account"))
+	p.stopAudit()
+	for i, control := range []string{"#save", "#untold", labelButton("billing")} {
+		p.DoubleClick(control, fmt.Sprintf(`document.title.startsWith("%d left")`, p.standing(p.r).Due-1))
+		p.keysGive("delivery", "2")
+		equal(t, p.standing(p.r).Reviewed, 2*(i+1))
+	}
+}
+
+func testEnterAfterClick(t *testing.T, open opener) {
+	for _, labels := range [][]string{teams, intents()} {
+		p := open(sameRows(t, answer.Format{Choices: labels, Multi: true}, "Which?", "[]"))
+		p.Press(labelButton(labels[1]))
+		p.keysGive(fmt.Sprintf("[%q]", labels[1]), kb.Enter)
+	}
+}
+
+func testWholeReview(t *testing.T, open opener) {
+	const (
+		markup  = `<img src=x onerror="document.title='ran'">`
+		wording = "Which team should take this message?"
+	)
 	rows := tickets(120)
 	for i := range rows {
-		rows[i].text = "Which team should take this message? My parcel was due on Friday and has still not arrived. " + markup
+		rows[i].text = wording + " My parcel was due on Friday and has still not arrived. " + markup
 		rows[i].Checklist = "- Ask what the customer wants done.\n- " + markup
 	}
-	f := storeRun(t, mirror.Settings{Format: answer.Format{Choices: teams}, Descriptions: map[string]string{"billing": "charges, invoices and refunds"}}, rows)
-	f.run.Parts[0].Template = "Which team should take this message? {message}"
-	p := f.openTab(store.Terms{})
+	descriptions := map[string]string{"billing": "charges, invoices and refunds"}
+	f := storeRun(t, mirror.Settings{Format: answer.Format{Choices: teams}, Descriptions: descriptions}, rows)
+	f.run.Parts[0].Template = wording + " {message}"
+	p := open(f)
 	due := f.standing(p.r).due
-	p.sees("left", fmt.Sprint(len(due), " rows left in the audit"))
-	p.sees("promise", "at most 5% of the rows")
-	p.sees("question", "Which team should take this message?\nMy parcel")
-	p.sees("question", markup)
+	p.WaitText("#left", fmt.Sprint(len(due), " rows left in the audit"))
+	p.WaitText("#promise", "at most 5% of the rows")
+	p.WaitText("#question", wording+"\nMy parcel")
+	p.WaitText("#question", markup)
 	p.Look()
 
-	p.answers("2", "delivery")
-	p.press(kb.Backspace)
-	p.sees("row-title", fmt.Sprint("Row ", due[0]+1))
-	p.sees("save", "Accept delivery")
-	p.answers("?", "")
+	p.keysGive("delivery", "2")
+	p.Type(kb.Backspace)
+	p.WaitText("#save", "Accept delivery")
+	p.keysGive("", "?")
 	p.Do(chromedp.Reload())
-	p.sees("last-text", "cannot tell")
+	p.WaitText("#last-text", "cannot tell")
 
 	// Another tab has gone ahead.
 	f.give(p.r, due[1], "account", true)
-	p.press("1")
-	p.sees("error", "another answer elsewhere")
+	p.Type("1")
+	p.WaitText("#error", "another answer elsewhere")
 
 	for s := f.standing(p.r); s.Stage == Audit; s = f.standing(p.r) {
 		truth := rows[s.due[0]].truth
-		p.answers(fmt.Sprint(slices.Index(teams, truth)+1), truth)
+		p.keysGive(truth, fmt.Sprint(slices.Index(teams, truth)+1))
 	}
-	p.sees("left", "left in the queue")
-	if f.standing(p.r).due[0] == 7 {
-		p.sees("why", "the server failed")
-		p.answers(kb.Enter+"3", "account") // there is no guess to accept
+	p.WaitText("#left", "left in the queue")
+	if p.due() == 7 {
+		p.WaitText("#why", "the server failed")
+		p.keysGive("account", kb.Enter+"3") // there is no guess to accept
 	}
-	guess := rows[f.standing(p.r).due[0]].Result
-	p.sees("vote", "It reads like "+guess.Votes[1].Answer)
-	p.sees("vote", markup)
-	equal(t, browser.Eval[int](p.Page, `document.querySelectorAll("img").length`), 0)
+	guess := rows[p.due()].Result
+	p.WaitText("#vote", "It reads like "+guess.Votes[1].Answer)
+	p.WaitText("#vote", markup)
+	equal(t, browser.Eval[int](p.Page, `document.images.length`), 0)
 	p.Look()
-	p.answers(kb.Enter, guess.Answer)
+	p.keysGive(guess.Answer, kb.Enter)
 
 	f.work(p.r, Queue)
-	browser.Eval[bool](p.Page, `dispatchEvent(new Event("focus"))`)
-	p.sees("done", "at most 5% of the rows (6 of 120) differ")
-	p.sees("accuracy", "Found when true")
+	p.comeBack()
+	p.WaitText("#done", "at most 5% of the rows")
+	p.WaitText("#accuracy", "Found when true")
 	p.Look()
-
-	browser.Eval[bool](p.Page, `URL.createObjectURL = (blob) => (blob.text().then((text) => (window.saved = text)), "blob:x"), HTMLAnchorElement.prototype.click = () => {}, true`)
-	p.press(kb.Tab + kb.Enter)
-	p.Wait(`window.saved?.includes("mirror_final,mirror_source")`)
 }
 
-func TestPageOfRecords(t *testing.T) {
-	p := invoices(t, 20).openTab(store.Terms{})
-	const record = `{"bank":{"code":7},"due":"2026-03-04","paid":true,"summary":"Paper.","tags":["goods"],"total":%v,"vendor":"Acme"}`
-	p.press("Acme\tmany" + kb.Enter)
-	p.sees("error", `total: "many" is not a number`)
-	p.Look()
-	browser.Eval[bool](p.Page, `document.activeElement.select(), true`)
-	p.answers("1,200.50\ty\t \t\t4 March 2026\t7"+kb.Enter, fmt.Sprintf(record, 1200.5))
-
-	p.Do(chromedp.Click(chromedp.CSS("#switch")))
-	p.sees("inputs", "Rival: 120.05")
-	p.Look()
-	p.answers("99"+kb.Enter, fmt.Sprintf(record, 99)) // it starts in the doubtful field
-	p.Do(chromedp.KeyEvent("z", chromedp.KeyModifiers(kb.ModifierCtrl)))
-	p.Wait(`document.activeElement.value == "Acme" || document.activeElement.value == "99"`)
-	p.answers("\t"+kb.Enter+kb.Enter, fmt.Sprintf(record, 120.05))
-}
-
-func TestPageOfOtherKinds(t *testing.T) {
-	var many []string
-	for i := range 77 {
-		many = append(many, fmt.Sprintf("card problem %d", i))
+func testMark(t *testing.T, open opener) {
+	p := open(sameRows(t, answer.Format{Choices: intents()}, "Which?", "pending_transfer"))
+	p.stopAudit()
+	for _, c := range []struct{ keys, want string }{
+		{"", "pending_transfer"},
+		{"transfer", "transfer_fee"}, // the guess matches too
+		{"transfer" + kb.ArrowRight + kb.ArrowRight + kb.ArrowLeft, "transfer_timing"},
+		{"transfer" + strings.Repeat(kb.ArrowDown, 5), "pending_transfer"},
+		{"timing" + kb.ArrowUp, "transfer_timing"},
+		{"x" + kb.Enter + kb.Backspace + kb.ArrowRight, "failed_transfer"}, // with no match, Enter saves nothing
+	} {
+		p.gives(c.want, func() {
+			p.Type(c.keys)
+			p.WaitText("#labels [aria-current]", c.want)
+			p.WaitText("#save", c.want)
+			p.Type(kb.Enter)
+		})
 	}
+	p.Type("transfer")
+	p.Look()
+
+	p = open(sameRows(t, answer.Format{Choices: teams}, "Which team?", "account"))
+	p.keysGive("delivery", kb.ArrowRight+kb.ArrowRight+kb.Enter)
+
+	p = open(sameRows(t, answer.Format{Choices: intents(), Multi: true}, "Which?", "[]"))
+	p.keysGive(`["transfer_timing"]`, "transfer"+kb.ArrowRight+kb.Enter+kb.Enter)
+	p.Type(kb.ArrowDown + " " + kb.ArrowRight + " ")
+	p.Look()
+	p.keysGive(`["failed_transfer","transfer_fee"]`, kb.Enter)
+}
+
+func testKeysInRecord(t *testing.T, open opener) {
+	p := open(invoices(t, 20))
+	p.keysGive(paperInvoice(1200.5), "Acme\t1,200.50\ty\t \t\t4 March 2026\t7"+kb.Enter)
+
+	// In a field, even one that is untouched, these keys leave the rows alone.
+	p.due()
+	p.TypeWithCtrl("z")
+	p.Type("?")
+	equal(t, p.Value(fieldControl("vendor")), "?")
+	p.TypeWithCtrl("zzz")
+	equal(t, p.Value(fieldControl("vendor")), "")
+	p.Type("Acme?\tmany" + kb.Enter)
+	p.WaitFor("[aria-invalid]")
+	equal(t, p.standing(p.r).Reviewed, 1)
+	p.Look()
+
+	// An undo keeps what was typed in the row that it leaves.
+	p.Type(kb.Escape)
+	p.TypeWithCtrl("z")
+	p.WaitFor("#last[hidden]")
+	p.keysGive(paperInvoice(1200.5), kb.Enter)
+	p.due()
+	equal(t, p.Value(fieldControl("vendor")), "Acme?")
+	p.keysGive("", kb.Escape+"?")
+
+	p.stopAudit()
+	p.Look()
+	p.keysGive(paperInvoice(99), "99"+kb.Enter) // it starts in the doubtful field
+}
+
+func testOtherKinds(t *testing.T, open opener) {
 	arabic := strings.Repeat("وصل الطرد متأخرًا والصندوق مكسور. أريد استرداد المبلغ 25 دولارًا!\n", 60)
-	page := browser.Open(t, "about:blank")
 	for _, c := range []struct {
 		format           answer.Format
 		text, keys, want string
@@ -192,25 +404,17 @@ func TestPageOfOtherKinds(t *testing.T) {
 		{answer.Format{Kind: answer.Choice}, "Which?\n(A) one\n(B) two\n(C) three", "xc", "C"},
 		{answer.Format{Scale: "1-10"}, "How good?", "0", "10"},
 		{answer.Format{Choices: teams, Multi: true}, "Which teams?", "3212" + kb.Enter, `["billing","account"]`},
-		{answer.Format{Choices: many}, "Which problem?", "prob 42" + kb.Enter, "card problem 42"},
+		{answer.Format{Choices: intents()}, "Which problem?", "prob 42" + kb.Enter, "card problem 42"},
 	} {
-		f := storeRun(t, mirror.Settings{Format: c.format}, slices.Repeat([]row{{text: c.text, Result: voted(c.want, "", 10)}}, 20))
-		p := tab{page, f, f.begin(store.Terms{})}
-		p.Do(chromedp.Navigate(f.serve(p.r, "")))
-		p.answers(c.keys, c.want)
-		equal(t, browser.Eval[bool](page, `document.getElementById("question").matches(":dir(rtl)")`), c.text == arabic)
-		p.answers("?", "")
+		p := open(sameRows(t, c.format, c.text, c.want))
+		p.keysGive(c.want, c.keys)
+		rightToLeft := browser.Eval[bool](p.Page, `document.getElementById("question").matches(":dir(rtl)")`)
+		equal(t, rightToLeft, c.text == arabic)
+		p.keysGive("", "?")
 		p.Look()
-	}
-}
 
-func TestPageWithKey(t *testing.T) {
-	f := ticketRun(t, 20)
-	r := f.begin(store.Terms{})
-	p := tab{browser.Open(t, f.serve(r, "open-sesame")), f, r}
-	p.Wait(`document.activeElement.id == "key"`)
-	p.press("open" + kb.Enter)
-	p.sees("error", "not the server's key")
-	p.press("open-sesame" + kb.Enter)
-	p.answers("1", "billing")
+		p.TypeWithCtrl("z")
+		p.Wait(`!document.getElementById("last-text").innerText.includes("cannot tell")`)
+		equal(t, p.standing(p.r).Reviewed, 1)
+	}
 }

@@ -2,6 +2,7 @@ package review
 
 import (
 	"context"
+	"crypto/rand"
 	_ "embed" // for the page
 	"encoding/json"
 	"errors"
@@ -21,8 +22,14 @@ var (
 	pageHTML string
 	//go:embed page/page.css
 	pageCSS string
-	//go:embed page/inputs.js
-	inputsJS string
+	//go:embed page/client.js
+	clientJS string
+	//go:embed page/labels.js
+	labelsJS string
+	//go:embed page/fields.js
+	fieldsJS string
+	//go:embed page/panels.js
+	panelsJS string
 	//go:embed page/page.js
 	pageJS string
 )
@@ -63,50 +70,112 @@ type shownLabel struct {
 	Answer string `json:"answer"`
 }
 
-// Handler returns the page on which a person reviews, and the routes that it
-// calls. Those are guarded by [web.Guard] with the given key.
-func (r *Review) Handler(key string) http.Handler {
+// A failure tells the page why a request was not served.
+type failure struct {
+	Message string `json:"message"`
+	// Field is the field of a record that is at fault.
+	Field string `json:"field,omitempty"`
+	// Needs is the secret that the request lacks: "token" or "key".
+	Needs string `json:"needs,omitempty"`
+}
+
+var (
+	needsKey = failure{
+		Needs:   "key",
+		Message: "This page needs the key that mirror review was given in MIRROR_API_KEY.",
+	}
+	needsToken = failure{
+		Needs: "token",
+		Message: "This tab's address is out of date or incomplete. " +
+			"Each time that mirror review starts, it prints a new one. Paste that here.",
+	}
+)
+
+// Handler returns the page on which a person reviews, and the path to open it
+// at. Every route that reads or writes rows needs a secret. That is the key,
+// which the page asks for, or if the key is empty a random token in the path.
+func (r *Review) Handler(key string) (handler http.Handler, path string) {
+	secret := key
+	locked := needsKey
+	path = "/"
+	if key == "" {
+		secret = rand.Text()
+		locked = needsToken
+		// A browser sends a fragment to no one, and takes a new one without
+		// reloading. The page passes it on as a bearer token.
+		path = "/#token=" + secret
+	}
+
 	mux := http.NewServeMux()
-	look.Serve(mux, pageHTML, pageCSS, inputsJS+pageJS)
-	guarded := func(pattern string, serve func(http.ResponseWriter, *http.Request) error) {
+	look.Serve(mux, pageHTML, pageCSS, clientJS+labelsJS+fieldsJS+panelsJS+pageJS)
+	for pattern, serve := range map[string]route{
+		"GET /state":          jsonRoute(r, r.serveState),
+		"POST /read":          jsonRoute(r, r.serveReadings),
+		"POST /label":         jsonRoute(r, r.serveLabel),
+		"POST /undo":          jsonRoute(r, r.serveUndo),
+		"POST /audit":         jsonRoute(r, r.serveAudit),
+		"GET /sheet/{format}": r.serveSheet,
+	} {
 		mux.HandleFunc(pattern, func(w http.ResponseWriter, req *http.Request) {
 			w.Header().Set("Cache-Control", "no-store")
 			w.Header().Set("X-Content-Type-Options", "nosniff")
-			if refusal := web.Guard(req, key); refusal != nil {
-				http.Error(w, refusal.Message, refusal.Status)
-			} else if err := serve(w, req); errors.As(err, new(Refusal)) {
-				http.Error(w, err.Error(), http.StatusBadRequest)
-			} else if err != nil {
-				http.Error(w, err.Error(), http.StatusInternalServerError)
+			if web.Guard(req, secret) != nil {
+				writeJSON(w, http.StatusUnauthorized, locked)
+			} else if err := serve(w, req); err != nil {
+				writeError(w, err)
 			}
 		})
 	}
-	for pattern, act := range map[string]func(context.Context, request) (view, error){
-		"GET /state":  func(ctx context.Context, _ request) (view, error) { return r.view(ctx, nil) },
-		"POST /label": r.serveLabel,
-		"POST /undo":  r.serveUndo,
-		"POST /audit": r.serveAudit,
-	} {
-		guarded(pattern, func(w http.ResponseWriter, req *http.Request) error {
-			q := request{Run: r.run.ID}
-			if req.Method == http.MethodPost {
-				if err := json.NewDecoder(http.MaxBytesReader(w, req.Body, maxBody)).Decode(&q); err != nil {
-					return refuse("the request is not JSON of at most %d MiB; give a shorter answer", maxBody>>20)
-				}
+	return mux, path
+}
+
+// A route serves a request, or writes nothing and returns why.
+type route func(http.ResponseWriter, *http.Request) error
+
+// jsonRoute returns a route that gives act the page's request, and sends its result.
+func jsonRoute[T any](r *Review, act func(context.Context, request) (T, error)) route {
+	return func(w http.ResponseWriter, req *http.Request) error {
+		var q request
+		if req.Method == http.MethodPost {
+			if err := json.NewDecoder(http.MaxBytesReader(w, req.Body, maxBody)).Decode(&q); err != nil {
+				return refuse("the request is not JSON of at most %d MiB; give a shorter answer", maxBody>>20)
 			}
-			if q.Run != r.run.ID {
-				return refuse("this page shows another run than the one now served; reload it")
-			}
-			v, err := act(req.Context(), q)
-			if err != nil {
-				return err
-			}
-			w.Header().Set("Content-Type", "application/json")
-			return json.NewEncoder(w).Encode(v)
-		})
+		}
+		if err := r.checkSameRun(q.Run); err != nil {
+			return err
+		}
+
+		result, err := act(req.Context(), q)
+		if err != nil {
+			return err
+		}
+		writeJSON(w, http.StatusOK, result)
+		return nil
 	}
-	guarded("GET /sheet/{format}", r.serveSheet)
-	return mux
+}
+
+// checkSameRun refuses a request that names another run than the review's.
+func (r *Review) checkSameRun(id string) error {
+	if id != "" && id != r.run.ID {
+		return refuse("this page shows another run than the one now served; "+
+			"reload it, or go back with: mirror review %.40s", id)
+	}
+	return nil
+}
+
+func writeJSON(w http.ResponseWriter, status int, body any) {
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	_ = json.NewEncoder(w).Encode(body) // the reader may have left
+}
+
+func writeError(w http.ResponseWriter, err error) {
+	status := http.StatusInternalServerError
+	if errors.As(err, new(Refusal)) {
+		status = http.StatusBadRequest
+	}
+	ofField, _ := errors.AsType[fieldError](err)
+	writeJSON(w, status, failure{Message: err.Error(), Field: ofField.Field})
 }
 
 // view returns the page with the next row that is due, or with that of a label just undone.
@@ -114,9 +183,10 @@ func (r *Review) view(ctx context.Context, undone *store.Label) (view, error) {
 	wording, _ := template.Parse(r.part.Template) // the run has checked it
 	v := view{Dataset: r.part.Dataset, Template: wording.Texts, Descriptions: r.part.Settings.Descriptions}
 	err := r.take(ctx, func() (*store.Step, error) {
-		if v.Standing = r.standing(); len(r.recent) > 0 {
+		v.Standing = r.standing()
+		if len(r.recent) > 0 {
 			last := r.labels[r.recent[len(r.recent)-1]]
-			v.Last = &shownLabel{last.Row + 1, last.Answer}
+			v.Last = &shownLabel{Row: last.Row + 1, Answer: inWords(last.Answer)}
 		}
 		return nil, nil
 	})
@@ -124,26 +194,52 @@ func (r *Review) view(ctx context.Context, undone *store.Label) (view, error) {
 		return v, err
 	}
 	v.Promise = v.Standing.Promise()
-	rows, audit := v.due, v.Stage == Audit
+
+	rows := v.due
+	audit := v.Stage == Audit
 	if undone != nil {
-		rows, audit = []int{undone.Row}, undone.Audit
+		rows = []int{undone.Row}
+		audit = undone.Audit
 	}
 	if len(rows) == 0 {
 		v.Accuracy, err = r.Accuracy(ctx)
 		return v, err
 	}
+
 	e, err := r.entry(ctx, rows[0])
-	if v.Card = r.card(e, audit); undone != nil {
+	if err != nil {
+		return v, err
+	}
+	v.Card = r.card(e, audit)
+	if undone != nil {
 		v.Card.Was = &side{Answer: undone.Answer, Fields: r.form.values(undone.Answer)}
 	}
-	return v, err
+	return v, nil
+}
+
+// requested returns the row that a request is about.
+func (r *Review) requested(ctx context.Context, q request) (store.Entry, error) {
+	if q.Row < 1 || q.Row > r.part.Rows {
+		return store.Entry{}, refuse("there is no row %d", q.Row)
+	}
+	return r.entry(ctx, q.Row-1)
+}
+
+func (r *Review) serveState(ctx context.Context, _ request) (view, error) {
+	return r.view(ctx, nil)
+}
+
+// serveReadings says how an answer would be read, and stores nothing.
+func (r *Review) serveReadings(ctx context.Context, q request) (map[string]string, error) {
+	e, err := r.requested(ctx, q)
+	if err != nil {
+		return nil, err
+	}
+	return r.form.readAs(e, q.Answer, q.Fields), nil
 }
 
 func (r *Review) serveLabel(ctx context.Context, q request) (view, error) {
-	if q.Row < 1 || q.Row > r.part.Rows {
-		return view{}, refuse("there is no row %d", q.Row)
-	}
-	e, err := r.entry(ctx, q.Row-1)
+	e, err := r.requested(ctx, q)
 	if err != nil {
 		return view{}, err
 	}
@@ -155,10 +251,11 @@ func (r *Review) serveLabel(ctx context.Context, q request) (view, error) {
 	if err != nil {
 		return view{}, err
 	}
+
 	v, err := r.view(ctx, nil)
 	if first.Answer != answer {
 		v.Notice = "That row had been given another answer elsewhere, which stands. Undo to change it."
-		v.Last = &shownLabel{q.Row, first.Answer}
+		v.Last = &shownLabel{Row: q.Row, Answer: inWords(first.Answer)}
 	}
 	return v, err
 }
@@ -193,6 +290,10 @@ func (r *Review) serveSheet(w http.ResponseWriter, req *http.Request) error {
 	if !slices.Contains([]string{"csv", "xlsx", "jsonl"}, format) {
 		return refuse("the sheet comes as csv, xlsx or jsonl")
 	}
+	if err := r.checkSameRun(req.FormValue("run")); err != nil {
+		return err
+	}
+
 	dir, err := os.MkdirTemp("", "mirror-review")
 	if err != nil {
 		return err

@@ -29,7 +29,8 @@ var (
 	}
 	foreignHost = &Refusal{
 		http.StatusForbidden, "foreign_host",
-		"a server that has no key answers only to localhost or a loopback address; use one, or set MIRROR_API_KEY on the server",
+		"a server that has no key answers only to localhost or a loopback address; " +
+			"use one, or set MIRROR_API_KEY on the server",
 	}
 )
 
@@ -39,22 +40,31 @@ var sameOrigin http.CrossOriginProtection
 // key is empty is open to programs and to its own pages, but not to other sites.
 func Guard(r *http.Request, key string) *Refusal {
 	if key != "" {
-		scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-		got, want := sha256.Sum256([]byte(strings.TrimSpace(token))), sha256.Sum256([]byte(key)) // hides the key's length
-		if subtle.ConstantTimeCompare(got[:], want[:]) == 0 || !strings.EqualFold(scheme, "Bearer") {
+		if !bears(r, key) {
 			return BadKey
 		}
 		return nil
 	}
+
 	// A page that has pointed its own name at 127.0.0.1 is of the same origin
 	// to the browser. Only the Host header gives it away.
-	if local, ok := r.Context().Value(http.LocalAddrContextKey).(*net.TCPAddr); ok && local.IP.IsLoopback() && !namesLoopback(r.Host) {
+	local, ok := r.Context().Value(http.LocalAddrContextKey).(*net.TCPAddr)
+	if ok && local.IP.IsLoopback() && !namesLoopback(r.Host) {
 		return foreignHost
 	}
 	if sameOrigin.Check(r) != nil {
 		return crossSite
 	}
 	return nil
+}
+
+// bears reports whether r has key as its bearer token. The time that it takes
+// tells nothing of the key, not even its length.
+func bears(r *http.Request, key string) bool {
+	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+	got := sha256.Sum256([]byte(strings.TrimSpace(token)))
+	want := sha256.Sum256([]byte(key))
+	return subtle.ConstantTimeCompare(got[:], want[:]) == 1 && strings.EqualFold(scheme, "Bearer")
 }
 
 func namesLoopback(hostPort string) bool {
