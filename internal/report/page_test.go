@@ -23,6 +23,12 @@ import (
 // openRun opens a run's report at an address that ends in hash.
 func openRun(t *testing.T, run *evaltest.Run, hash string) page {
 	t.Helper()
+	return page{browser.Open(t, writeReport(t, run)+hash), t}
+}
+
+// writeReport writes a run's report, and returns its address.
+func writeReport(t *testing.T, run *evaltest.Run) string {
+	t.Helper()
 	ev, err := eval.Evaluate(run.Run, run.Source)
 	if err != nil {
 		t.Fatal(err)
@@ -32,7 +38,7 @@ func openRun(t *testing.T, run *evaltest.Run, hash string) page {
 	if err := errors.Join(Write(&b, ev, run.Source), os.WriteFile(path, b.Bytes(), 0o600)); err != nil {
 		t.Fatal(err)
 	}
-	return page{browser.Open(t, "file://"+filepath.ToSlash(path)+hash), t}
+	return "file://" + filepath.ToSlash(path)
 }
 
 func (p page) do(statements string) {
@@ -47,20 +53,24 @@ func (p page) at(hash string) {
 
 func TestFirstScreenSaysWhatIsMissing(t *testing.T) {
 	questions := slices.Repeat([]evaltest.Question{{Text: "Which?", Known: "1", Replies: "1 1 1"}}, 10)
-	questions[0].Replies, questions[1].Reasoning = "! ! !", strings.Repeat("The same words. ", 20)
+	questions[0].Replies = "! ! !"
+	questions[1].Reasoning = strings.Repeat("The same words. ", 20)
 	run := new(evaltest.Run)
 	run.Add(t, "d", "m", evaltest.CoT, questions)
 	run.Add(t, "d", "m", evaltest.Self(3), questions)
 	run.Add(t, "d", "m", evaltest.Mirror(3), questions)
-	run.Entries[1], run.Entries[2] = run.Entries[1][:6], nil
+	run.Entries[1] = run.Entries[1][:6]
+	run.Entries[2] = nil
 
 	p := openRun(t, run, "")
 	p.shows("title", "mirror: unfinished: m on d")
 	p.shows(".gap strong", "This run is unfinished.", "Some rows failed.", "Some replies were byte for byte the same.")
-	p.Wait(`$("verdict").innerText.includes("It lacks 14 of 30 results: 4 of 10 for self@3; 10 of 10 for mirror@3.")`)
+	p.WaitText("#verdict", "It lacks 14 of 30 results: 4 of 10 for self@3; 10 of 10 for mirror@3.")
 	p.Emulate("screen", "light", 375)
 	p.Wait(`[...document.querySelectorAll(".gap")].every(e => e.getBoundingClientRect().bottom < innerHeight)`)
-	p.click("#filter-copied")
+	p.Press("#filter-copied")
+	p.Press("#verdict summary")
+	p.WaitFor("#verdict details[open]")
 	p.shows(".question .number", "2")
 	p.Look()
 }
@@ -101,6 +111,52 @@ func TestAddressHoldsTheView(t *testing.T) {
 	p.Wait(`$("group").selectedIndex === 1 && $("q-2").open`)
 }
 
+func TestPageControls(t *testing.T) {
+	run, _ := sample(t)
+	address := writeReport(t, run)
+	shared := browser.Open(t, "about:blank")
+	for _, device := range browser.Devices {
+		t.Run(string(device), func(t *testing.T) {
+			testControls(page{shared.Visit(t, address+"#q=31", device), t})
+		})
+	}
+}
+
+func testControls(p page) {
+	p.Press("#earlier")
+	p.WaitText("#shown", "Showing 17 to 34 of 34.")
+	for filter, first := range map[string]string{"wrong": "32", "unanimous": "33", "spoiled": "32", "failed": "34"} {
+		p.Press("#filter-" + filter)
+		p.at("#method=mirror@5&filter=" + filter)
+		p.WaitText(".question .number", first)
+	}
+
+	p.Press("#filter-rescued")
+	p.Press(".question summary")
+	p.Press(".opened .chip:first-child")
+	p.Press(".opened .link")
+	p.at("#method=mirror@5&filter=rescued&q=31&vote=cot")
+	p.Press(".question summary")
+	p.shows(".question[open]")
+
+	p.Press("#filter-all")
+	p.Press("#more")
+	p.WaitText("#shown", "Showing 34 of 34.")
+	p.Fill("#search", "fools")
+	p.shows(".question .number", "33")
+	p.Choose("#method", "cot")
+	p.at("#method=cot&search=fools")
+	p.Press("#settings summary")
+	p.WaitFor("#settings[open]")
+	p.Choose("#group", browser.Eval[string](p.Page, `$("group").options[1].text`))
+	p.shows("#caption", "self@5 · All · “fools”") // the only method of that group
+
+	for _, section := range []string{"#tables", "#figures", "#questions"} {
+		p.Press(fmt.Sprintf("nav [href=%q]", section))
+		p.WaitFor(section + ":focus")
+	}
+}
+
 func TestKeyboardAloneAndPrint(t *testing.T) {
 	run, _ := sample(t)
 	p := openRun(t, run, "")
@@ -132,7 +188,8 @@ func TestTextSetsItsOwnDirection(t *testing.T) {
 		{Text: "How much?", Known: "7", Replies: "7 7 7"},
 	})
 	p := openRun(t, run, "#q=1")
-	got := browser.Eval[[]string](p.Page, `[...document.querySelectorAll(".asked, .call:first-of-type .verbatim")].map(e => getComputedStyle(e).direction)`)
+	const texts = `[...document.querySelectorAll(".asked, .call:first-of-type .verbatim")]`
+	got := browser.Eval[[]string](p.Page, texts+".map(e => getComputedStyle(e).direction)")
 	if !slices.Equal(got, []string{"rtl", "rtl", "ltr"}) {
 		t.Errorf("the directions are %v", got)
 	}
@@ -150,7 +207,10 @@ func TestRecordsAndCosts(t *testing.T) {
 		run.Entries[i][0].Result.Usage.Cost = 0.001 + 0.02*float64(i)
 	}
 	p := openRun(t, run, "#q=1")
-	p.shows(".fields td", "total", "✗ 6", "5", "67%", "note", ` "y"`, `"x"`, "no vote", "paid", "✓ true", "true", "100%")
+	p.shows(".fields td",
+		"total", "✗ 6", "5", "67%",
+		"note", ` "y"`, `"x"`, "no vote",
+		"paid", "✓ true", "true", "100%")
 	p.shows("#table-fields tbody tr:first-child .label", "small", "self@3", "total")
 	p.shows(".group:not([hidden]) .costs .key", "self@3 of small", "self@3 of large")
 	p.Wait(`document.images[0].alt.includes("self@3 of large: 0.0% at 21.") && document.images[0].naturalWidth > 0`)
@@ -170,14 +230,19 @@ func TestManyMethodsStayApart(t *testing.T) {
 		}
 	}
 
-	questions := []evaltest.Question{{Text: "Which?", Known: "1", Replies: "2 1 1 2 2 1 1 1 2 1"}, {Text: "And?", Known: "1", Replies: "1 2 2 1 1 2 1 1 1 1"}}
+	questions := []evaltest.Question{
+		{Text: "Which?", Known: "1", Replies: "2 1 1 2 2 1 1 1 2 1"},
+		{Text: "And?", Known: "1", Replies: "1 2 2 1 1 2 1 1 1 1"},
+	}
 	run := new(evaltest.Run)
 	run.Add(t, "d", "m", evaltest.CoT, questions)
 	for n := 2; n <= 10; n++ {
 		run.Add(t, "d", "m", evaltest.Self(n), questions)
 	}
 	p := openRun(t, run, "")
-	p.Wait(`new Set([...document.querySelectorAll(".stats .key")].map(e => getComputedStyle(e, "::before").backgroundColor)).size === 10`)
-	p.Wait(`new Set([...document.images].map(i => i.alt)).size === 8 && [...document.images].every(i => i.alt.includes("self@10"))`)
+	const keys = `[...document.querySelectorAll(".stats .key")]`
+	p.Wait(`new Set(` + keys + `.map(e => getComputedStyle(e, "::before").backgroundColor)).size === 10`)
+	p.Wait(`new Set([...document.images].map(i => i.alt)).size === 8`)
+	p.Wait(`[...document.images].every(i => i.alt.includes("self@10"))`)
 	p.Look()
 }
