@@ -78,7 +78,8 @@ func TestFailedWriteIsNeverCommitted(t *testing.T) {
 
 func TestBadTargetsFailAtOnce(t *testing.T) {
 	dir := t.TempDir()
-	for path, text := range map[string]string{dir: "cannot write", filepath.Join(dir, "no", "out"): "create the folder"} {
+	reasons := map[string]string{dir: "cannot write", filepath.Join(dir, "no", "out"): "create the folder"}
+	for path, text := range reasons {
 		if _, err := Create(path); err == nil || !strings.Contains(err.Error(), text) {
 			t.Errorf("Create(%s): %v; want %q", path, err, text)
 		}

@@ -45,7 +45,7 @@ func compileSchema(raw json.RawMessage) *jsonschema.Schema {
 		if re, err := regexp.Compile(pattern); err == nil {
 			return re, nil
 		}
-		return regexp.Compile("") // a pattern that Go lacks blames no field
+		return regexp.MustCompile(""), nil // a pattern that Go lacks blames no field
 	})
 	_ = c.AddResource(url, doc)
 	schema, _ := c.Compile(url) // the run has compiled it
