@@ -49,7 +49,15 @@ func BenchmarkReviewPage(b *testing.B) {
 			Audit bool
 		}
 	}
-	read := func(res *http.Response, err error) {
+	address, token, _ := strings.Cut(served.URL, "#token=")
+	call := func(method, route, body string) {
+		req, err := http.NewRequestWithContext(b.Context(), method, address+route, strings.NewReader(body))
+		if err != nil {
+			b.Fatal(err)
+		}
+		req.Header.Set("Authorization", "Bearer "+token)
+		req.Header.Set("Content-Type", "application/json")
+		res, err := http.DefaultClient.Do(req)
 		if err != nil {
 			b.Fatal(err)
 		}
@@ -59,7 +67,7 @@ func BenchmarkReviewPage(b *testing.B) {
 		}
 	}
 	var waits []time.Duration
-	read(http.Get(served.URL + "state")) //nolint:bodyclose // read does
+	call(http.MethodGet, "state", "")
 	for queued := 0; queued < 500; queued += bit(view.Stage != "audit") {
 		truth := "no"
 		if view.Card.Row%70 > 20 || view.Card.Row%7 > 1 {
@@ -67,7 +75,7 @@ func BenchmarkReviewPage(b *testing.B) {
 		}
 		body := fmt.Sprintf(`{"row": %d, "audit": %v, "answer": %q}`, view.Card.Row, view.Card.Audit, truth)
 		sent := time.Now()
-		read(http.Post(served.URL+"label", "application/json", strings.NewReader(body))) //nolint:bodyclose // read does
+		call(http.MethodPost, "label", body)
 		waits = append(waits, time.Since(sent))
 	}
 	_ = cmd.Process.Signal(syscall.SIGINT)
