@@ -155,7 +155,8 @@ func testButtons(t *testing.T, open opener) {
 	p.work(p.r, Audit)
 	p.work(p.r, Queue)
 	p.comeBack()
-	for format, holds := range map[string]string{"csv": "delivery,review", "xlsx": "PK", "jsonl": `"final":"delivery"`} {
+	formats := map[string]string{"csv": "delivery,review", "xlsx": "PK", "jsonl": `"final":"delivery"`}
+	for format, holds := range formats {
 		name, content := p.Download("#downloads [value=" + format + "]")
 		if name != "tickets-reviewed."+format || !strings.Contains(string(content), holds) {
 			t.Errorf("the %s download is %s, with %.200q", format, name, content)
@@ -193,7 +194,7 @@ func testLongLists(t *testing.T, open opener) {
 
 func testRecords(t *testing.T, open opener) {
 	p := open(invoices(t, 20))
-	p.Fill(fieldControl("due"), "2026-03-04")
+	p.Fill(fieldControl("due"), "04.03.2026")
 	p.WaitText(fieldControl("due")+" + .reading", "Read as 4 March 2026")
 	p.Fill(fieldControl("vendor"), "Acme")
 	p.Fill(fieldControl("total"), "many")
@@ -274,6 +275,11 @@ func testEnterAfterClick(t *testing.T, open opener) {
 		p.Press(labelButton(labels[1]))
 		p.keysGive(fmt.Sprintf("[%q]", labels[1]), kb.Enter)
 	}
+
+	// Space acts on the mark, which a label's key has moved since the click.
+	p := open(sameRows(t, answer.Format{Choices: teams, Multi: true}, "Which?", "[]"))
+	p.Press(labelButton("billing"))
+	p.keysGive(`["billing"]`, "2 "+kb.Enter)
 }
 
 func testWholeReview(t *testing.T, open opener) {

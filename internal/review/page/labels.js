@@ -32,6 +32,11 @@ function matching(labels, query) {
   return found.sort((a, b) => rank(a) - rank(b));
 }
 
+// breakable returns the nodes of a label that may go on to the next line after an underscore.
+function breakable(label) {
+  return label.split(/(?<=_)/).flatMap((part) => [part, el("wbr")]);
+}
+
 // A LabelGrid shows labels as buttons, with a box to find one if there are more labels than keys. At most one label
 // is marked, and it is always on show. A subclass has pick(label), isChosen(label) and resetMark().
 class LabelGrid {
@@ -92,7 +97,7 @@ class LabelGrid {
   }
 
   button(label) {
-    const text = said("span", "", label);
+    const text = said("span", "", ...breakable(label));
     const description = this.context.descriptions.get(label);
     if (description) text.append(el("small", "", description));
 
@@ -119,9 +124,13 @@ class LabelGrid {
     return this.unshown ? [`Type to find ${count(this.unshown)} more.`] : [];
   }
 
+  // mark takes the focus along if a label has it, since Space presses the button that has the focus.
   mark(label) {
     this.marked = label;
     this.paint();
+    if (this.grid.contains(document.activeElement)) {
+      this.grid.querySelector("[aria-current]").focus({ preventScroll: true });
+    }
     this.context.moved();
   }
 

@@ -7,7 +7,8 @@ function advice({ stage, audited, audit_pays: pays, due, queued, settled }) {
   if (stage === "done") return "";
   if (settled) return "The audit is over, since it could keep no more rows.";
 
-  const worth = audited < pays ? `Auditing stops paying at about ${count(pays, "row")}` : "More auditing is unlikely to pay";
+  let worth = "More auditing is unlikely to pay";
+  if (audited < pays) worth = `Auditing stops paying at about ${count(pays, "row")}`;
   if (stage === "queue") return `${worth}; you audited ${count(audited)}.`;
 
   const stopping = `Stopping now leaves a queue of ${count(queued)}`;
