@@ -17,14 +17,16 @@ import (
 )
 
 const (
+	longestVisit = 3 * time.Minute
 	patience     = 30 * time.Second
 	pollInterval = 20 * time.Millisecond
 )
 
 // A Page is a browser's tab. Its methods fail the test instead of returning errors.
 type Page struct {
-	tb  testing.TB
-	ctx context.Context
+	tb       testing.TB
+	ctx      context.Context
+	watchdog *time.Timer // ends a browser that hangs
 
 	device  Device
 	lastTap tap
@@ -41,8 +43,8 @@ func Open(tb testing.TB, url string) *Page {
 	options := append(slices.Clone(chromedp.DefaultExecAllocatorOptions[:]),
 		chromedp.ExecPath(find(tb)), chromedp.DisableGPU, chromedp.WindowSize(1200, 900),
 		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true))
-	ctx, stopClock := context.WithTimeout(context.Background(), 3*time.Minute)
-	ctx, stopBrowser := chromedp.NewExecAllocator(ctx, options...)
+	ctx, stopBrowser := chromedp.NewExecAllocator(context.Background(), options...)
+	watchdog := time.AfterFunc(longestVisit, stopBrowser)
 	ctx, closeTab := chromedp.NewContext(ctx)
 
 	messages := chromedp.Console(ctx)
@@ -61,10 +63,10 @@ func Open(tb testing.TB, url string) *Page {
 	tb.Cleanup(func() {
 		closeTab()
 		stopBrowser()
-		stopClock()
+		watchdog.Stop()
 		<-watched
 	})
-	p := &Page{tb: tb, ctx: ctx, device: Mouse}
+	p := &Page{tb: tb, ctx: ctx, watchdog: watchdog, device: Mouse}
 	p.Do(chromedp.Navigate(url))
 	return p
 }
@@ -73,7 +75,8 @@ func Open(tb testing.TB, url string) *Page {
 // device. That is much quicker than to open another. Subtests must take turns.
 func (p *Page) Visit(tb testing.TB, url string, device Device) *Page {
 	tb.Helper()
-	visit := &Page{tb: tb, ctx: p.ctx, device: device}
+	p.watchdog.Reset(longestVisit)
+	visit := &Page{tb: tb, ctx: p.ctx, watchdog: p.watchdog, device: device}
 	visit.Do(chromedp.Navigate("about:blank"), device.screen(), chromedp.Navigate(url))
 	return visit
 }
