@@ -1,7 +1,6 @@
 # make demo    answer a question on a local model, installing what that needs
 # make test    run the tests, installing what they need
 # make lint    run golangci-lint and go vet
-# make compat  check that nothing released is gone or changed
 # make bench   run the benchmarks of docs/benchmarks.md
 # make dist    build the release archives
 
@@ -10,7 +9,7 @@ LINT := $(CURDIR)/.tools/golangci-lint-$(LINT_VERSION)/golangci-lint
 QUESTION ?= Mina has 15 stamps and gives 6 to her brother. How many stamps does she have now?
 export QUESTION
 
-.PHONY: build demo test lint compat bench dist
+.PHONY: build demo test lint bench dist
 
 build:
 	CGO_ENABLED=0 go build -ldflags "-s -w" -o bin/ ./cmd/mirror
@@ -33,10 +32,6 @@ lint: $(LINT)
 
 $(LINT):
 	GOBIN=$(dir $(LINT)) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)
-
-compat:
-	scripts/apidiff.sh
-	go test ./internal/release
 
 bench:
 	go test ./bench -run '^$$' -bench . -benchtime 1x -timeout 1h

@@ -10,48 +10,37 @@ import (
 	"iter"
 	"strings"
 
+	"github.com/mirror/mirror/answer"
+	"github.com/mirror/mirror/internal/kind"
+	"github.com/mirror/mirror/internal/llm"
+	"github.com/mirror/mirror/internal/prompt"
 	"github.com/mirror/mirror/vote"
 )
 
-// A ledger is the account of a vote's calls.
-type ledger struct {
-	calls     []Call
-	usage     Usage
-	tokens    int // those of usage, with a guess for each call that reported none
-	steps     int
-	restating int   // the latest step that was one of restatements
-	lastError error // of the latest reply that never came
+// A reply is a ballot with the calls that it took.
+type reply struct {
+	*kind.Ballot
+	call        *Call
+	restatement *Call
+	err         error // of the call that failed
 }
-
-// A limitError cuts a vote short.
-type limitError vote.Reason
-
-func (e limitError) Error() string { return "the vote's " + string(e) + " passed" }
-
-const errDeadline, errTokens = limitError(vote.ReasonDeadline), limitError(vote.ReasonTokens)
 
 // draw asks for n replies, as many at once as the token limit allows. It yields
 // them in the order of asking: counted as they arrive, short replies would
 // decide ties. A failed call is only recorded, unless its error ends the vote.
 // That error comes last, since the calls beside it are paid for, and a Model
 // that stores replies should get to store them.
-func (p *poll) draw(ctx context.Context, n int) iter.Seq2[*ballot, error] {
-	return func(yield func(*ballot, error) bool) {
+func (p *poll) draw(ctx context.Context, n int) iter.Seq2[*reply, error] {
+	return func(yield func(*reply, error) bool) {
 		var fatal error
 		for end := p.drawn + n; p.drawn < end && fatal == nil; {
-			var flight []chan *ballot
+			var flight []chan *reply
 			flight, fatal = p.launch(ctx, p.affordable(end-p.drawn))
 			for _, pending := range flight {
-				b := <-pending
-				switch end := ending(ctx, b.err); {
-				case end != nil:
-					if fatal = cmp.Or(fatal, end); b.Error == "" { // the reply came, and its restatement failed
-						p.record(b.Call)
-					}
-				case b.err != nil:
-					p.lastError = b.err
-					p.record(b.Call)
-				case !yield(b, nil):
+				r := <-pending
+				if r.err != nil {
+					fatal = cmp.Or(fatal, p.lose(ctx, r))
+				} else if !yield(r, nil) {
 					return
 				}
 			}
@@ -62,108 +51,237 @@ func (p *poll) draw(ctx context.Context, n int) iter.Seq2[*ballot, error] {
 	}
 }
 
+// lose accounts for a reply that cannot be counted. It returns the error that ends
+// the vote, if there is one.
+func (p *poll) lose(ctx context.Context, r *reply) error {
+	fatal := ending(ctx, r.err)
+	if fatal == nil {
+		p.lastError = r.err
+	}
+	if fatal == nil || r.call.Error == "" { // or the reply came, and its restatement failed
+		p.record(r.call)
+	}
+	return fatal
+}
+
 // launch starts the calls for the next n replies.
-func (p *poll) launch(ctx context.Context, n int) (flight []chan *ballot, err error) {
+func (p *poll) launch(ctx context.Context, n int) ([]chan *reply, error) {
 	if n == 0 {
 		return nil, errTokens
-	} else if ctx.Err() != nil {
+	}
+	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
 	}
-	purpose, prompt := PurposeSample, p.settings.Prompts.Sample
-	if p.checklist != "" {
-		purpose, prompt = PurposeGuided, p.settings.Prompts.Guided
-	}
+	var flight []chan *reply
 	spare := (p.config.TokenLimit - p.tokens) / n
-	for index := p.drawn; index < p.drawn+n; index++ {
-		text := slots{question: p.posed(index), checklist: p.checklist}.fill(prompt)
-		req, pending := p.request(p.conversation.withText(p.at, text), purpose, index), make(chan *ballot, 1)
-		req.Index, req.Prefix = index/len(p.config.Panel), p.prefix(text, index)
-		p.counter.ask(&req)
-		go func() { pending <- p.hear(ctx, req, index, spare) }()
+	for range n {
+		ballot := p.newBallot(p.drawn)
+		req := p.sampleRequest(ballot)
+		pending := make(chan *reply, 1)
+		go func() { pending <- p.hear(ctx, ballot, req, spare) }()
 		flight = append(flight, pending)
+		p.drawn++
 	}
-	p.drawn += n
 	p.steps++
 	return flight, nil
 }
 
-// hear gets one reply and reads it. It runs beside the others of its wave, so
-// it changes nothing in p.
-func (p *poll) hear(ctx context.Context, req Request, index, spare int) *ballot {
-	b := &ballot{question: p.question(index)}
-	b.Call, b.err = complete(ctx, p.config.Panel[p.voter(index)], req, index)
-	if b.err == nil && b.Unfinished == "" {
-		p.counter.read(b)
-		p.clarify(ctx, b, spare)
+// sampleRequest returns the request for a reply, which is guided if there is a checklist.
+func (p *poll) sampleRequest(b *kind.Ballot) Request {
+	purpose, template := PurposeSample, p.config.Prompts.Sample
+	if p.checklist != "" {
+		purpose, template = PurposeGuided, p.config.Prompts.Guided
 	}
-	return b
+	question := p.posed(b.Question)
+	text := prompt.Slots{Question: question, Checklist: p.checklist}.Fill(template)
+
+	req := p.request(llm.WithText(p.question.Conversation, text), purpose, b.Index)
+	req.Index = b.Index / len(p.config.Panel)
+	req.Attachments = p.question.Attachments
+	req.Prefix = p.prefix(text, question)
+	req.Schema = p.schema
+	req.Logprobs = kind.Logprobs(p.counter)
+	return req
+}
+
+// hear gets one reply and reads it. Spare is its share of the token limit. It runs
+// beside the others of its wave, so it changes nothing in p.
+func (p *poll) hear(ctx context.Context, b *kind.Ballot, req Request, spare int) *reply {
+	r := &reply{Ballot: b}
+	r.call, r.err = complete(ctx, p.voter(b.Index), req, b.Index)
+	b.Reply = r.call.Reply
+	if r.err != nil || b.Unfinished != "" {
+		return r
+	}
+
+	p.counter.Read(b)
+	switch {
+	case p.mayBeStopped() && b.OnlyWorking():
+		b.Void()
+		b.Warn("a reply ended before it stated an answer, and cast no vote; " +
+			"a stop string of the request may have cut it")
+	case b.Unsure():
+		r.call.Guessed = true
+		if p.config.Restate == RestateUnsure && (p.config.TokenLimit == 0 || p.cost(r.call) < spare) {
+			p.restate(ctx, r)
+		}
+	}
+	return r
+}
+
+// mayBeStopped reports whether a stop string may cut replies that are asked to close
+// with a statement. Few services say when one did, and what comes before the cut is
+// working, in which any value is a step.
+func (p *poll) mayBeStopped() bool {
+	return llm.HasStop(p.question.Conversation) && strings.Contains(p.config.Prompts.Sample, prompt.Statement)
+}
+
+// restate asks the model that wrote an unsure reply what it answered.
+func (p *poll) restate(ctx context.Context, r *reply) {
+	req := p.asideRequest(r.RestatePrompt(), PurposeRestate, r.Index)
+	call, err := complete(ctx, p.voter(r.Index), req, r.Index)
+	if errors.Is(err, errors.ErrUnsupported) {
+		return
+	}
+	if fatal := ending(ctx, err); fatal != nil && !errors.Is(fatal, errDeadline) {
+		r.err = err
+		return
+	}
+
+	r.restatement = call
+	if err == nil && call.Unfinished == "" && r.Restate(call.Text) {
+		r.call.Guessed = false
+		r.call.Restated = true
+		call.Answer = r.Answer
+	}
+}
+
+// asideRequest returns the request for a short call about the replies.
+func (p *poll) asideRequest(text string, purpose Purpose, index int) Request {
+	req := p.request(llm.Aside(p.question.Conversation, text), purpose, index)
+	req.Temperature = new(0.0)
+	req.AnyTemperature = true
+	if req.MaxTokens > 0 {
+		req.MaxTokens = max(req.MaxTokens, 64) // a cap that suits one label leaves no room for JSON
+	}
+	return req
 }
 
 // reflect has the model compare two replies, and takes up its checklist.
-func (p *poll) reflect(ctx context.Context, majority, reply *ballot) error {
+func (p *poll) reflect(ctx context.Context, majority, dissent *kind.Ballot) error {
 	if p.affordable(1) == 0 {
 		return nil
-	} else if ctx.Err() != nil {
+	}
+	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
-	shown := reply.shown()
-	if p.lead.remark != nil {
-		shown += p.lead.remark(majority, reply)
+	reflector := p.config.Reflector
+	if reflector.Model == nil {
+		reflector = p.config.Panel[0]
 	}
-	prompt := slots{p.posed(0), p.checklist, majority.shown(), shown}.fill(p.settings.Prompts.Reflect)
-	req := p.request(p.conversation.forReflection(p.at, prompt), PurposeReflect, reply.Index)
-	req.Dissent, req.Prefix = reply.dissents(majority), p.prefix(prompt, 0)
+
 	p.steps++
-	call, err := complete(ctx, p.config.Reflector, req, reply.Index)
-	if end := ending(ctx, err); end != nil {
-		return end
+	call, err := complete(ctx, reflector, p.reflectRequest(majority, dissent), dissent.Index)
+	if fatal := ending(ctx, err); fatal != nil {
+		return fatal
 	}
 	call.Majority = new(majority.Index)
 	if call.Unfinished == "" {
-		call.Checklist = p.settings.withoutPositions(readChecklist(call.Text))
+		call.Checklist = prompt.ReadChecklist(answer.Visible(call.Text))
+	}
+	if p.config.Swap != nil {
+		call.Checklist = prompt.WithoutPositions(call.Checklist, p.config.Choices)
 	}
 	p.checklist = cmp.Or(call.Checklist, p.checklist)
 	p.record(call)
 	return nil
 }
 
-// affordable returns how many of n calls the token limit lets start together,
-// going by what calls have cost so far.
-func (p *poll) affordable(n int) int {
-	limit, used := p.config.TokenLimit, p.tokens
-	switch {
-	case limit == 0:
-		return n
-	case used >= limit:
-		return 0
-	case p.usage.Calls == 0:
-		return 1
+func (p *poll) reflectRequest(majority, dissent *kind.Ballot) Request {
+	slots := prompt.Slots{
+		Question:  p.posed(p.text),
+		Checklist: p.checklist,
+		Majority:  majority.Shown(),
+		Reply:     dissent.Shown(),
 	}
-	return min(n, max(1, (limit-used)/max(1, used/p.usage.Calls)))
+	if p.lead.Remark != nil {
+		slots.Reply += p.lead.Remark(majority, dissent)
+	}
+	text := slots.Fill(p.config.Prompts.Reflect)
+
+	req := p.request(llm.ForReflection(p.question.Conversation, text), PurposeReflect, dissent.Index)
+	req.Attachments = p.question.Attachments
+	req.Prefix = p.prefix(text, slots.Question)
+	req.Dissent = dissent.Dissents(majority)
+	return req
 }
 
-// record adds a finished call to the trace and the cost.
-func (p *poll) record(call Call) {
-	p.calls = append(p.calls, call)
-	p.usage.Add(call.Usage())
-	p.tokens += p.cost(call)
-	if p.config.Observe != nil {
-		r := p.result()
-		p.config.Observe(p.calls[len(p.calls)-1], r)
+func (p *poll) request(c Conversation, purpose Purpose, index int) Request {
+	return Request{
+		Conversation:   c,
+		Temperature:    p.config.Temperature,
+		AnyTemperature: *p.config.Temperature == defaultTemperature,
+		MaxTokens:      p.config.MaxTokens,
+		Seed:           p.seed(string(purpose), index),
+		Question:       p.text,
+		Purpose:        purpose,
+		Index:          index,
 	}
 }
 
-// cost returns the tokens of a call, or a guess if it reported none.
-func (p *poll) cost(call Call) int {
-	return cmp.Or(call.InputTokens+call.OutputTokens, (len(p.question(0))+len(p.demands)+len(call.Text))/4)
+// prefix returns the opening that a prompt shares with the others that pose the
+// same question, unless no two calls will send it.
+func (p *poll) prefix(text, question string) string {
+	if p.config.Samples <= p.config.seats() || p.config.Method == MethodDirect {
+		return ""
+	}
+	return prompt.SharedPrefix(p.config.Prompts, text, question)
 }
+
+// seed returns 31 bits that depend on the run's seed, the question, a use and
+// an index. The method has no part in it, so methods share their replies.
+// Stored replies are found by their seeds, so this must never change.
+func (p *poll) seed(use string, index int) int32 {
+	sum := sha256.Sum256(fmt.Appendf(nil, "%d %s %d %s", p.config.Seed, use, index, p.text))
+	return int32(binary.BigEndian.Uint32(sum[:]) >> 1)
+}
+
+// complete makes one call and returns its record.
+func complete(ctx context.Context, to Voter, req Request, index int) (*Call, error) {
+	call := &Call{Purpose: req.Purpose, Index: index, Model: to.Name, Seed: req.Seed}
+	reply, err := to.Model.Complete(ctx, req)
+	if err != nil {
+		call.Error = err.Error()
+		return call, err
+	}
+	if len(reply.Text) > llm.MaxReplyBytes {
+		const warning = "a reply was over the limit of %d MiB and cast no vote; cap the tokens"
+		reply.Text = prompt.Clip(reply.Text, llm.MaxReplyBytes)
+		reply.Unfinished = "length"
+		reply.Warnings = []string{fmt.Sprintf(warning, llm.MaxReplyBytes>>20)}
+	}
+	call.Reply = reply
+	return call, nil
+}
+
+// A limitError cuts a vote short.
+type limitError vote.Reason
+
+func (e limitError) Error() string { return "the vote's " + string(e) + " passed" }
+
+const (
+	errDeadline = limitError(vote.ReasonDeadline)
+	errTokens   = limitError(vote.ReasonTokens)
+)
 
 // ending returns the error that ends the vote, if a call's error does.
 func ending(ctx context.Context, err error) error {
-	switch {
-	case err == nil:
+	if err == nil {
 		return nil
-	case errors.Is(context.Cause(ctx), errDeadline) && !errors.Is(err, errDeadline) && !errors.Is(err, context.DeadlineExceeded):
+	}
+	timedOut := errors.Is(err, errDeadline) || errors.Is(err, context.DeadlineExceeded)
+	switch {
+	case errors.Is(context.Cause(ctx), errDeadline) && !timedOut:
 		return nil // a true failure, which the deadline must not hide
 	case ctx.Err() != nil:
 		return context.Cause(ctx)
@@ -171,53 +289,4 @@ func ending(ctx context.Context, err error) error {
 		return err
 	}
 	return nil
-}
-
-func (p *poll) request(c Conversation, purpose Purpose, index int) Request {
-	return Request{
-		Conversation:   c,
-		Temperature:    p.settings.Temperature,
-		AnyTemperature: *p.settings.Temperature == defaultTemperature,
-		MaxTokens:      p.settings.MaxTokens,
-		Seed:           p.seed(string(purpose), index),
-		Question:       p.question(0),
-		Purpose:        purpose,
-		Index:          index,
-	}
-}
-
-// prefix returns the opening that a prompt shares with that of the first reply
-// with the same question, unless no two calls will send it.
-func (p *poll) prefix(prompt string, index int) string {
-	before, _, _ := strings.Cut(p.settings.Prompts.Sample, slotQuestion)
-	rest, opens := strings.CutPrefix(prompt, before)
-	rest, asks := strings.CutPrefix(rest, p.posed(index))
-	if !opens || !asks || p.settings.Samples <= p.seats() || p.settings.Method == MethodDirect {
-		return ""
-	}
-	return prompt[:len(prompt)-len(rest)]
-}
-
-// complete makes one call and returns its record.
-func complete(ctx context.Context, to Voter, req Request, index int) (Call, error) {
-	call := Call{Purpose: req.Purpose, Index: index, Model: to.Name, Seed: req.Seed}
-	reply, err := to.Model.Complete(ctx, req)
-	switch {
-	case err != nil:
-		call.Error = err.Error()
-		return call, err
-	case len(reply.Text) > MaxReplyBytes:
-		reply.Text, reply.Unfinished = clip(reply.Text, MaxReplyBytes), "length"
-		reply.Warnings = []string{fmt.Sprintf("a reply was over the limit of %d MiB and cast no vote; cap the tokens", MaxReplyBytes>>20)}
-	}
-	call.Reply = reply
-	return call, nil
-}
-
-// seed returns 31 bits that depend on the run's seed, the question, a use and
-// an index. The method has no part in it, so methods share their replies.
-// Stored replies are found by their seeds, so this must never change.
-func (p *poll) seed(use string, index int) int32 {
-	sum := sha256.Sum256(fmt.Appendf(nil, "%d %s %d %s", p.config.Seed, use, index, p.question(0)))
-	return int32(binary.BigEndian.Uint32(sum[:]) >> 1)
 }

@@ -55,24 +55,40 @@ func TestDirectProbabilities(t *testing.T) {
 		labels, tokens, answer string
 		want                   chances
 	}{
-		"spellings add up":            {"spam,ham", "ham=.4|spam=.3| Spam=.2|SPAM=.1", "spam", chances{"spam": .6, "ham": .4}},
+		"spellings add up": {
+			"spam,ham", "ham=.4|spam=.3| Spam=.2|SPAM=.1", "spam", chances{"spam": .6, "ham": .4},
+		},
 		"other words are left out":    {"spam,ham", "spam=.6|ham=.2|Well=.2", "spam", chances{"spam": .75, "ham": .25}},
 		"what is not listed stays in": {"a1,b1,c1", "a1=.5|b1=.2", "a1", chances{"a1": .5, "b1": .2, "c1": 0}},
-		"several tokens":              {"billing,delivery", "bill=.8|del=.2;ing=1", "billing", chances{"billing": .8, "delivery": .2}},
-		"a turn to no label":          {"billing,delivery", "bill=.8|del=.2;ing=.75|board=.25", "billing", chances{"billing": .75, "delivery": .25}},
-		"a shared first token": {
-			"card_lost,card_late,refund", "card=.5|refund=.4|Card=.1;_lost=.6|_late=.4", "refund", chances{"card_lost": .36, "card_late": .24, "refund": .4},
+		"several tokens": {
+			"billing,delivery", "bill=.8|del=.2;ing=1", "billing", chances{"billing": .8, "delivery": .2},
 		},
-		"rivals that share one":   {"card_lost,card_late,refund", "refund=.7|card=.3", "refund", chances{"refund": .7}},
-		"a label inside another":  {"card,card lost", "card=1;=.7| lost=.3", "card", chances{"card": .7, "card lost": .3}},
-		"1 beside 10":             {"1,10", "1=.7|10=.3", "1", chances{"1": .7, "10": .3}},
-		"dressing":                {"spam,ham", "<think>=1;\n=1;</think>=1;**=.8|ham=.2;spam=.75|ham=.25;**=1", "spam", chances{"spam": .6, "ham": .4}},
+		"a turn to no label": {
+			"billing,delivery", "bill=.8|del=.2;ing=.75|board=.25", "billing",
+			chances{"billing": .75, "delivery": .25},
+		},
+		"a shared first token": {
+			"card_lost,card_late,refund",
+			"card=.5|refund=.4|Card=.1;_lost=.6|_late=.4",
+			"refund",
+			chances{"card_lost": .36, "card_late": .24, "refund": .4},
+		},
+		"rivals that share one": {"card_lost,card_late,refund", "refund=.7|card=.3", "refund", chances{"refund": .7}},
+		"a label inside another": {
+			"card,card lost", "card=1;=.7| lost=.3", "card", chances{"card": .7, "card lost": .3},
+		},
+		"1 beside 10": {"1,10", "1=.7|10=.3", "1", chances{"1": .7, "10": .3}},
+		"dressing": {
+			"spam,ham", "<think>=1;\n=1;</think>=1;**=.8|ham=.2;spam=.75|ham=.25;**=1", "spam",
+			chances{"spam": .6, "ham": .4},
+		},
 		"the opening of sentence": {"theft,other", "other=.6|The=.4", "other", chances{"theft": 0, "other": 1}},
 		"under half on labels":    {"spam,ham", "spam=.3|Well=.29|Hmm=.29|ham=.1", "", nil},
 		"a label's word, misused": {"yes,no", "No=.9|Yes=.1; idea=1", "", nil},
 	} {
 		r := solve(t, mirror.Config{Model: probed(written(c.tokens), "?"), Settings: direct(c.labels)})
-		if diff := cmp.Diff(c.want, r.Probabilities, roughly); diff != "" || r.Answer != c.answer || r.Confidence != r.Probabilities[c.answer] ||
+		if diff := cmp.Diff(c.want, r.Probabilities, roughly); diff != "" || r.Answer != c.answer ||
+			r.Confidence != r.Probabilities[c.answer] ||
 			r.Usage.Calls != 1 || r.Reply != c.answer || (len(r.Warnings) == 0) != (c.answer != "") {
 			t.Errorf("%s: got %+v (-want +got):\n%s", name, r, diff)
 		}
@@ -87,20 +103,26 @@ func TestDirectVotesWhereItCannotWeigh(t *testing.T) {
 		warning string
 		calls   int
 	}{
-		"none given":          {mirror.Reply{Text: "spam"}, "no usable", 4},
-		"only 0 and -9999":    {written("spam=1|ham=0"), "no usable", 4},
-		"more than certain":   {written("spam=.9|ham=.9"), "no usable", 4},
-		"of another text":     {with(sure, func(r *mirror.Reply) { r.Logprobs = written("Let=.9;us=1").Logprobs }), "no usable", 4},
-		"thinking in tags":    {written("<think>=1;Hm=.5;</think>=1;spam=.99"), "thought", 4},
-		"thinking apart":      {with(sure, func(r *mirror.Reply) { r.Reasoning = "Hm." }), "thought", 4},
-		"thinking in secret":  {with(sure, func(r *mirror.Reply) { r.ReasoningTokens = 9 }), "thought", 4},
-		"cut while thinking":  {with(written("<think>=1;Hm=.5"), func(r *mirror.Reply) { r.Unfinished = "length" }), "thought", 5},
+		"none given":        {mirror.Reply{Text: "spam"}, "no usable", 4},
+		"only 0 and -9999":  {written("spam=1|ham=0"), "no usable", 4},
+		"more than certain": {written("spam=.9|ham=.9"), "no usable", 4},
+		"of another text": {
+			with(sure, func(r *mirror.Reply) { r.Logprobs = written("Let=.9;us=1").Logprobs }), "no usable", 4,
+		},
+		"thinking in tags":   {written("<think>=1;Hm=.5;</think>=1;spam=.99"), "thought", 4},
+		"thinking apart":     {with(sure, func(r *mirror.Reply) { r.Reasoning = "Hm." }), "thought", 4},
+		"thinking in secret": {with(sure, func(r *mirror.Reply) { r.ReasoningTokens = 9 }), "thought", 4},
+		"cut while thinking": {
+			with(written("<think>=1;Hm=.5"), func(r *mirror.Reply) { r.Unfinished = "length" }), "thought", 5,
+		},
 		"rivals could lead":   {written("spam=.3|ham=.7"), "begin alike", 4},
 		"the end is not told": {written("ham=.9|spam=.1"), "begin alike", 7},
 	} {
 		r := solve(t, mirror.Config{Model: probed(c.first, "spam"), Settings: direct("spam,ham,ham salad")})
-		if r.Answer != "spam" || r.Probabilities != nil || r.Confidence > 5.0/6 || r.Usage.Calls != c.calls || len(r.Warnings) != 1 || !strings.Contains(r.Warnings[0], c.warning) {
-			t.Errorf("%s: got %q at %v after %d calls, with %v and %q", name, r.Answer, r.Confidence, r.Usage.Calls, r.Probabilities, r.Warnings)
+		if r.Answer != "spam" || r.Probabilities != nil || r.Confidence > 5.0/6 || r.Usage.Calls != c.calls ||
+			len(r.Warnings) != 1 || !strings.Contains(r.Warnings[0], c.warning) {
+			t.Errorf("%s: got %q at %v after %d calls, with %v and %q",
+				name, r.Answer, r.Confidence, r.Usage.Calls, r.Probabilities, r.Warnings)
 		}
 	}
 }
@@ -109,7 +131,8 @@ func TestDirectTakesACutReply(t *testing.T) {
 	for _, tokens := range []string{"billing=.8|del=.2;\n=1;It=1", "bill=.8|del=.2"} {
 		first := written(tokens)
 		first.Unfinished = "length"
-		if r := solve(t, mirror.Config{Model: probed(first, "?"), Settings: direct("billing,delivery")}); math.Abs(r.Confidence-.8) > 1e-9 || len(r.Warnings) > 0 {
+		r := solve(t, mirror.Config{Model: probed(first, "?"), Settings: direct("billing,delivery")})
+		if math.Abs(r.Confidence-.8) > 1e-9 || len(r.Warnings) > 0 {
 			t.Errorf("%q: got %+v", tokens, r)
 		}
 	}
@@ -126,14 +149,20 @@ func TestDirectKinds(t *testing.T) {
 		{answer.Format{}, "Which sinks?\nA. cork\nB. lead", "B=.6|A=.2|C=.2", chances{"A": .25, "B": .75}},
 		{answer.Format{Scale: "1-3"}, "Rate it.", "3=.5|2=.3|1=.2", chances{"1": .2, "2": .3, "3": .5}},
 	} {
-		s := newSolver(t, mirror.Config{Model: probed(written(c.tokens), "?"), Settings: mirror.Settings{Method: mirror.MethodDirect, Format: c.format}})
+		s := newSolver(t, mirror.Config{
+			Model:    probed(written(c.tokens), "?"),
+			Settings: mirror.Settings{Method: mirror.MethodDirect, Format: c.format},
+		})
 		r, err := s.Ask(t.Context(), c.question)
 		if diff := cmp.Diff(c.want, r.Probabilities, roughly); err != nil || diff != "" {
 			t.Errorf("%q: error %v (-want +got):\n%s", c.question, err, diff)
 		}
 	}
 	for _, open := range []answer.Format{{}, {Kind: answer.Number}, {Choices: []string{"a", "b"}, Multi: true}} {
-		s, err := mirror.New(mirror.Config{Model: play(""), Settings: mirror.Settings{Method: mirror.MethodDirect, Format: open}})
+		s, err := mirror.New(mirror.Config{
+			Model:    play(""),
+			Settings: mirror.Settings{Method: mirror.MethodDirect, Format: open},
+		})
 		if err == nil {
 			_, err = s.Ask(t.Context(), question)
 		}
@@ -145,9 +174,13 @@ func TestDirectKinds(t *testing.T) {
 
 func TestDirectTakesTheMean(t *testing.T) {
 	t.Run("of a panel", func(t *testing.T) {
-		panel := []mirror.Voter{{Model: probed(written("a1=.6|c1=.4"), "?")}, {Model: probed(written("b1=.55|c1=.45"), "?")}}
+		panel := []mirror.Voter{
+			{Model: probed(written("a1=.6|c1=.4"), "?")},
+			{Model: probed(written("b1=.55|c1=.45"), "?")},
+		}
 		r := solve(t, mirror.Config{Panel: panel, Settings: direct("a1,b1,c1"), MinConfidence: .9})
-		if diff := cmp.Diff(chances{"a1": .3, "b1": .275, "c1": .425}, r.Probabilities, roughly); diff != "" || r.Answer != "c1" || r.Usage.Calls != 2 || !r.Abstained || len(r.Warnings) > 0 {
+		diff := cmp.Diff(chances{"a1": .3, "b1": .275, "c1": .425}, r.Probabilities, roughly)
+		if diff != "" || r.Answer != "c1" || r.Usage.Calls != 2 || !r.Abstained || len(r.Warnings) > 0 {
 			t.Errorf("got %+v (-want +got):\n%s", r, diff)
 		}
 	})
@@ -157,8 +190,10 @@ func TestDirectTakesTheMean(t *testing.T) {
 		byOrder := mirror.ModelFunc(func(_ context.Context, req mirror.Request) (mirror.Reply, error) {
 			return written([]string{"A=.8|B=.1|tie=.1", "A=.6|B=.3|tie=.1"}[req.Index]), nil
 		})
-		r, err := newSolver(t, mirror.Config{Model: byOrder, Settings: settings}).AskPair(t.Context(), "x or y?", "y or x?")
-		if diff := cmp.Diff(chances{"A": .55, "B": .35, "tie": .1}, r.Probabilities, roughly); err != nil || diff != "" || r.Flipped == nil || !*r.Flipped {
+		config := mirror.Config{Model: byOrder, Settings: settings}
+		r, err := newSolver(t, config).AskPair(t.Context(), "x or y?", "y or x?")
+		diff := cmp.Diff(chances{"A": .55, "B": .35, "tie": .1}, r.Probabilities, roughly)
+		if err != nil || diff != "" || r.Flipped == nil || !*r.Flipped {
 			t.Errorf("error %v, result %+v (-want +got):\n%s", err, r, diff)
 		}
 	})
@@ -167,12 +202,14 @@ func TestDirectTakesTheMean(t *testing.T) {
 func TestDirectAsksAgainAfterAFailure(t *testing.T) {
 	var asked []int
 	flaky := mirror.ModelFunc(func(_ context.Context, req mirror.Request) (mirror.Reply, error) {
-		if asked = append(asked, req.Logprobs); req.Index == 0 {
+		asked = append(asked, req.Logprobs)
+		if req.Index == 0 {
 			return mirror.Reply{}, errScripted
 		}
 		return written("spam=.9|ham=.1"), nil
 	})
-	if r := solve(t, mirror.Config{Model: flaky, Settings: direct("spam,ham")}); r.Probabilities == nil || r.Failed != 1 || len(asked) != 2 || slices.Contains(asked, 0) {
+	r := solve(t, mirror.Config{Model: flaky, Settings: direct("spam,ham")})
+	if r.Probabilities == nil || r.Failed != 1 || len(asked) != 2 || slices.Contains(asked, 0) {
 		t.Errorf("got %+v after asking for %v tokens", r, asked)
 	}
 }

@@ -29,7 +29,8 @@ func ExampleExtract() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	invoice, result, err := mirror.Extract[Invoice](context.Background(), solver, "Acme bills two chairs at €100 each, plus 19% tax.")
+	invoice, result, err := mirror.Extract[Invoice](context.Background(), solver, "Acme bills two chairs at €100 "+
+		"each, plus 19% tax.")
 	if err != nil || result.Abstained {
 		log.Fatal("no invoice: ", err)
 	}
@@ -52,10 +53,12 @@ func TestExtract(t *testing.T) {
 	if err != nil || len(tree.Kids) != 1 || tree.Kids[0].Name != "b" || r.Invalid == 0 {
 		t.Errorf("a type that holds itself: %+v, %d invalid, %v", tree, r.Invalid, err)
 	}
-	if schema := string(model.Requests()[0].Schema); !strings.Contains(schema, `"type":"object","required":["name"]}`) || strings.Contains(schema, "$schema") {
+	schema := string(model.Requests()[0].Schema)
+	if !strings.Contains(schema, `"type":"object","required":["name"]}`) || strings.Contains(schema, "$schema") {
 		t.Errorf("schema %s", schema)
 	}
-	if v, r, err := mirror.Extract[struct{ Age int }](t.Context(), solver, question); err != nil || !r.Abstained || v.Age != 0 {
+	v, r, err := mirror.Extract[struct{ Age int }](t.Context(), solver, question)
+	if err != nil || !r.Abstained || v.Age != 0 {
 		t.Errorf("with no valid reply: %+v, %+v, %v", v, r, err)
 	}
 	_, _, err = mirror.Extract[[]node](t.Context(), solver, question)

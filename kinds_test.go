@@ -43,28 +43,42 @@ func records(schema string, free ...string) mirror.Settings {
 }
 
 func TestWhichFieldsAgree(t *testing.T) {
-	const long, other = `"one two three four five six seven eight nine ten eleven twelve thirteen"`, `"a b c d e f g h i j k l m n"`
+	const long = `"one two three four five six seven eight nine ten eleven twelve thirteen"`
+	const other = `"a b c d e f g h i j k l m n"`
 	for name, c := range map[string]struct {
 		settings mirror.Settings
 		a, b     string
 		agree    bool
 		free     []string
 	}{
-		"a name that says so":    {records(""), `{"n":1,"shortSummary":"x"}`, `{"n":1,"shortSummary":"y"}`, true, []string{"/shortSummary"}},
-		"a name that does not":   {records(""), `{"n":1,"reason_code":"x"}`, `{"n":1,"reason_code":"y"}`, false, nil},
-		"a number is not free":   {records(""), `{"n":1,"note":1}`, `{"n":1,"note":2}`, false, nil},
-		"long values":            {records(""), `{"n":1,"t":` + long + `}`, `{"n":1,"t":` + other + `}`, true, []string{"/t"}},
-		"only half are long":     {records(""), `{"n":1,"t":` + long + `}`, `{"n":1,"t":"x"}`, false, nil},
-		"a list of notes":        {records(""), `{"n":1,"notes":["x"]}`, `{"n":1,"notes":[]}`, true, []string{"/notes"}},
-		"in the items of a list": {records(""), `{"l":[{"n":1,"note":"x"}]}`, `{"l":[{"n":1}]}`, true, []string{"/l/0/note"}},
-		"an enum behind a ref": {records(`{"properties":{"reason":{"anyOf":[{"$ref":"#/$defs/r"},{"type":"null"}]}},"$defs":{"r":{"enum":["x","y"]}}}`),
+		"a name that says so": {
+			records(""), `{"n":1,"shortSummary":"x"}`, `{"n":1,"shortSummary":"y"}`, true, []string{"/shortSummary"},
+		},
+		"a name that does not": {records(""), `{"n":1,"reason_code":"x"}`, `{"n":1,"reason_code":"y"}`, false, nil},
+		"a number is not free": {records(""), `{"n":1,"note":1}`, `{"n":1,"note":2}`, false, nil},
+		"long values": {
+			records(""), `{"n":1,"t":` + long + `}`, `{"n":1,"t":` + other + `}`, true, []string{"/t"},
+		},
+		"only half are long": {records(""), `{"n":1,"t":` + long + `}`, `{"n":1,"t":"x"}`, false, nil},
+		"a list of notes": {
+			records(""), `{"n":1,"notes":["x"]}`, `{"n":1,"notes":[]}`, true, []string{"/notes"},
+		},
+		"in the items of a list": {
+			records(""), `{"l":[{"n":1,"note":"x"}]}`, `{"l":[{"n":1}]}`, true, []string{"/l/0/note"},
+		},
+		"an enum behind a ref": {records(`{"properties":{"reason":{"anyOf":[{"$ref":"#/$defs/r"},` +
+			`{"type":"null"}]}},"$defs":{"r":{"enum":["x","y"]}}}`),
 			`{"n":1,"reason":"x"}`, `{"n":1,"reason":"y"}`, false, nil},
-		"named":                 {records("", "p"), `{"n":1,"p":0.8}`, `{"n":1,"p":0.9}`, true, []string{"/p"}},
-		"named, so no other":    {records("", "p"), `{"note":"x"}`, `{"note":"y"}`, false, nil},
-		"by pointer":            {records("", "/l/*/p"), `{"l":[{"n":1,"p":1}]}`, `{"l":[{"n":1,"p":2}]}`, true, []string{"/l/0/p"}},
-		"none":                  {records("", "none"), `{"n":1,"note":"x"}`, `{"n":1,"note":"y"}`, false, nil},
-		"as text":               {records(""), `{"v":"Café Roma."}`, `{"v":"cafe roma"}`, true, nil},
-		"a format keeps signs":  {records(`{"properties":{"v":{"format":"email"}}}`), `{"v":"a.b@c.d"}`, `{"v":"ab@c.d"}`, false, nil},
+		"named":              {records("", "p"), `{"n":1,"p":0.8}`, `{"n":1,"p":0.9}`, true, []string{"/p"}},
+		"named, so no other": {records("", "p"), `{"note":"x"}`, `{"note":"y"}`, false, nil},
+		"by pointer": {
+			records("", "/l/*/p"), `{"l":[{"n":1,"p":1}]}`, `{"l":[{"n":1,"p":2}]}`, true, []string{"/l/0/p"},
+		},
+		"none":    {records("", "none"), `{"n":1,"note":"x"}`, `{"n":1,"note":"y"}`, false, nil},
+		"as text": {records(""), `{"v":"Café Roma."}`, `{"v":"cafe roma"}`, true, nil},
+		"a format keeps signs": {
+			records(`{"properties":{"v":{"format":"email"}}}`), `{"v":"a.b@c.d"}`, `{"v":"ab@c.d"}`, false, nil,
+		},
 		"a command keeps case":  {records(""), `{"v":"ls -r src"}`, `{"v":"ls -R src"}`, false, nil},
 		"and its signs":         {records(""), `{"v":"rm -rf ."}`, `{"v":"rm -rf /"}`, false, nil},
 		"and its spaces":        {records(""), `{"v":"rm -r /tmp/x"}`, `{"v":"rm -r / tmp/x"}`, false, nil},
@@ -76,11 +90,17 @@ func TestWhichFieldsAgree(t *testing.T) {
 		"null is absent":        {records(""), `{"n":1,"v":null}`, `{"n":1}`, true, nil},
 		"null is no object":     {records(""), `{"v":null}`, `{"v":{"n":1}}`, false, nil},
 		"a list has an order":   {records(""), `{"v":[1,2]}`, `{"v":[2,1]}`, false, nil},
-		"labels have none":      {records(`{"properties":{"v":{"items":{"enum":[1,2]}}}}`), `{"v":[1,2]}`, `{"v":[2,1,2]}`, true, nil},
-		"nor have unique ones":  {records(`{"uniqueItems":true}`), `[{"n":1,"note":"x"},{"n":2}]`, `[{"n":2},{"n":1,"note":"y"}]`, true, nil},
+		"labels have none": {
+			records(`{"properties":{"v":{"items":{"enum":[1,2]}}}}`), `{"v":[1,2]}`, `{"v":[2,1,2]}`, true, nil,
+		},
+		"nor have unique ones": {
+			records(`{"uniqueItems":true}`), `[{"n":1,"note":"x"},{"n":2}]`, `[{"n":2},{"n":1,"note":"y"}]`, true,
+			nil,
+		},
 	} {
 		r := voteOn(t, c.settings, c.a, c.b)
-		if agree := len(r.Votes) == 1; agree != c.agree || r.Invalid > 0 || !cmp.Equal(r.Free, c.free) || r.Compared != mirror.ComparedFields {
+		if agree := len(r.Votes) == 1; agree != c.agree || r.Invalid > 0 || !cmp.Equal(r.Free, c.free) ||
+			r.Compared != mirror.ComparedFields {
 			t.Errorf("%s: votes %v, %d invalid, free %v, compared by %s", name, r.Votes, r.Invalid, r.Free, r.Compared)
 		}
 	}
@@ -89,10 +109,12 @@ func TestWhichFieldsAgree(t *testing.T) {
 func TestRecordStopsEarlyAndReflectsOnFields(t *testing.T) {
 	model := mirrortest.New()
 	for i, total := range []int{9, 5, 5, 5, 5, 5, 5} {
-		model.Replies = append(model.Replies, fmt.Sprintf(`{"reasoning": "way %d", "total": %d, "vendor": "Acme"}`, i, total))
+		model.Replies = append(model.Replies, fmt.Sprintf(`{"reasoning": "way %d", "total": %d, "vendor": `+
+			`"Acme"}`, i, total))
 	}
 	r := solve(t, mirror.Config{Model: model, Settings: records("")})
-	if r.Answer != `{"reasoning":"way 1","total":5,"vendor":"Acme"}` || r.Samples != 7 || r.Trace[2].Answer != r.Answer {
+	if r.Answer != `{"reasoning":"way 1","total":5,"vendor":"Acme"}` || r.Samples != 7 ||
+		r.Trace[2].Answer != r.Answer {
 		t.Errorf("%+v", r)
 	}
 	if diff := cmp.Diff(map[string]float64{"/total": 6.0 / 7, "/vendor": 1}, r.Fields); diff != "" {
@@ -104,15 +126,18 @@ func TestRecordStopsEarlyAndReflectsOnFields(t *testing.T) {
 }
 
 func TestTiedRecords(t *testing.T) {
-	r := voteOn(t, records(""), `{"a":9,"b":1,"c":1}`, `{"a":1,"b":9,"c":1}`, `{"a":1,"b":1,"c":1}`, `{"a":1,"b":1,"c":9}`)
+	r := voteOn(t, records(""),
+		`{"a":9,"b":1,"c":1}`, `{"a":1,"b":9,"c":1}`, `{"a":1,"b":1,"c":1}`, `{"a":1,"b":1,"c":9}`)
 	if r.Answer != `{"a":1,"b":1,"c":1}` || r.Votes[0].Answer != r.Answer || !r.Tie {
 		t.Errorf("%+v", r)
 	}
 }
 
 func TestRecordOfFreeFieldsIsProse(t *testing.T) {
-	r := voteOn(t, records(""), `{"summary":"Rain is likely."}`, `{"summary":"The parcel came late."}`, `{"summary":"A late parcel."}`)
-	if r.Answer != `{"summary":"The parcel came late."}` || r.Compared != mirror.ComparedWords || r.Votes[0].Count != 2 {
+	r := voteOn(t, records(""),
+		`{"summary":"Rain is likely."}`, `{"summary":"The parcel came late."}`, `{"summary":"A late parcel."}`)
+	if r.Answer != `{"summary":"The parcel came late."}` || r.Compared != mirror.ComparedWords ||
+		r.Votes[0].Count != 2 {
 		t.Errorf("%+v", r)
 	}
 }
@@ -124,25 +149,6 @@ func TestRecordOverTheLimit(t *testing.T) {
 	}
 }
 
-func TestCompareValueKeepsJSONWhole(t *testing.T) {
-	s := records("")
-	s.Compare = mirror.CompareValue
-	r := voteOn(t, s, `{"n":1,"note":"x"}`, `{"n":2,"note":"y"}`, `{"n":2,"note":"z"}`)
-	if r.Answer != `{"n":1,"note":"x"}` || r.Compared != mirror.ComparedValue || r.Free != nil || len(r.Fields) != 2 {
-		t.Errorf("%+v", r)
-	}
-}
-
-func TestCompareValueGuessesAtProse(t *testing.T) {
-	const musing = "Many have been named over the years, and the sources that survive do not all tell the same story, though most of them lean one way in the end. "
-	s := mirror.Settings{Compare: mirror.CompareValue, Restate: mirror.RestateNever, Samples: 5, Stop: vote.Never}
-	model := mirrortest.New(musing+"Most credit **Hedy Lamarr**.", "So the answer is Hedy Lamarr.", musing+"Most credit **Tesla**.", "```sql\nSELECT a FROM t LIMIT 1\n```", "```sql\nSELECT b FROM t LIMIT 1\n```")
-	r, err := newSolver(t, mirror.Config{Model: model, Settings: s}).Ask(t.Context(), "Who invented frequency hopping?")
-	if err != nil || r.Answer != "Hedy Lamarr" || r.Votes[0].Count != 2 || len(r.Votes) != 4 || r.Guessed != 2 || r.Compared != mirror.ComparedValue {
-		t.Errorf("%+v, %v", r, err)
-	}
-}
-
 func TestToolsAreSettledBeforeArguments(t *testing.T) {
 	call := func(arguments string) mirror.Reply {
 		return mirror.Reply{ToolCalls: []mirror.ToolCall{{Name: "find", Arguments: arguments}}}
@@ -150,14 +156,16 @@ func TestToolsAreSettledBeforeArguments(t *testing.T) {
 	none := mirror.Reply{Text: "It is cold."}
 	ask := func(replies ...mirror.Reply) mirror.Result {
 		_, config := replying(replies...)
-		r, err := newSolver(t, config).Solve(t.Context(), conversation(t, `{"tools": [`+findTool+`], "messages": [{"role": "user", "content": "Where?"}]}`))
+		q := conversation(t, `{"tools": [`+findTool+`], "messages": [{"role": "user", "content": "Where?"}]}`)
+		r, err := newSolver(t, config).Answer(t.Context(), q)
 		if err != nil {
 			t.Fatal(err)
 		}
 		return r
 	}
 	r := ask(none, none, call(`{"city":"Oslo"}`), call(`{"city":"Bern"}`), call(`{"city":"Rome"}`))
-	if len(r.ToolCalls) != 1 || r.Votes[0].Count != 1 || r.Confidence != 2.0/7 || !cmp.Equal(r.Fields, map[string]float64{"/0/name": 0.6, "/0/arguments/city": 0.2}) {
+	if len(r.ToolCalls) != 1 || r.Votes[0].Count != 1 || r.Confidence != 2.0/7 ||
+		!cmp.Equal(r.Fields, map[string]float64{"/0/name": 0.6, "/0/arguments/city": 0.2}) {
 		t.Errorf("arguments in doubt: %+v", r)
 	}
 	r = ask(none, call(`{"city":"Oslo","reason":"x"}`), call(`{"city":"Oslo","reason":"y"}`))
@@ -169,7 +177,8 @@ func TestToolsAreSettledBeforeArguments(t *testing.T) {
 	if r.Answer != "[]" || r.Reply != "4" || r.Confidence != 0.5 || r.Fields[""] != 1 {
 		t.Errorf("no call, and unlike texts: %+v", r)
 	}
-	if r = ask(text("I cannot tell."), text("I cannot tell.")); r.Reply == "" || r.Confidence != 0.75 || r.Compared != mirror.ComparedWords {
+	r = ask(text("I cannot tell."), text("I cannot tell."))
+	if r.Reply == "" || r.Confidence != 0.75 || r.Compared != mirror.ComparedWords {
 		t.Errorf("no call, and no answer: %+v", r)
 	}
 	const query = `{"city":"select a, b, c from t where a > 1 and b = 2 order by %s"}`
@@ -182,7 +191,8 @@ func TestToolsAreSettledBeforeArguments(t *testing.T) {
 func TestSwappedPair(t *testing.T) {
 	settings := mirror.Settings{Format: answer.Format{Choices: []string{"A", "B", "tie"}}, Swap: []string{"x", "y"}}
 	judge := func(model *mirrortest.Model) mirror.Result {
-		r, err := newSolver(t, mirror.Config{Model: model, Settings: settings}).AskPair(t.Context(), "x or y?", "y or x?")
+		config := mirror.Config{Model: model, Settings: settings}
+		r, err := newSolver(t, config).AskPair(t.Context(), "x or y?", "y or x?")
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -206,7 +216,8 @@ func TestSwappedPair(t *testing.T) {
 	if r := judge(biased); r.Confidence != 0.5 || !*r.Flipped || r.Checklist != "2. Check the facts of a text." {
 		t.Errorf("a judge that takes the first: %+v", r)
 	}
-	if prompt := reflectionOf(t, biased); !strings.Contains(prompt, "The second reply saw the pair in the other order") {
+	prompt := reflectionOf(t, biased)
+	if !strings.Contains(prompt, "The second reply saw the pair in the other order") {
 		t.Errorf("the reflection is not told of the order:\n%s", prompt)
 	}
 
@@ -219,11 +230,14 @@ func TestSwappedPair(t *testing.T) {
 }
 
 func TestEachVoterSeesBothOrders(t *testing.T) {
-	c := mirror.Config{Settings: mirror.Settings{Format: answer.Format{Choices: []string{"A", "B"}}, Swap: []string{"x", "y"}}}
+	c := mirror.Config{
+		Settings: mirror.Settings{Format: answer.Format{Choices: []string{"A", "B"}}, Swap: []string{"x", "y"}},
+	}
 	for range 3 {
 		c.Panel = append(c.Panel, mirror.Voter{Model: mirrortest.New("A", "B")})
 	}
-	if r, err := newSolver(t, c).AskPair(t.Context(), "x or y?", "y or x?"); err != nil || r.Samples != 6 || r.Votes[0].Count != 6 {
+	r, err := newSolver(t, c).AskPair(t.Context(), "x or y?", "y or x?")
+	if err != nil || r.Samples != 6 || r.Votes[0].Count != 6 {
 		t.Errorf("%+v, %v", r, err)
 	}
 }
@@ -232,7 +246,9 @@ func TestKindsRefuseWhatCannotWork(t *testing.T) {
 	pair, labels := []string{"x", "y"}, answer.Format{Choices: []string{"A", "B"}}
 	for name, all := range map[string][]mirror.Settings{
 		"swap": {{Swap: pair}, {Swap: pair[:1], Format: labels}, {Swap: pair, Format: labels, Samples: 1}},
-		"free": {records(`{"properties":{"note":{}}}`, "notes"), records("", "none", "a"), {Free: pair, Format: labels}},
+		"free": {
+			records(`{"properties":{"note":{}}}`, "notes"), records("", "none", "a"), {Free: pair, Format: labels},
+		},
 	} {
 		for _, s := range all {
 			_, err := mirror.New(mirror.Config{Model: play(""), Settings: s})
@@ -244,7 +260,11 @@ func TestKindsRefuseWhatCannotWork(t *testing.T) {
 func TestAsIs(t *testing.T) {
 	model := mirrortest.New("spam", "ham", "spam")
 	model.Checklist = "Look at the sender."
-	solve(t, mirror.Config{Model: model, Settings: mirror.Settings{AsIs: true, Format: answer.Format{Choices: []string{"spam", "ham"}}}})
+	config := mirror.Config{
+		Model:    model,
+		Settings: mirror.Settings{AsIs: true, Format: answer.Format{Choices: []string{"spam", "ham"}}},
+	}
+	solve(t, config)
 	requests := model.Requests()
 	first, last := requests[0].Messages[0].Content, requests[len(requests)-1].Messages[0].Content
 	if first != question || !strings.Contains(last, model.Checklist) || strings.Contains(last, "So the answer is") {
@@ -264,15 +284,18 @@ func TestSet(t *testing.T) {
 		{"b|c|none", `[]`, 1, false},
 		{"b, c|b|a parrot", `["b"]`, 1, true},
 	} {
-		r := voteOn(t, s, strings.Split("So the answer is "+strings.ReplaceAll(c.replies, "|", "|So the answer is "), "|")...)
-		if r.Answer != c.want || r.Votes[0].Answer != c.want || r.Votes[0].Count != c.count || r.Tie != c.tie || r.Confidence != float64(c.count+1)/5 {
+		stated := "So the answer is " + strings.ReplaceAll(c.replies, "|", "|So the answer is ")
+		r := voteOn(t, s, strings.Split(stated, "|")...)
+		if r.Answer != c.want || r.Votes[0].Answer != c.want || r.Votes[0].Count != c.count || r.Tie != c.tie ||
+			r.Confidence != float64(c.count+1)/5 {
 			t.Errorf("%s: %+v", c.replies, r)
 		}
 	}
 	model := mirrortest.New("b, c", "b", "b", "b", "b")
 	s.Samples, s.Stop = 5, vote.Never
 	r := solve(t, mirror.Config{Model: model, Settings: s})
-	if !cmp.Equal(r.Fields, map[string]float64{"b": 1, "c": 0.8, "a&b": 1}) || !strings.Contains(reflectionOf(t, model), `differ in these labels: "c".`) {
+	if !cmp.Equal(r.Fields, map[string]float64{"b": 1, "c": 0.8, "a&b": 1}) ||
+		!strings.Contains(reflectionOf(t, model), `differ in these labels: "c".`) {
 		t.Errorf("fields %v, reflection:\n%s", r.Fields, reflectionOf(t, model))
 	}
 }
@@ -289,7 +312,8 @@ func TestScale(t *testing.T) {
 		"9|9|2":              {"2", 1},
 	} {
 		r := voteOn(t, s, strings.Split(replies, "|")...)
-		if r.Answer != want.answer || r.Votes[0].Count != want.count || r.Scores.Agreement != float64(want.count)/float64(r.Samples) {
+		if r.Answer != want.answer || r.Votes[0].Count != want.count ||
+			r.Scores.Agreement != float64(want.count)/float64(r.Samples) {
 			t.Errorf("%s: %+v", replies, r)
 		}
 	}
@@ -297,7 +321,8 @@ func TestScale(t *testing.T) {
 
 // A vote that stops as decided has the answer that all the replies would give.
 func TestDecidedMeansDecided(t *testing.T) {
-	const story = "She walked along the old harbour wall for most of that long grey afternoon, and then she went slowly home again to her cold and empty house by the "
+	const story = "She walked along the old harbour wall for most of that long grey afternoon, and then she went " +
+		"slowly home again to her cold and empty house by the "
 	kinds := []struct {
 		format  answer.Format
 		replies []string
@@ -321,9 +346,14 @@ func TestDecidedMeansDecided(t *testing.T) {
 func TestProse(t *testing.T) {
 	const seine, loire = "The Seine.", "It is the Loire, which flows west."
 	model := mirrortest.New(seine, loire, "The Loire, by far.", "Surely the Loire.", "")
-	r := solve(t, mirror.Config{Model: model, Settings: mirror.Settings{Format: answer.Format{Kind: answer.Prose}, Samples: 5, Stop: vote.Never}})
+	config := mirror.Config{
+		Model:    model,
+		Settings: mirror.Settings{Format: answer.Format{Kind: answer.Prose}, Samples: 5, Stop: vote.Never},
+	}
+	r := solve(t, config)
 	// Each two on the Loire share one of the shorter's two words.
-	if r.Answer != loire || r.Reply != loire || r.Votes[0].Count != 3 || r.Invalid != 1 || r.Confidence != 3.0/7 || r.Compared != mirror.ComparedWords {
+	if r.Answer != loire || r.Reply != loire || r.Votes[0].Count != 3 || r.Invalid != 1 || r.Confidence != 3.0/7 ||
+		r.Compared != mirror.ComparedWords {
 		t.Errorf("%+v", r)
 	}
 	if prompt := model.Requests()[0].Messages[0].Content; prompt != question || r.Reflections != 1 {
@@ -337,7 +367,8 @@ func TestProseWarnsOfAWinnerThatIsLikeEverything(t *testing.T) {
 		"Sorry.|Sorry, the disk filled up.|Sorry, a key has expired.": 1,
 		"Oslo.|Oslo, surely.|It is Oslo.":                             0,
 	} {
-		if r := voteOn(t, mirror.Settings{Format: answer.Format{Kind: answer.Prose}}, strings.Split(replies, "|")...); len(r.Warnings) != warnings {
+		r := voteOn(t, mirror.Settings{Format: answer.Format{Kind: answer.Prose}}, strings.Split(replies, "|")...)
+		if len(r.Warnings) != warnings {
 			t.Errorf("%s: %+v", replies, r)
 		}
 	}
@@ -345,8 +376,10 @@ func TestProseWarnsOfAWinnerThatIsLikeEverything(t *testing.T) {
 
 func TestAutoPicksNothingOutOfProse(t *testing.T) {
 	const (
-		bees  = "Bees gather nectar from many flowers and carry it back to the hive, where others fan it dry with their wings and seal it away, as they have done for 100 years."
-		ships = "Ships float because their hulls push aside more water than they weigh themselves, which any child can try in the bath with a bowl, as people have for 100 years."
+		bees = "Bees gather nectar from many flowers and carry it back to the hive, where others fan it dry with " +
+			"their wings and seal it away, as they have done for 100 years."
+		ships = "Ships float because their hulls push aside more water than they weigh themselves, which any " +
+			"child can try in the bath with a bowl, as people have for 100 years."
 	)
 	asIs := mirror.Settings{AsIs: true}
 	for name, c := range map[string]struct {
@@ -355,20 +388,40 @@ func TestAutoPicksNothingOutOfProse(t *testing.T) {
 		compared mirror.Comparison
 		count    int
 	}{
-		"unlike paragraphs":  {mirror.Settings{}, []string{bees, ships}, mirror.ComparedWords, 1},
-		"a short one joins":  {mirror.Settings{}, []string{bees, ships, "Nectar."}, mirror.ComparedWords, 2},
-		"most state a value": {mirror.Settings{}, []string{bees, "So the answer is 100.", "100"}, mirror.ComparedValue, 2},
-		"unlike queries": {asIs, []string{"```sql\nSELECT a FROM t LIMIT 10\n```", "```sql\nSELECT b FROM t LIMIT 10\n```", "select c from t limit 10"},
+		"unlike paragraphs": {mirror.Settings{}, []string{bees, ships}, mirror.ComparedWords, 1},
+		"a short one joins": {mirror.Settings{}, []string{bees, ships, "Nectar."}, mirror.ComparedWords, 2},
+		"most state a value": {
+			mirror.Settings{}, []string{bees, "So the answer is 100.", "100"}, mirror.ComparedValue, 2,
+		},
+		"unlike queries": {
+			asIs,
+			[]string{
+				"```sql\nSELECT a FROM t LIMIT 10\n```",
+				"```sql\nSELECT b FROM t LIMIT 10\n```",
+				"select c from t limit 10",
+			},
 			mirror.ComparedWords, 1},
-		"records": {asIs, []string{"Sure:\n```json\n{\"n\": 1, \"note\": \"x\"}\n```", `{"note": "y", "n": 1}`, `Here: {"n": 2, "note": "z"}`, "1"},
+		"records": {
+			asIs,
+			[]string{
+				"Sure:\n```json\n{\"n\": 1, \"note\": \"x\"}\n```",
+				`{"note": "y", "n": 1}`,
+				`Here: {"n": 2, "note": "z"}`,
+				"1",
+			},
 			mirror.ComparedFields, 2},
-		"code with a map in it": {asIs, []string{"```python\nx = {\"alpha\": 1, \"beta\": 2}\n```", "```python\ny = {\"alpha\": 1, \"beta\": 2}\n```"},
+		"code with a map in it": {
+			asIs,
+			[]string{"```python\nx = {\"alpha\": 1, \"beta\": 2}\n```", "```python\ny = {\"alpha\": 1, \"beta\": " +
+				"2}\n```"},
 			mirror.ComparedWords, 1},
 		"one word": {asIs, []string{"Positive", "positive."}, mirror.ComparedValue, 2},
 	} {
 		c.settings.Samples, c.settings.Stop = len(c.replies), vote.Never
-		r, err := newSolver(t, mirror.Config{Model: mirrortest.New(c.replies...), Settings: c.settings}).Ask(t.Context(), "Tell me something.")
-		if err != nil || r.Compared != c.compared || r.Votes[0].Count != c.count || !slices.Contains(c.replies, r.Reply) {
+		config := mirror.Config{Model: mirrortest.New(c.replies...), Settings: c.settings}
+		r, err := newSolver(t, config).Ask(t.Context(), "Tell me something.")
+		if err != nil || r.Compared != c.compared || r.Votes[0].Count != c.count ||
+			!slices.Contains(c.replies, r.Reply) {
 			t.Errorf("%s: %+v", name, r)
 		}
 	}

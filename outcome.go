@@ -1,131 +1,258 @@
 package mirror
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
 	"github.com/mirror/mirror/answer"
+	"github.com/mirror/mirror/internal/kind"
 	"github.com/mirror/mirror/vote"
 )
 
+// A ledger is the account of a vote's calls.
+type ledger struct {
+	calls     []*Call
+	usage     Usage
+	tokens    int // those of usage, with a guess for each call that reported none
+	steps     int
+	restating int   // the latest step that was one of restatements
+	lastError error // of the latest reply that never came
+}
+
+// addRestatingStep counts the restatements of one wave as one step.
+func (l *ledger) addRestatingStep() {
+	if l.restating != l.steps {
+		l.steps++
+		l.restating = l.steps
+	}
+}
+
+// record adds a finished call to the trace and the cost.
+func (p *poll) record(call *Call) {
+	p.calls = append(p.calls, call)
+	p.usage.Add(call.Usage())
+	p.tokens += p.cost(call)
+	if p.config.Observe != nil {
+		sofar := p.result()
+		p.config.Observe(*call, sofar)
+	}
+}
+
+// cost returns the tokens of a call, or a guess if it reported none.
+func (p *poll) cost(call *Call) int {
+	const bytesInToken = 4
+	guess := (len(p.text) + len(p.demands) + len(call.Text)) / bytesInToken
+	return cmp.Or(call.InputTokens+call.OutputTokens, guess)
+}
+
+// affordable returns how many of n calls the token limit lets start together,
+// going by what calls have cost so far.
+func (p *poll) affordable(n int) int {
+	left := p.config.TokenLimit - p.tokens
+	switch {
+	case p.config.TokenLimit == 0:
+		return n
+	case left <= 0:
+		return 0
+	case p.usage.Calls == 0:
+		return 1
+	}
+	each := max(1, p.tokens/p.usage.Calls)
+	return min(n, max(1, left/each))
+}
+
 // result returns the vote as it stands.
 func (p *poll) result() Result {
+	r := p.account()
+	if len(p.lead.Holders) == 0 {
+		if r.Samples > 0 && len(r.Warnings) == 0 {
+			r.warn("no reply to the question held " + kind.Sought(p.config.Format, p.question.Conversation))
+		}
+		p.warnOfGuesses(&r)
+		r.warn(p.lead.Warnings...)
+		return r
+	}
+
+	declare(&r, p.lead)
+	p.warnOfGuesses(&r)
+	r.warn(p.lead.Warnings...)
+	if p.config.Method == MethodDirect && p.lead.Odds == nil && *p.config.Temperature == 0 {
+		r.warn(repeatsItself)
+	}
+	p.judge(&r)
+	return r
+}
+
+// failure returns the result of a vote that an error has ended. It has no answer.
+func (p *poll) failure(err error) Result {
+	r := p.account()
+	r.Stopped = ""
+	r.Error = err.Error()
+	return r
+}
+
+// account returns a result that has the tally and the calls, but no answer yet.
+func (p *poll) account() Result {
 	tally, voters := p.tally()
 	r := Result{
 		Abstained: true,
-		Compared:  ComparedValue,
-		Tie:       p.lead.tie,
+		Compared:  cmp.Or(p.lead.Compared, ComparedValue),
 		Votes:     tally.Counts(),
 		Scores:    tally.Scores(),
 		Samples:   tally.Replies(),
+		Voters:    voters,
 		Stopped:   p.stopped,
 		Checklist: p.checklist,
 		Usage:     p.usage,
-		Warnings:  p.callWarnings(),
-		Voters:    voters,
 		Steps:     p.steps,
+		Warnings:  append([]string{}, p.warnings...),
 	}
-	for _, c := range p.calls {
-		sample, failed := c.Purpose == PurposeSample || c.Purpose == PurposeGuided, c.Error != ""
-		r.Lost += ones(failed)
-		r.Failed += ones(failed && sample)
-		r.Invalid += ones(!failed && sample && c.Answer == "")
-		r.Reflections += ones(!failed && c.Purpose == PurposeReflect)
+	for _, reply := range p.replies {
+		r.addReply(reply.call)
 	}
-	if len(p.lead.holders) > 0 {
-		p.lead.declare(&r)
-	} else if r.Samples > 0 && len(r.Warnings) == 0 {
-		r.Warnings = append(r.Warnings, "no reply to the question held "+p.sought())
-	}
-	p.reportGuesses(&r)
-	if p.lead.report != nil {
-		p.lead.report(&r)
-	}
-	if r.Answer != "" {
-		p.judge(&r)
-	}
-	if p.config.Trace {
-		r.Trace = slices.Clone(p.calls)
+	for _, call := range p.calls {
+		r.addCall(call)
+		if p.config.Trace {
+			r.Trace = append(r.Trace, *call)
+		}
 	}
 	return r
 }
 
-func ones(b bool) int {
-	if b {
-		return 1
-	}
-	return 0
-}
-
-// tally counts the ballots, in all and by voter. It spells the answers of the
-// calls as the tally does, since a later reply can change which agree.
+// tally counts the ballots, in all and for each voter of a panel. It spells the
+// answers of their calls as the tally does, since a later reply can change which agree.
 func (p *poll) tally() (all vote.Tally, voters []VoterResult) {
 	byVoter := make([]vote.Tally, len(p.config.Panel))
-	for _, b := range p.ballots {
-		voter, call := &byVoter[p.voter(b.Index)], &p.calls[b.call]
-		if call.Answer = b.Answer; !b.valid() {
+	for _, r := range p.replies {
+		own := &byVoter[r.Index%len(byVoter)]
+		if !r.Valid() {
+			r.call.Answer = ""
 			all.AddInvalid()
-			voter.AddInvalid()
+			own.AddInvalid()
 			continue
 		}
-		if b.key == p.lead.key {
-			call.Answer = p.lead.answer
+		spelling := r.Answer
+		if r.Key == p.lead.Key {
+			spelling = p.lead.Answer
 		}
-		call.Answer = all.Add(b.key, call.Answer)
-		voter.Add(b.key, call.Answer)
+		r.call.Answer = all.Add(r.Key, spelling)
+		own.Add(r.Key, r.call.Answer)
 	}
-	for i := 0; i < len(byVoter) && len(byVoter) > 1; i++ {
-		voters = append(voters, VoterResult{p.config.Panel[i].Name, byVoter[i].Counts(), byVoter[i].Replies()})
+
+	if len(byVoter) > 1 {
+		for i, own := range byVoter {
+			name := p.config.Panel[i].Name
+			voters = append(voters, VoterResult{Model: name, Votes: own.Counts(), Samples: own.Replies()})
+		}
 	}
 	return all, voters
 }
 
+// addReply counts how a reply was read.
+func (r *Result) addReply(call *Call) {
+	if call.Answer == "" {
+		r.Invalid++
+	}
+	if call.Restated {
+		r.Restated++
+	}
+	if call.Guessed {
+		r.Guessed++
+	}
+}
+
+// addCall counts a call, and warns of what went wrong in it.
+func (r *Result) addCall(call *Call) {
+	r.warn(call.Warnings...)
+	if call.Error != "" {
+		r.Lost++
+		if call.Purpose == PurposeSample || call.Purpose == PurposeGuided {
+			r.Failed++
+		}
+		r.warn("a call failed: " + call.Error)
+		return
+	}
+
+	cutOff := "a reply was cut off and cast no vote; raise the cap on tokens"
+	switch call.Purpose {
+	case PurposeRestate:
+		r.Restatements++
+		return // one that is cut off leaves the guess
+	case PurposeReflect:
+		r.Reflections++
+		cutOff = "a reflection was cut off and gave no checklist; raise the cap on tokens"
+	}
+	if call.Unfinished == "length" {
+		r.warn(cutOff)
+	} else if call.Unfinished != "" && len(call.Warnings) == 0 {
+		r.warn(fmt.Sprintf("the service withheld a reply (%.40s)", call.Unfinished))
+	}
+}
+
+// warn adds the warnings that r does not have yet.
+func (r *Result) warn(warnings ...string) {
+	for _, w := range warnings {
+		if !slices.Contains(r.Warnings, w) {
+			r.Warnings = append(r.Warnings, w)
+		}
+	}
+}
+
 // declare makes l the answer of r. It need not be the one given most often.
-func (l lead) declare(r *Result) {
-	winner, n := l.holders[0], float64(r.Samples)
-	r.Answer, r.Reply, r.ToolCalls = l.answer, answer.Visible(winner.Text), winner.ToolCalls
-	r.Confidence = (l.support + 1) / (n + 2)
-	r.Scores.Agreement, r.Scores.FSD = l.support/n, max(0, l.support-float64(l.firm.Second))/n
-	others := slices.DeleteFunc(r.Votes, func(c vote.Count) bool { return c.Key == l.key })
-	r.Votes = slices.Insert(others, 0, vote.Count{Answer: l.answer, Count: l.firm.First, Key: l.key})
+func declare(r *Result, l kind.Lead) {
+	winner := l.Holders[0]
+	r.Answer = l.Answer
+	r.Reply = answer.Visible(winner.Text)
+	if l.Unwritten {
+		r.Reply = l.Answer
+	}
+	r.ToolCalls = winner.ToolCalls
+	r.Tie = l.Tie
+	r.Free = l.Free
+	r.Flipped = l.Flipped
+
+	others := slices.DeleteFunc(r.Votes, func(c vote.Count) bool { return c.Key == l.Key })
+	r.Votes = slices.Insert(others, 0, vote.Count{Answer: l.Answer, Count: l.Firm.First, Key: l.Key})
+
+	n := float64(r.Samples)
+	if l.Agreeing != nil {
+		r.Fields = map[string]float64{}
+		for field, replies := range l.Agreeing {
+			r.Fields[field] = float64(replies) / n
+		}
+	}
+	if l.Odds == nil {
+		r.Confidence = vote.Confidence(l.Support, r.Samples)
+		r.Scores.Agreement = l.Support / n
+		r.Scores.FSD = max(0, l.Support-float64(l.Firm.Second)) / n
+		return
+	}
+	scores := l.Odds.Scores
+	scores.AnsNum = r.Scores.AnsNum
+	r.Scores = scores
+	r.Confidence = scores.Agreement
+	r.Probabilities = l.Odds.Probabilities
 }
 
-// sought says what a valid reply holds.
-func (p *poll) sought() string {
-	switch {
-	case p.conversation.offersTools():
-		return "a valid tool call"
-	case p.settings.Schema != nil:
-		return "JSON that follows the schema"
-	case p.settings.Choices != nil:
-		return "one of the choices"
+// warnOfGuesses warns if the guesses, all given to one rival, would have kept the
+// leader from winning.
+func (p *poll) warnOfGuesses(r *Result) {
+	if r.Guessed == 0 {
+		return
 	}
-	return fmt.Sprintf("a readable answer of the kind %s", p.settings.Kind)
-}
-
-// callWarnings returns, once each, what the settings and the calls give to warn of.
-func (p *poll) callWarnings() []string {
-	warnings := append([]string{}, p.warnings...)
-	warn := func(w string) {
-		if !slices.Contains(warnings, w) {
-			warnings = append(warnings, w)
+	var sure []*kind.Ballot
+	for _, reply := range p.replies {
+		if !reply.call.Guessed {
+			sure = append(sure, reply.Ballot)
 		}
 	}
-	for _, c := range p.calls {
-		for _, w := range c.Warnings {
-			warn(w)
-		}
-		switch {
-		case c.Error != "":
-			warn("a call failed: " + c.Error)
-		case c.Unfinished == "length" && c.Purpose == PurposeReflect:
-			warn("a reflection was cut off and gave no checklist; raise the cap on tokens")
-		case c.Purpose == PurposeRestate: // one that is cut off leaves the guess
-		case c.Unfinished == "length":
-			warn("a reply was cut off and cast no vote; raise the cap on tokens")
-		case c.Unfinished != "" && len(c.Warnings) == 0:
-			warn(fmt.Sprintf("the service withheld a reply (%.40s)", c.Unfinished))
-		}
+	if kind.Margin(sure, p.lead.Key) > r.Guessed {
+		return
 	}
-	return warnings
+	cure := `ask for replies that end with "So the answer is"`
+	if p.config.Restate == RestateNever {
+		cure = "set restate to unsure, or " + cure
+	}
+	r.warn("the answers of some replies were guessed, enough to have changed the winner; " + cure)
 }

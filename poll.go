@@ -2,57 +2,104 @@ package mirror
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/mirror/mirror/internal/kind"
+	"github.com/mirror/mirror/internal/llm"
 	"github.com/mirror/mirror/vote"
 )
 
-// A poll is the vote on one question. This file holds its loop, which is the
-// same for every method and every kind of answer.
-type poll struct {
-	*Solver
-	ledger
-	conversation Conversation
-	at           place // of the question in the conversation
-	// questions has the question as asked, and then that of a swapped pair.
-	questions []string
-	demands   string // what prompts add to a question: its labels or schema
-	unlike    string // why the profile does not hold for the conversation
-	counter   counter
-
-	drawn     int       // replies asked for
-	ballots   []*ballot // replies received, in order
-	lead      lead
-	checklist string
-	stopped   vote.Reason
-}
-
-// loop draws replies, counts them and reflects on dissent until the vote ends.
+// loop draws replies, counts them and reflects on dissent until the vote ends. It
+// is the same for every method and every kind of answer.
 func (p *poll) loop(ctx context.Context) error {
-	always := p.settings.Reflect == ReflectAlways
+	always := p.config.Reflect == ReflectAlways
 	for p.stopped == "" {
-		var majority, dissent *ballot // what this wave gives to reflect on
+		var majority, dissent *kind.Ballot // what this wave gives to reflect on
 		for reply, err := range p.draw(ctx, p.waveSize()) {
 			if err != nil {
 				return err
 			}
-			m := p.majority(reply.Index)
+			leader := p.majority(reply.Index)
 			p.count(reply)
-			if dissent == nil && m != nil && (always || reply.dissents(m)) {
-				majority, dissent = m, reply
+			if dissent == nil && leader != nil && (always || reply.Dissents(leader)) {
+				majority, dissent = leader, reply.Ballot
 			}
 		}
+
 		p.stopped = p.stop()
-		if p.settings.Method == MethodMirror && dissent != nil && (always || p.stopped == "") {
+		if p.config.Method == MethodMirror && dissent != nil && (always || p.stopped == "") {
 			if err := p.reflect(ctx, majority, dissent); err != nil {
 				return err
 			}
 		}
 	}
 	return nil
+}
+
+// A poll is the vote on one question.
+type poll struct {
+	*Solver
+	question Question        // with the system prompt
+	text     string          // of the question
+	demands  string          // what prompts add to that: the labels or the schema
+	schema   json.RawMessage // for the model to enforce
+	unlike   string          // why the profile does not hold for the question
+	counter  kind.Counter
+
+	drawn     int            // replies asked for
+	replies   []*reply       // replies received, in order
+	ballots   []*kind.Ballot // of those
+	lead      kind.Lead
+	checklist string
+	stopped   vote.Reason
+	ledger
+}
+
+// newPoll checks a question, and prepares the vote on it.
+func (s *Solver) newPoll(q Question) (*poll, error) {
+	q, unlike, err := s.config.fit(q)
+	if err != nil {
+		return nil, err
+	}
+	if err := q.check(s.config.Settings); err != nil {
+		return nil, err
+	}
+	s, err = s.suitedTo(q.Conversation)
+	if err != nil {
+		return nil, err
+	}
+	c := &s.config
+	if c.System != "" {
+		q.Messages = slices.Concat([]Message{{Role: "system", Content: c.System}}, q.Messages)
+	}
+
+	p := &poll{Solver: s, question: q, text: q.Text(), unlike: unlike}
+	p.demands = s.kind.Demands(c.Descriptions)
+	// A conversation that carries the schema needs it no second time, unless a
+	// profile was fitted on prompts that show it.
+	if _, carried := llm.WantsJSON(q.Conversation); c.Schema != nil && (!carried || c.Profile != nil) {
+		p.schema, _ = json.Marshal(c.Schema) // compact, so that how it was saved changes no prompt
+		p.demands = kind.DemandSchema(p.schema)
+	}
+	if c.AsIs {
+		p.demands = ""
+	}
+
+	setup := kind.Setup{
+		Conversation: q.Conversation,
+		AsIs:         c.AsIs,
+		Direct:       c.Method == MethodDirect,
+		Capped:       c.MaxTokens > 0,
+	}
+	if c.Swap != nil {
+		setup.Pair = c.Choices[:2]
+	}
+	p.counter, err = kind.NewCounter(s.kind, setup)
+	return p, err
 }
 
 // run runs the loop within the deadline. A vote that a limit cuts short has a result.
@@ -64,10 +111,10 @@ func (p *poll) run(ctx context.Context) error {
 	}
 	err := p.loop(ctx)
 	limit, cut := errors.AsType[limitError](err)
-	switch {
-	case err != nil && !cut:
+	if err != nil && !cut {
 		return err
-	case p.stopped == "":
+	}
+	if p.stopped == "" {
 		p.stopped = vote.Reason(limit)
 	}
 	if len(p.ballots) == 0 && p.lastError != nil {
@@ -78,78 +125,86 @@ func (p *poll) run(ctx context.Context) error {
 
 // majority returns a reply that holds the leading answer, picked at random for
 // the reply with the given index, or nil if no vote has been cast.
-func (p *poll) majority(index int) *ballot {
-	holders := p.lead.holders
+func (p *poll) majority(index int) *kind.Ballot {
+	holders := p.lead.Holders
 	if len(holders) == 0 {
 		return nil
 	}
 	return holders[int(p.seed("majority", index))%len(holders)]
 }
 
-func (p *poll) count(b *ballot) {
-	p.ballots = append(p.ballots, b)
-	p.lead = p.counter.count(p.ballots)
-	b.call = len(p.calls)
-	p.record(b.Call)
-	if b.restatement != nil {
-		if p.restating != p.steps { // those of one wave are one step
-			p.steps++
-			p.restating = p.steps
-		}
-		p.record(*b.restatement)
+// count adds a reply to the vote, and its calls to the ledger.
+func (p *poll) count(r *reply) {
+	p.replies = append(p.replies, r)
+	p.ballots = append(p.ballots, r.Ballot)
+	p.lead = p.counter.Count(p.ballots)
+
+	r.call.Reply = r.Reply // counting may have added a warning
+	p.record(r.call)
+	if r.restatement != nil {
+		p.addRestatingStep()
+		p.record(r.restatement)
 	}
 }
 
 // stop returns why the vote ends, or "" if it goes on.
 func (p *poll) stop() vote.Reason {
-	left := p.settings.Samples - p.drawn
-	if left > 0 && p.untilAllHeard() > 0 {
+	left := p.config.Samples - p.drawn
+	switch {
+	case left > 0 && p.untilAllHeard() > 0:
 		return ""
-	} else if p.lead.final {
+	case p.lead.Final:
 		return vote.ReasonDecided
 	}
-	return p.lead.firm.Check(p.settings.Stop, left)
+	return p.lead.Firm.Check(p.config.Stop, left)
 }
 
 // waveSize returns the fewest replies that could end the vote, within the
 // width of a wave.
 func (p *poll) waveSize() int {
-	left := p.settings.Samples - p.drawn
-	if p.settings.Method == MethodDirect && (p.lead.final || len(p.ballots) == 0) {
+	left := p.config.Samples - p.drawn
+	if p.config.Method == MethodDirect && (p.lead.Final || len(p.ballots) == 0) {
 		return min(p.untilAllHeard(), left)
 	}
-	n := min(max(p.lead.firm.Needed(p.settings.Stop, left), p.untilAllHeard()), left)
-	if p.settings.Method == MethodMirror {
-		n = min(n, p.settings.Wave)
+	n := max(p.lead.Firm.Needed(p.config.Stop, left), p.untilAllHeard())
+	if p.config.Method == MethodMirror {
+		n = min(n, p.config.Wave)
 	}
-	return n
+	return min(n, left)
 }
 
 // untilAllHeard returns how many more replies it takes to reach every voter
 // that has yet to give one, in each order of a swapped pair.
 func (p *poll) untilAllHeard() int {
-	seats := p.seats()
+	seats := p.config.seats()
 	for n := seats; n > 0; n-- {
-		if !slices.ContainsFunc(p.ballots, func(b *ballot) bool { return b.Index%seats == (p.drawn+n-1)%seats }) {
+		seat := (p.drawn + n - 1) % seats
+		if !slices.ContainsFunc(p.ballots, func(b *kind.Ballot) bool { return b.Seat == seat }) {
 			return n
 		}
 	}
 	return 0
 }
 
-// question returns the question as a reply is asked it.
-func (p *poll) question(index int) string {
-	return p.questions[index/len(p.config.Panel)%len(p.questions)]
-}
-
-// posed returns that question with its labels or schema. Under direct they come
-// first, where a server's prefix cache keeps them from one question to the next.
-func (p *poll) posed(index int) string {
-	if p.settings.Method == MethodDirect && p.demands != "" {
-		return strings.TrimSpace(p.demands) + "\n\n" + p.question(index)
+// newBallot returns the blank ballot of a reply. Voters take turns, and every
+// second reply of each sees a pair in the other order.
+func (p *poll) newBallot(index int) *kind.Ballot {
+	b := &kind.Ballot{Index: index, Seat: index % p.config.seats(), Question: p.text}
+	if b.Seat >= len(p.config.Panel) {
+		b.Question = p.question.Swapped
+		b.Swapped = true
 	}
-	return p.question(index) + p.demands
+	return b
 }
 
-// voter returns the place in the panel of the one who gives a reply.
-func (p *poll) voter(index int) int { return index % len(p.config.Panel) }
+// voter returns the one who gives the reply with an index.
+func (p *poll) voter(index int) Voter { return p.config.Panel[index%len(p.config.Panel)] }
+
+// posed returns a question with its labels or schema. Under direct they come
+// first, where a server's prefix cache keeps them from one question to the next.
+func (p *poll) posed(question string) string {
+	if p.config.Method == MethodDirect && p.demands != "" {
+		return strings.TrimSpace(p.demands) + "\n\n" + question
+	}
+	return question + p.demands
+}

@@ -16,6 +16,7 @@ import (
 
 	"github.com/mirror/mirror"
 	"github.com/mirror/mirror/answer"
+	"github.com/mirror/mirror/internal/llm"
 	"github.com/mirror/mirror/provider"
 	"github.com/mirror/mirror/vote"
 )
@@ -35,12 +36,24 @@ func TestLoop(t *testing.T) {
 		{"unanimous", S{}, "1 1 1 1", "ssss", "1", 1, "beta", 0, 0},
 		{"one dissent", S{}, "1 2 1 1 1 1 1", "ssssRggg", "1", 3, "decided", 0, 0},
 		{"the first reply dissents", S{}, "2 1 1 1 1 1 1", "ssssRggg", "1", 3, "decided", 0, 0},
-		{"no reflection that no reply follows", S{Samples: 4, Stop: vote.Never}, "1 2 3 1", "ssss", "1", 1, "budget", 0, 0},
+		{
+			"no reflection that no reply follows", S{Samples: 4, Stop: vote.Never}, "1 2 3 1", "ssss", "1", 1,
+			"budget", 0, 0,
+		},
 		{"waves are capped", S{Stop: vote.Never}, "1 1 1 1 1 2 1 1 1 2", "ssssssssRgg", "1", 4, "budget", 0, 0},
 		{"the paper's order", S{Samples: 5, Wave: 1, Stop: vote.Never}, "1 1 2 1 3", "sssRgg", "1", 6, "budget", 0, 0},
-		{"the paper", mirror.Paper(), "1 1 1 1 1 1 1 1 1 1", "ss" + strings.Repeat("Rg", 8) + "R", "1", 19, "budget", 0, 0},
-		{"self", S{Method: mirror.MethodSelf, Stop: vote.Never}, "1 2 2 1 2 2 2 2 2 2", "ssssssssss", "2", 1, "budget", 0, 0},
-		{"self, decided", S{Method: mirror.MethodSelf, Stop: vote.Decided}, "1 1 1 1 1 1", "ssssss", "1", 1, "decided", 0, 0},
+		{
+			"the paper", mirror.Paper(), "1 1 1 1 1 1 1 1 1 1", "ss" + strings.Repeat("Rg", 8) + "R", "1", 19,
+			"budget", 0, 0,
+		},
+		{
+			"self", S{Method: mirror.MethodSelf, Stop: vote.Never}, "1 2 2 1 2 2 2 2 2 2", "ssssssssss", "2", 1,
+			"budget", 0, 0,
+		},
+		{
+			"self, decided", S{Method: mirror.MethodSelf, Stop: vote.Decided}, "1 1 1 1 1 1", "ssssss", "1", 1,
+			"decided", 0, 0,
+		},
 		{"cot", S{Method: mirror.MethodCoT, Samples: 10}, "7", "s", "7", 1, "budget", 0, 0},
 		{"invalid replies cause no reflection", S{}, "1 ? ~ 1 1 1", "ssssss", "1", 2, "beta", 2, 0},
 		{"but do under always", always, "1 ? 1 1", "ssRgRgR", "1", 7, "budget", 1, 0},
@@ -51,11 +64,32 @@ func TestLoop(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			c.settings.Kind = answer.Number
 			r := solve(t, mirror.Config{Model: play(c.replies), Settings: c.settings})
-			got := []any{shape(r), r.Answer, r.Steps, r.Stopped, r.Invalid, r.Failed, r.Usage.Calls, r.Samples, r.Abstained}
+			got := []any{
+				shape(r),
+				r.Answer,
+				r.Steps,
+				r.Stopped,
+				r.Invalid,
+				r.Failed,
+				r.Usage.Calls,
+				r.Samples,
+				r.Abstained,
+			}
 			samples := len(c.shape) - strings.Count(c.shape, "R") - c.failed
-			want := []any{c.shape, c.answer, c.steps, c.stopped, c.invalid, c.failed, len(c.shape), samples, c.answer == ""}
+			want := []any{
+				c.shape,
+				c.answer,
+				c.steps,
+				c.stopped,
+				c.invalid,
+				c.failed,
+				len(c.shape),
+				samples,
+				c.answer == "",
+			}
 			if !cmp.Equal(got, want) {
-				t.Errorf("shape, answer, steps, stopped, invalid, failed, calls, samples, abstained:\n got %v\nwant %v", got, want)
+				t.Errorf("shape, answer, steps, stopped, invalid, failed, calls, samples, abstained:\n got %v\nwant %v",
+					got, want)
 			}
 		})
 	}
@@ -67,9 +101,12 @@ func TestResultJSON(t *testing.T) {
 	got, _ := json.Marshal(r)
 	want := `{"answer":"18","confidence":0.7777777777777778,"calibrated":false,"abstained":false,"tie":false,` +
 		`"votes":[{"answer":"18","count":6},{"answer":"26","count":1}],` +
-		`"scores":{"agreement":0.8571428571428571,"entropy":0.4083,"fsd":0.7142857142857143,"ans_num":0.7142857142857143,"pairwise":0.8571428571428571},` +
-		`"samples":7,"invalid":0,"restated":0,"guessed":0,"failed":0,"reflections":1,"stopped":"decided","checklist":"check 2",` +
-		`"reply":"Try a. So the answer is 18.","warnings":[],"usage":{"calls":8,"input_tokens":80,"output_tokens":40},"steps":3,"compared":"value"}`
+		`"scores":{"agreement":0.8571428571428571,"entropy":0.4083,"fsd":0.7142857142857143,` +
+		`"ans_num":0.7142857142857143,"pairwise":0.8571428571428571},` +
+		`"samples":7,"invalid":0,"restated":0,"guessed":0,"failed":0,"reflections":1,"stopped":"decided",` +
+		`"checklist":"check 2",` +
+		`"reply":"Try a. So the answer is 18.","warnings":[],"usage":{"calls":8,"input_tokens":80,` +
+		`"output_tokens":40},"steps":3,"compared":"value"}`
 	if string(got) != want {
 		t.Errorf("\n got %s\nwant %s", got, want)
 	}
@@ -82,7 +119,10 @@ func TestPromptsAreFilledInOnePass(t *testing.T) {
 		Reflect: "R [QUESTION] | [PRE-MAJORITY-VOTE] | [CUR-RESPONSE] | [PRE-CHECKLIST]",
 		Guided:  "G [QUESTION] | [CHECKLIST]",
 	}
-	solver := newSolver(t, mirror.Config{Model: model, Settings: mirror.Settings{Samples: 4, Wave: 1, Stop: vote.Never, Prompts: prompts}})
+	solver := newSolver(t, mirror.Config{
+		Model:    model,
+		Settings: mirror.Settings{Samples: 4, Wave: 1, Stop: vote.Never, Prompts: prompts},
+	})
 	if _, err := solver.Ask(t.Context(), "[CHECKLIST]?"); err != nil {
 		t.Fatal(err)
 	}
@@ -105,14 +145,21 @@ func TestPromptsAreFilledInOnePass(t *testing.T) {
 
 func TestDefaultPrompts(t *testing.T) {
 	model := play("spam ham spam spam spam spam spam")
-	solve(t, mirror.Config{Model: model, Settings: mirror.Settings{Format: answer.Format{Choices: []string{"spam", "ham"}}}})
+	config := mirror.Config{
+		Model:    model,
+		Settings: mirror.Settings{Format: answer.Format{Choices: []string{"spam", "ham"}}},
+	}
+	solve(t, config)
 	const posed = question + "\n\nChoose exactly one of these labels: spam, ham."
 	for _, c := range []struct {
 		req  mirror.Request
 		want []string // in this order, after the question
 	}{
 		{model.request(t, mirror.PurposeSample, 0), []string{"So the answer is"}},
-		{model.request(t, mirror.PurposeReflect, 1), []string{"Try a. So the answer is spam.", "Try b. So the answer is ham.", "<STOP!>", "<CHECKING>"}},
+		{
+			model.request(t, mirror.PurposeReflect, 1),
+			[]string{"Try a. So the answer is spam.", "Try b. So the answer is ham.", "<STOP!>", "<CHECKING>"},
+		},
 		{model.request(t, mirror.PurposeGuided, 4), []string{"check 1", "So the answer is"}},
 	} {
 		rest, ok := strings.CutPrefix(c.req.Messages[0].Content, posed)
@@ -122,14 +169,19 @@ func TestDefaultPrompts(t *testing.T) {
 			ok = ok && found
 		}
 		if !ok {
-			t.Errorf("the %s prompt lacks the question or one of %q:\n%s", c.req.Purpose, c.want, c.req.Messages[0].Content)
+			t.Errorf("the %s prompt lacks the question or one of %q:\n%s",
+				c.req.Purpose, c.want, c.req.Messages[0].Content)
 		}
 	}
 }
 
 func TestReflectionsKnowOfDissent(t *testing.T) {
 	model := play("1 1 2")
-	solve(t, mirror.Config{Model: model, Settings: mirror.Settings{Samples: 3, Stop: vote.Never, Reflect: mirror.ReflectAlways}})
+	config := mirror.Config{
+		Model:    model,
+		Settings: mirror.Settings{Samples: 3, Stop: vote.Never, Reflect: mirror.ReflectAlways},
+	}
+	solve(t, config)
 	if model.request(t, mirror.PurposeReflect, 1).Dissent || !model.request(t, mirror.PurposeReflect, 2).Dissent {
 		t.Error("want dissent on the third reply alone")
 	}
@@ -168,7 +220,12 @@ func TestChecklist(t *testing.T) {
 func TestMajorityReplyIsPickedBySeed(t *testing.T) {
 	picked := map[int]bool{}
 	for seed := range int64(40) {
-		r := solve(t, mirror.Config{Model: play("1 ? 1 2 1 1 1 1"), Seed: seed, Settings: mirror.Settings{Format: answer.Format{Kind: answer.Number}}})
+		config := mirror.Config{
+			Model:    play("1 ? 1 2 1 1 1 1"),
+			Seed:     seed,
+			Settings: mirror.Settings{Format: answer.Format{Kind: answer.Number}},
+		}
+		r := solve(t, config)
 		picked[*r.Trace[4].Majority] = true
 	}
 	if !cmp.Equal(picked, map[int]bool{0: true, 2: true}) {
@@ -178,7 +235,8 @@ func TestMajorityReplyIsPickedBySeed(t *testing.T) {
 
 func TestSeeds(t *testing.T) {
 	seeds := func(seed int64, s mirror.Settings) (all []int32) {
-		for _, call := range solve(t, mirror.Config{Model: play(strings.Repeat("1 ", 10)), Seed: seed, Settings: s}).Trace {
+		config := mirror.Config{Model: play(strings.Repeat("1 ", 10)), Seed: seed, Settings: s}
+		for _, call := range solve(t, config).Trace {
 			all = append(all, call.Seed)
 		}
 		return all
@@ -222,7 +280,9 @@ func TestCancellingEndsAllCalls(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
 		defer cancel()
-		model := slow(play("1 1 1 1"), func(req mirror.Request) time.Duration { return time.Duration(req.Index) * time.Hour })
+		model := slow(play("1 1 1 1"), func(req mirror.Request) time.Duration {
+			return time.Duration(req.Index) * time.Hour
+		})
 		began := time.Now()
 		_, err := newSolver(t, mirror.Config{Model: model}).Ask(ctx, question)
 		if !errors.Is(err, context.DeadlineExceeded) || time.Since(began) != time.Second {
@@ -234,12 +294,16 @@ func TestCancellingEndsAllCalls(t *testing.T) {
 func TestCutShort(t *testing.T) {
 	profile := profileOf(t, mirror.Settings{})
 	synctest.Test(t, func(t *testing.T) {
-		model := slow(play("1 2 2 2"), func(req mirror.Request) time.Duration { return time.Duration(4-req.Index) * time.Second })
+		model := slow(play("1 2 2 2"), func(req mirror.Request) time.Duration {
+			return time.Duration(4-req.Index) * time.Second
+		})
 		r := solve(t, mirror.Config{Model: model, Profile: profile, Deadline: 2500 * time.Millisecond})
-		if r.Stopped != vote.ReasonDeadline || r.Answer != "2" || r.Samples != 2 || r.Failed != 0 || r.Calibrated || r.Confidence != 0.75 {
+		if r.Stopped != vote.ReasonDeadline || r.Answer != "2" || r.Samples != 2 || r.Failed != 0 || r.Calibrated ||
+			r.Confidence != 0.75 {
 			t.Errorf("at a deadline: %+v", r)
 		}
-		if r := solve(t, mirror.Config{Model: model, Deadline: time.Millisecond}); r.Stopped != vote.ReasonDeadline || !r.Abstained {
+		r = solve(t, mirror.Config{Model: model, Deadline: time.Millisecond})
+		if r.Stopped != vote.ReasonDeadline || !r.Abstained {
 			t.Errorf("at a deadline before any reply: %+v", r)
 		}
 	})
@@ -247,7 +311,8 @@ func TestCutShort(t *testing.T) {
 		down := mirror.ModelFunc(func(context.Context, mirror.Request) (mirror.Reply, error) {
 			return mirror.Reply{}, &provider.Error{Message: "overloaded", Retryable: true, RetryAfter: time.Minute}
 		})
-		r, err := newSolver(t, mirror.Config{Model: provider.Retry(down, provider.RetryConfig{}), Deadline: time.Second}).Ask(t.Context(), question)
+		config := mirror.Config{Model: provider.Retry(down, provider.RetryConfig{}), Deadline: time.Second}
+		r, err := newSolver(t, config).Ask(t.Context(), question)
 		if err == nil || !strings.Contains(r.Error, "overloaded") {
 			t.Errorf("a deadline hid an outage: %+v", r)
 		}
@@ -255,14 +320,16 @@ func TestCutShort(t *testing.T) {
 	uncounted := mirror.ModelFunc(func(context.Context, mirror.Request) (mirror.Reply, error) {
 		return mirror.Reply{Text: strings.Repeat(" ", 100) + "1"}, nil
 	})
-	if r := solve(t, mirror.Config{Model: uncounted, TokenLimit: 40}); r.Stopped != vote.ReasonTokens || r.Samples != 2 {
+	r := solve(t, mirror.Config{Model: uncounted, TokenLimit: 40})
+	if r.Stopped != vote.ReasonTokens || r.Samples != 2 {
 		t.Errorf("at a limit of 40 tokens, with no usage reported: %+v", r)
 	}
-	r := solve(t, mirror.Config{Model: play("1 1 1 1"), Profile: profile, TokenLimit: 40})
+	r = solve(t, mirror.Config{Model: play("1 1 1 1"), Profile: profile, TokenLimit: 40})
 	if r.Stopped != vote.ReasonTokens || r.Usage.Calls != 3 || r.Calibrated {
 		t.Errorf("at a limit of 40 tokens and 15 a call: %+v", r)
 	}
-	if r := solve(t, mirror.Config{Model: play("1 1 1 1"), Profile: profile, TokenLimit: 60}); r.Stopped != vote.ReasonBeta || !r.Calibrated {
+	r = solve(t, mirror.Config{Model: play("1 1 1 1"), Profile: profile, TokenLimit: 60})
+	if r.Stopped != vote.ReasonBeta || !r.Calibrated {
 		t.Errorf("at a limit that the vote just meets: %+v", r)
 	}
 }
@@ -288,14 +355,17 @@ func TestRandomVotes(t *testing.T) {
 			config := mirror.Config{Model: play(replies), Settings: settings, Seed: random.Int64()}
 			want := solve(t, config)
 
-			preview, _ := newSolver(t, config).Preview(question)
+			preview, _ := config.Preview(mirror.NewQuestion(question))
 			unanimous := solve(t, mirror.Config{Model: play(strings.Repeat("1 ", 14)), Settings: settings})
 			if want.Usage.Calls > preview.MaxCalls || unanimous.Usage.Calls != preview.MinCalls {
-				t.Fatalf("%+v on %s: %d calls, %d if unanimous; preview %+v", settings, replies, want.Usage.Calls, unanimous.Usage.Calls, preview)
+				t.Fatalf("%+v on %s: %d calls, %d if unanimous; preview %+v",
+					settings, replies, want.Usage.Calls, unanimous.Usage.Calls, preview)
 			}
 
 			delays := random.Perm(settings.Samples)
-			config.Model = slow(play(replies), func(req mirror.Request) time.Duration { return time.Duration(delays[req.Index]) })
+			config.Model = slow(play(replies), func(req mirror.Request) time.Duration {
+				return time.Duration(delays[req.Index])
+			})
 			if diff := cmp.Diff(want, solve(t, config)); diff != "" {
 				t.Fatalf("the order of arrival changed the result of %+v on %s:\n%s", settings, replies, diff)
 			}
@@ -307,7 +377,11 @@ func pick[T any](r *rand.Rand, from ...T) T { return from[r.IntN(len(from))] }
 
 func TestPanel(t *testing.T) {
 	a, b, c := play("1 1 1"), play("! 2 1"), play("1 1 1")
-	r := solve(t, mirror.Config{Panel: []mirror.Voter{{Name: "a", Model: a}, {Name: "b", Model: b}, {Name: "c", Model: c}}, Settings: mirror.Settings{Samples: 9}})
+	config := mirror.Config{
+		Panel:    []mirror.Voter{{Name: "a", Model: a}, {Name: "b", Model: b}, {Name: "c", Model: c}},
+		Settings: mirror.Settings{Samples: 9},
+	}
+	r := solve(t, config)
 	var turns string
 	for _, call := range r.Trace {
 		turns += call.Model
@@ -318,7 +392,12 @@ func TestPanel(t *testing.T) {
 	if got := c.request(t, mirror.PurposeGuided, 1).Messages[0].Content; !strings.Contains(got, "check 4") {
 		t.Errorf("the checklist did not reach another voter: %s", got)
 	}
-	if want := (mirror.VoterResult{Model: "b", Votes: []vote.Count{{Answer: "2", Count: 1, Key: r.Votes[1].Key}}, Samples: 1}); !cmp.Equal(r.Voters[1], want) {
+	want := mirror.VoterResult{
+		Model:   "b",
+		Votes:   []vote.Count{{Answer: "2", Count: 1, Key: r.Votes[1].Key}},
+		Samples: 1,
+	}
+	if !cmp.Equal(r.Voters[1], want) {
 		t.Errorf("voter b: %+v, want %+v", r.Voters[1], want)
 	}
 
@@ -341,25 +420,26 @@ func TestWarnings(t *testing.T) {
 		})
 	}
 	for want, config := range map[string]mirror.Config{
-		"":                  {Model: says("Short."), MinConfidence: 0.83},
-		"byte-identical":    {Model: says(strings.Repeat("Long. ", 50))},
-		"seed was dropped":  {Model: says("", "seed was dropped")},
-		"temperature 0":     {Model: says(""), Settings: mirror.Settings{Temperature: new(0.0)}},
-		"cannot pass 0.833": {Model: says(""), MinConfidence: 0.84},
-		"scripted failure":  {Model: play("1 ! ! 1 1 1")},
-		"withheld a reply (refusal)": {Model: mirror.ModelFunc(func(context.Context, mirror.Request) (mirror.Reply, error) {
-			return mirror.Reply{Unfinished: "refusal"}, nil
-		})},
-		"kind yesno": {Model: says(""), Settings: mirror.Settings{Format: answer.Format{Kind: answer.YesNo}}},
-		"cut off":    {Model: play("1 ~ 1 1 1")},
+		"":                           {Model: says("Short."), MinConfidence: 0.83},
+		"byte-identical":             {Model: says(strings.Repeat("Long. ", 50))},
+		"seed was dropped":           {Model: says("", "seed was dropped")},
+		"temperature 0":              {Model: says(""), Settings: mirror.Settings{Temperature: new(0.0)}},
+		"cannot pass 0.833":          {Model: says(""), MinConfidence: 0.84},
+		"scripted failure":           {Model: play("1 ! ! 1 1 1")},
+		"withheld a reply (refusal)": {Model: always(mirror.Reply{Unfinished: "refusal"})},
+		"kind yesno": {
+			Model: says(""), Settings: mirror.Settings{Format: answer.Format{Kind: answer.YesNo}},
+		},
+		"cut off": {Model: play("1 ~ 1 1 1")},
 	} {
 		got := solve(t, config).Warnings
 		if len(got) != min(len(want), 1) || !strings.Contains(strings.Join(got, ""), want) {
 			t.Errorf("warnings %q, want one with %q", got, want)
 		}
 	}
-	huge := says(strings.Repeat("x", mirror.MaxReplyBytes))
-	if r := solve(t, mirror.Config{Model: huge, Settings: mirror.Settings{Method: mirror.MethodCoT}}); r.Invalid != 1 || !strings.Contains(r.Warnings[0], "1 MiB") {
+	huge := says(strings.Repeat("x", llm.MaxReplyBytes))
+	r := solve(t, mirror.Config{Model: huge, Settings: mirror.Settings{Method: mirror.MethodCoT}})
+	if r.Invalid != 1 || !strings.Contains(r.Warnings[0], "1 MiB") {
 		t.Errorf("a reply over the limit: %d invalid, warnings %q", r.Invalid, r.Warnings)
 	}
 }

@@ -1,9 +1,11 @@
 package mirror
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
 
-	"github.com/mirror/mirror/answer"
+	"github.com/mirror/mirror/internal/prompt"
 	"github.com/mirror/mirror/vote"
 )
 
@@ -12,45 +14,100 @@ type Preview struct {
 	// Prompt is the text of the first call.
 	Prompt string
 	// MinCalls is the cost of a unanimous vote. No vote exceeds MaxCalls, but by
-	// restating unclear replies, which takes at most MaxRestatements more.
+	// restating unclear replies, which takes at most MaxRestatements more. Those
+	// two include the vote of [Config.Then].
 	MinCalls, MaxCalls, MaxRestatements int
 	// Warnings are those that every result will carry.
 	Warnings []string
 }
 
-// Preview tells what [Solver.Ask] would do, and calls no model.
-func (s *Solver) Preview(question string) (Preview, error) { return s.PreviewSolve(ask(question)) }
-
-// PreviewSolve is [Solver.Preview] for [Solver.Solve].
-func (s *Solver) PreviewSolve(c Conversation) (Preview, error) {
-	question, _, _ := c.question()
-	p, err := s.newPoll(c, question)
+// Preview checks a question, and tells what [Solver.Answer] would do with it. Like
+// [Config.Resolve], it needs no models. A pair need not be given in both orders.
+func (c Config) Preview(q Question) (Preview, error) {
+	c, err := c.Resolve()
 	if err != nil {
 		return Preview{}, err
 	}
-	set, first := p.settings, p.waveSize()
+	return newSolver(c).preview(q)
+}
+
+func (s *Solver) preview(q Question) (Preview, error) {
+	q.Swapped = cmp.Or(q.Swapped, q.Text())
+	p, err := s.newPoll(q)
+	if err != nil {
+		return Preview{}, err
+	}
+	c := p.config
 	view := Preview{
-		Prompt:   slots{question: p.posed(0)}.fill(set.Prompts.Sample),
-		MinCalls: s.fewestReplies(),
-		MaxCalls: set.Samples,
-		Warnings: slices.Clone(s.warnings),
+		Prompt:   prompt.Slots{Question: p.posed(p.text)}.Fill(c.Prompts.Sample),
+		MinCalls: c.fewestReplies(),
+		MaxCalls: c.Samples,
+		Warnings: slices.Clone(p.warnings),
 	}
-	if set.Restate == RestateUnsure && set.Kind != answer.Prose {
-		view.MaxRestatements = set.Samples
+	if c.Restate == RestateUnsure && !p.kind.Traits().Prose {
+		view.MaxRestatements = c.Samples
 	}
+
 	switch {
-	case set.Method != MethodMirror:
-	case set.Reflect == ReflectAlways:
-		view.MinCalls, view.MaxCalls = 2*view.MinCalls-1, 2*view.MaxCalls-1
-	case set.Stop == vote.Never && set.Wave > 1: // one between each two waves
-		view.MaxCalls += (set.Samples - 1) / set.Wave
+	case c.Method != MethodMirror:
+	case c.Reflect == ReflectAlways: // a reflection follows each reply but the first
+		view.MinCalls += view.MinCalls - 1
+		view.MaxCalls += view.MaxCalls - 1
+	case c.Stop == vote.Never && c.Wave > 1: // one stands between each two waves
+		view.MaxCalls += (c.Samples - 1) / c.Wave
 	default: // at worst, waves of one follow the first that can hold dissent
-		view.MaxCalls += max(0, set.Samples-max(first, 2))
+		view.MaxCalls += max(0, c.Samples-max(p.waveSize(), 2))
 	}
+
 	if s.then != nil {
-		second, err := s.then.PreviewSolve(c)
-		view.MaxCalls, view.Warnings = view.MaxCalls+second.MaxCalls, append(view.Warnings, second.Warnings...)
-		return view, err
+		second, err := s.then.preview(q.second())
+		if err != nil {
+			return Preview{}, err
+		}
+		view.MaxCalls += second.MaxCalls
+		view.MaxRestatements += second.MaxRestatements
+		view.Warnings = append(view.Warnings, second.Warnings...)
 	}
 	return view, nil
+}
+
+// fewestReplies returns how many replies a unanimous vote takes.
+func (c Config) fewestReplies() int {
+	if c.Method == MethodDirect {
+		return c.seats()
+	}
+	return max(vote.Lead{}.Needed(c.Stop, c.Samples), min(c.seats(), c.Samples))
+}
+
+const repeatsItself = "at temperature 0 a model repeats itself, so its agreement means little; try 0.7"
+
+// warnings tells of resolved settings that are valid, but defeat their purpose.
+func (c Config) warnings() []string {
+	var warnings []string
+	if *c.Temperature == 0 && c.Samples > len(c.Panel) && c.Method != MethodDirect {
+		warnings = append(warnings, repeatsItself)
+	}
+	if c.Then != nil && c.Profile != nil && c.Profile.Guarantee == nil && c.MinConfidence == 0 {
+		warnings = append(warnings, "the profile has no threshold, so only questions with no answer are handed on; "+
+			"fit it with a target for errors, or give a minimum confidence")
+	}
+	if peak := c.peakConfidence(); peak < c.MinConfidence {
+		const format = "confidence cannot pass %.3f with these settings, so every result will abstain; " +
+			"lower the minimum of %v, or draw more replies with no early stop"
+		warnings = append(warnings, fmt.Sprintf(format, peak, c.MinConfidence))
+	}
+	return warnings
+}
+
+// peakConfidence returns that of a unanimous vote.
+func (c Config) peakConfidence() float64 {
+	peak := 1.0
+	if c.Method != MethodDirect {
+		replies := c.fewestReplies()
+		peak = vote.Confidence(float64(replies), replies)
+	}
+	if c.Profile != nil {
+		peak, _ = c.Profile.Apply(peak)
+	}
+	return peak
 }

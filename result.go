@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 
+	"github.com/mirror/mirror/internal/kind"
 	"github.com/mirror/mirror/vote"
 )
 
@@ -37,9 +38,12 @@ type Result struct {
 	// Failed counts the replies that were asked for and never came.
 	Failed int `json:"failed"`
 	// Lost counts the calls that failed, whatever they were for.
-	Lost        int         `json:"lost,omitempty"`
-	Reflections int         `json:"reflections"`
-	Stopped     vote.Reason `json:"stopped"`
+	Lost int `json:"lost,omitempty"`
+	// Reflections and Restatements count the calls for those that got a reply.
+	Reflections  int `json:"reflections"`
+	Restatements int `json:"restatements,omitempty"`
+	// Stopped says why the vote ended.
+	Stopped vote.Reason `json:"stopped"`
 	// Checklist is what the reflections arrived at.
 	Checklist string `json:"checklist"`
 	// Reply is the first reply that holds Answer, without its thinking text.
@@ -74,21 +78,27 @@ type Result struct {
 	// Correct says whether Answer is the known answer, where one is known.
 	// A Solver leaves it nil.
 	Correct *bool `json:"correct,omitempty"`
-	// Error says why the question failed.
+	// Error says why the question failed. It then has no Answer, but has the
+	// Votes that were cast before.
 	Error string `json:"error,omitempty"`
 	// Trace lists every call in order, if [Config.Trace] is set.
 	Trace []Call `json:"trace,omitempty"`
 }
 
 // A Comparison is a way to compare replies.
-type Comparison string
+type Comparison = kind.Comparison
 
 // The ways to compare.
 const (
-	ComparedValue  Comparison = "value"  // by one value from each
-	ComparedFields Comparison = "fields" // by the fields of a record, or the labels of a set
-	ComparedWords  Comparison = "words"  // by shared words, which shows like wording and not truth
+	ComparedValue  = kind.ByValue  // by one value from each
+	ComparedFields = kind.ByFields // by the fields of a record, or the labels of a set
+	ComparedWords  = kind.ByWords  // by shared words, which shows like wording and not truth
 )
+
+// given returns what grading must know of r.
+func (r Result) given() kind.Given {
+	return kind.Given{Answer: r.Answer, Compared: r.Compared, Free: r.Free}
+}
 
 // MarshalJSON implements [json.Marshaler], to write an empty Answer as null.
 func (r Result) MarshalJSON() ([]byte, error) {
@@ -100,41 +110,12 @@ func (r Result) MarshalJSON() ([]byte, error) {
 	if r.Answer != "" {
 		out.Answer = &r.Answer
 	}
+
 	var buf bytes.Buffer
 	enc := json.NewEncoder(&buf)
 	enc.SetEscapeHTML(false) // the caller's encoder decides
 	err := enc.Encode(out)
 	return buf.Bytes(), err
-}
-
-// Usage is what a vote cost, reflections and failed calls included.
-type Usage struct {
-	Calls        int `json:"calls"`
-	InputTokens  int `json:"input_tokens"`
-	OutputTokens int `json:"output_tokens"`
-	// CachedTokens are a part of the input, and ReasoningTokens of the output.
-	CachedTokens    int `json:"cached_tokens,omitempty"`
-	ReasoningTokens int `json:"reasoning_tokens,omitempty"`
-	// Cost is the sum of each [Reply.Cost].
-	Cost float64 `json:"cost,omitempty"`
-	// Hedged counts the Calls that were sent a second time.
-	Hedged int `json:"hedged,omitempty"`
-}
-
-// Add adds v to u.
-func (u *Usage) Add(v Usage) {
-	u.Calls += v.Calls
-	u.InputTokens += v.InputTokens
-	u.OutputTokens += v.OutputTokens
-	u.CachedTokens += v.CachedTokens
-	u.ReasoningTokens += v.ReasoningTokens
-	u.Cost += v.Cost
-	u.Hedged += v.Hedged
-}
-
-// Usage returns the usage of the one call that gave r.
-func (r Reply) Usage() Usage {
-	return Usage{1, r.InputTokens, r.OutputTokens, r.CachedTokens, r.ReasoningTokens, r.Cost, ones(r.Hedged)}
 }
 
 // A FirstVote is the best guess of a vote that handed its question on.

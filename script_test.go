@@ -99,10 +99,19 @@ func solve(t *testing.T, c mirror.Config) mirror.Result {
 
 // shape spells a trace: s for a sample, g for a guided reply and R for a reflection.
 func shape(r mirror.Result) string {
-	letters := map[mirror.Purpose]string{mirror.PurposeSample: "s", mirror.PurposeGuided: "g", mirror.PurposeReflect: "R"}
+	letters := map[mirror.Purpose]string{
+		mirror.PurposeSample:  "s",
+		mirror.PurposeGuided:  "g",
+		mirror.PurposeReflect: "R",
+	}
 	var b strings.Builder
 	for _, call := range r.Trace {
 		b.WriteString(letters[call.Purpose])
 	}
 	return b.String()
+}
+
+// always returns a model that gives one reply to every call.
+func always(reply mirror.Reply) mirror.ModelFunc {
+	return func(context.Context, mirror.Request) (mirror.Reply, error) { return reply, nil }
 }

@@ -2,24 +2,15 @@ package mirror
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/mirror/mirror/answer"
-	"github.com/mirror/mirror/internal/record"
+	"github.com/mirror/mirror/internal/kind"
+	"github.com/mirror/mirror/internal/llm"
+	"github.com/mirror/mirror/internal/prompt"
 	"github.com/mirror/mirror/vote"
-)
-
-// Limits, past which a [Solver] refuses.
-const (
-	// MaxSamples is the largest budget of replies.
-	MaxSamples = 1000
-	// MaxQuestionBytes is the size of the longest question.
-	MaxQuestionBytes = 1 << 20
-	// MaxReplyBytes is the size of the longest reply that can vote.
-	MaxReplyBytes = 1 << 20
 )
 
 // A Method is a way to reach an answer.
@@ -51,18 +42,24 @@ const (
 	ReflectAlways ReflectMode = "always"
 )
 
-// A CompareMode says whether replies may be compared by their parts.
-type CompareMode string
+// A RestateMode says which replies the model is asked to restate.
+type RestateMode string
 
-// The modes of comparing.
+// The modes of restating.
 const (
-	// CompareAuto compares JSON by its fields, and under the kind auto compares
-	// long replies that state no answer by their words.
-	CompareAuto CompareMode = "auto"
-	// CompareValue takes one value from each reply, and compares JSON whole.
-	// Profiles that name no mode were fitted so.
-	CompareValue CompareMode = "value"
+	// RestateUnsure makes one short call for each reply of which the reader's
+	// rules are unsure, to ask the model that wrote it what it answered.
+	RestateUnsure RestateMode = "unsure"
+	// RestateNever lets the rules' best guess vote.
+	RestateNever RestateMode = "never"
 )
+
+// Prompts are the templates of three kinds of call. Sample asks for a reply to
+// [QUESTION], and Guided for one that heeds [CHECKLIST]. Reflect asks how
+// [CUR-RESPONSE] differs from [PRE-MAJORITY-VOTE]: the model answers <STOP!>, or
+// writes <CHECKING> and a checklist to replace [PRE-CHECKLIST]. Slots are filled in
+// one pass, so a question that holds a slot's name stays as it is.
+type Prompts = prompt.Prompts
 
 // Settings are everything that shapes a vote, but for the models and the seed.
 // A zero field takes its value from the profile if there is one, and otherwise
@@ -70,7 +67,8 @@ const (
 type Settings struct {
 	// Method defaults to [MethodMirror].
 	Method Method `json:"method,omitempty"`
-	// Samples is the most replies to draw. It defaults to 10, and is 1 for [MethodCoT].
+	// Samples is the most replies to draw, up to 1,000. It defaults to 10,
+	// and is 1 for [MethodCoT].
 	Samples int `json:"samples,omitempty"`
 	// Stop defaults to [vote.Beta].
 	Stop vote.Rule `json:"stop,omitempty"`
@@ -95,8 +93,6 @@ type Settings struct {
 	// Pointer. By default they are the texts that are long, or named as free text
 	// is: reason, summary and the like. The lone name "none" makes all fields vote.
 	Free []string `json:"free,omitempty"`
-	// Compare defaults to [CompareAuto].
-	Compare CompareMode `json:"compare,omitempty"`
 	// Swap names the two of a pair, such as their columns, that is judged in both
 	// orders by [Solver.AskPair]. The first two Choices must stand for them.
 	Swap []string `json:"swap,omitempty"`
@@ -120,19 +116,22 @@ func Paper() Settings {
 	}
 }
 
-// An InputError reports a setting or a question that a [Solver] refuses.
-type InputError struct {
-	// Name is the setting's name in JSON, such as "max_tokens". It is empty
-	// where the reason speaks for itself.
-	Name   string
-	Reason string
+// Grade reports whether the answer of r, a result under these settings, is the known
+// one. ok is false if the known answer is none that could be given, or holds only free
+// fields. A record is right if all of its fields are, and prose if it holds the words
+// of the known answer, together and in order.
+func (s Settings) Grade(question string, r Result, known string) (right, ok bool) {
+	return s.kind().Grade(question, r.given(), known)
 }
 
-func (e *InputError) Error() string { return strings.TrimSpace(e.Name + " " + e.Reason) }
-
-func refuse(name, format string, args ...any) error {
-	return &InputError{Name: name, Reason: fmt.Sprintf(format, args...)}
+// GradeFields says, by JSON Pointer, which fields of a known record the answer of r
+// has right. It leaves out the free ones, and those of the schema that the known
+// record lacks: to say that a field must be absent, give it as null.
+func (s Settings) GradeFields(r Result, known string) map[string]bool {
+	return kind.GradeFields(s.Format, s.Free, r.given(), known)
 }
+
+func (s Settings) kind() kind.Kind { return kind.Of(s.Format, s.Free) }
 
 const defaultTemperature = 0.7
 
@@ -146,66 +145,80 @@ func (s Settings) withDefaults() Settings {
 		s.Wave = cmp.Or(s.Wave, 1)
 	}
 	s.Wave = cmp.Or(s.Wave, 4)
-	s.Temperature = cmp.Or(s.Temperature, new(defaultTemperature))
-	s.Kind = cmp.Or(s.Kind, answer.Auto)
-	if s.Kind == answer.Auto && s.Schema != nil {
-		s.Kind = answer.JSON
-	}
 	s.Restate = cmp.Or(s.Restate, RestateUnsure)
-	s.Compare = cmp.Or(s.Compare, CompareAuto)
-	s.Prompts = s.Prompts.or(defaultPrompts(s))
+	s.Temperature = cmp.Or(s.Temperature, new(defaultTemperature))
+	s.Format = kind.Resolve(s.Format)
+	s.Prompts = prompt.Or(s.Prompts, s.defaultPrompts())
 	return s
+}
+
+func (s Settings) defaultPrompts() Prompts {
+	if s.AsIs {
+		return prompt.Plain()
+	}
+	return s.kind().Prompts(s.Method == MethodDirect)
 }
 
 // check validates settings whose defaults are filled in.
 func (s Settings) check() error {
-	switch t := *s.Temperature; {
-	case s.Samples < 1 || s.Samples > MaxSamples:
-		return refuse("samples", "must be from 1 to %d, not %d", MaxSamples, s.Samples)
-	case s.Wave < 1:
-		return refuse("wave", "must be 1 or more, not %d", s.Wave)
-	case s.Wave > 1 && s.Reflect == ReflectAlways && s.Method == MethodMirror:
-		return refuse("wave", "must be 1 when reflect is %q, not %d; set reflect to %q for wider waves", ReflectAlways, s.Wave, ReflectDissent)
-	case !(t >= 0 && t <= 2):
-		return refuse("temperature", "must be from 0 to 2, not %v", t)
-	case s.MaxTokens < 0:
-		return refuse("max_tokens", "must be 1 or more, not %d", s.MaxTokens)
-	}
-	for _, label := range slices.Sorted(maps.Keys(s.Descriptions)) {
-		if !slices.Contains(s.Choices, label) {
-			return refuse("descriptions", "has the label %q, which is not among the choices; spell it as they do", label)
-		}
-	}
 	return cmp.Or(
+		s.checkNumbers(),
 		oneOf("method", s.Method, MethodMirror, MethodSelf, MethodCoT, MethodDirect),
-		s.checkDirect(),
 		oneOf("stop", s.Stop, vote.Beta, vote.Decided, vote.Never),
 		oneOf("reflect", s.Reflect, ReflectDissent, ReflectAlways),
 		oneOf("restate", s.Restate, RestateUnsure, RestateNever),
-		oneOf("compare", s.Compare, CompareAuto, CompareValue),
-		s.Prompts.check(),
+		prompt.Check(s.Prompts),
+		s.checkAnswer(),
+		s.checkDirect(),
 	)
 }
 
-// checkKinds validates the settings that go with one kind of answer, given a valid Format.
-func (s Settings) checkKinds() error {
-	const mostFree = 1000
-	switch {
-	case s.Swap != nil && (len(s.Swap) != 2 || strings.EqualFold(s.Swap[0], s.Swap[1])):
-		return refuse("swap", "must name two different columns, as in a,b")
-	case s.Swap != nil && (len(s.Choices) < 2 || s.Multi):
-		return refuse("swap", "needs one answer among choices, of which the first two stand for the two columns, as in A,B,tie")
-	case len(s.Free) == 0:
-		return nil
-	case len(s.Free) > mostFree:
-		return refuse("free", "names %d fields; keep to %d", len(s.Free), mostFree)
-	case slices.Contains(s.Free, "") || len(s.Free) > 1 && slices.Contains(s.Free, record.None):
-		return refuse("free", "must be the names of fields, or none alone")
-	case s.Kind != answer.JSON && s.Kind != answer.Auto || s.Choices != nil || s.Scale != "":
-		return refuse("free", "names fields of a record; give a schema or the kind json, or leave it out")
+func (s Settings) checkNumbers() error {
+	switch t := *s.Temperature; {
+	case s.Samples < 1 || s.Samples > llm.MaxSamples:
+		return llm.Refuse("samples", "must be from 1 to %d, not %d", llm.MaxSamples, s.Samples)
+	case s.Wave < 1:
+		return llm.Refuse("wave", "must be 1 or more, not %d", s.Wave)
+	case s.Wave > 1 && s.Reflect == ReflectAlways && s.Method == MethodMirror:
+		return llm.Refuse("wave", "must be 1 when reflect is %q, not %d; set reflect to %q for wider waves",
+			ReflectAlways, s.Wave, ReflectDissent)
+	case !(t >= 0 && t <= 2):
+		return llm.Refuse("temperature", "must be from 0 to 2, not %v", t)
+	case s.MaxTokens < 0:
+		return llm.Refuse("max_tokens", "must be 1 or more, not %d", s.MaxTokens)
 	}
-	if name, known := record.NewShape(s.Schema, s.Free).Lacks(); name != "" {
-		return refuse("free", "names %.60q, which the schema lacks; its fields are %.200s", name, strings.Join(known, ", "))
+	return nil
+}
+
+// checkAnswer validates the settings that describe an answer.
+func (s Settings) checkAnswer() error {
+	if err := s.kind().Check(); err != nil {
+		return err
+	}
+	for _, label := range slices.Sorted(maps.Keys(s.Descriptions)) {
+		if !slices.Contains(s.Choices, label) {
+			return llm.Refuse("descriptions",
+				"has the label %q, which is not among the choices; spell it as they do", label)
+		}
+	}
+	switch {
+	case s.Swap == nil:
+	case len(s.Swap) != 2 || strings.EqualFold(s.Swap[0], s.Swap[1]):
+		return llm.Refuse("swap", "must name two different columns, as in a,b")
+	case len(s.Choices) < 2 || s.Multi:
+		return llm.Refuse("swap",
+			"needs one answer among choices, of which the first two stand for the two columns, as in A,B,tie")
+	}
+	return nil
+}
+
+// checkDirect refuses the method direct where no question can be closed.
+func (s Settings) checkDirect() error {
+	if s.Method != MethodDirect {
+		return nil
+	}
+	if traits := s.kind().Traits(); !traits.Closed && !traits.Undecided {
+		return kind.ErrOpen
 	}
 	return nil
 }
@@ -214,9 +227,9 @@ func oneOf[T ~string](name string, value T, allowed ...T) error {
 	if slices.Contains(allowed, value) {
 		return nil
 	}
-	names := make([]string, len(allowed))
-	for i, a := range allowed {
-		names[i] = string(a)
+	var names []string
+	for _, a := range allowed {
+		names = append(names, string(a))
 	}
-	return refuse(name, "must be one of %s, not %q", strings.Join(names, ", "), value)
+	return llm.Refuse(name, "must be one of %s, not %q", strings.Join(names, ", "), value)
 }

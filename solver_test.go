@@ -14,6 +14,7 @@ import (
 	"github.com/mirror/mirror"
 	"github.com/mirror/mirror/answer"
 	"github.com/mirror/mirror/calibrate"
+	"github.com/mirror/mirror/internal/llm"
 	"github.com/mirror/mirror/vote"
 )
 
@@ -36,7 +37,7 @@ func TestNewRefuses(t *testing.T) {
 		{"", mirror.Config{Model: m, Panel: pair}},
 		{"method", mirror.Config{Model: m, Settings: S{Method: "vote"}}},
 		{"method", mirror.Config{Panel: pair, Settings: S{Method: mirror.MethodCoT}}},
-		{"samples", mirror.Config{Model: m, Settings: S{Samples: mirror.MaxSamples + 1}}},
+		{"samples", mirror.Config{Model: m, Settings: S{Samples: llm.MaxSamples + 1}}},
 		{"samples", mirror.Config{Panel: pair, Settings: S{Samples: 1}}},
 		{"stop", mirror.Config{Model: m, Settings: S{Stop: "soon"}}},
 		{"wave", mirror.Config{Model: m, Settings: S{Wave: 2, Reflect: mirror.ReflectAlways}}},
@@ -52,11 +53,12 @@ func TestNewRefuses(t *testing.T) {
 func TestSolveRefuses(t *testing.T) {
 	model := play("")
 	solver := newSolver(t, mirror.Config{Model: model})
-	for _, question := range []string{" \n", strings.Repeat("x", mirror.MaxQuestionBytes+1)} {
+	for _, question := range []string{" \n", strings.Repeat("x", llm.MaxQuestionBytes+1)} {
 		_, err := solver.Ask(t.Context(), question)
 		wantRefusal(t, err, "")
 	}
-	_, err := solver.Solve(t.Context(), mirror.Conversation{Messages: []mirror.Message{{Role: "system", Content: "Hello."}}})
+	unasked := mirror.Conversation{Messages: []mirror.Message{{Role: "system", Content: "Hello."}}}
+	_, err := solver.Answer(t.Context(), mirror.Question{Conversation: unasked})
 	wantRefusal(t, err, "")
 	if len(model.requests) > 0 {
 		t.Errorf("%d calls were made", len(model.requests))
@@ -79,7 +81,13 @@ func profileOf(t *testing.T, s mirror.Settings) *calibrate.Profile {
 
 func TestProfile(t *testing.T) {
 	type S = mirror.Settings
-	profile := profileOf(t, S{Method: mirror.MethodSelf, Samples: 6, Stop: vote.Never, Temperature: new(0.5), System: "Be brief."})
+	profile := profileOf(t, S{
+		Method:      mirror.MethodSelf,
+		Samples:     6,
+		Stop:        vote.Never,
+		Temperature: new(0.5),
+		System:      "Be brief.",
+	})
 
 	model := play("1 1 1 1 1 1")
 	r := solve(t, mirror.Config{Model: model, Profile: profile, Settings: S{Samples: 6}})
@@ -99,7 +107,8 @@ func TestProfile(t *testing.T) {
 
 	model = play("1 2 1 1 1 1 1 1 1 1")
 	model.reflections = map[int]string{1: "!"}
-	if r := solve(t, mirror.Config{Model: model, Profile: profileOf(t, S{Stop: vote.Never})}); r.Calibrated || !r.Abstained {
+	r = solve(t, mirror.Config{Model: model, Profile: profileOf(t, S{Stop: vote.Never})})
+	if r.Calibrated || !r.Abstained {
 		t.Errorf("so is one that lost a reflection: %+v", r)
 	}
 
@@ -122,7 +131,12 @@ func TestProfile(t *testing.T) {
 }
 
 func TestSettingsAreStableUnderResolving(t *testing.T) {
-	for _, s := range []mirror.Settings{{}, mirror.Paper(), {Method: mirror.MethodCoT}, {Format: answer.Format{Schema: []byte(`{}`)}}} {
+	for _, s := range []mirror.Settings{
+		{},
+		mirror.Paper(),
+		{Method: mirror.MethodCoT},
+		{Format: answer.Format{Schema: []byte(`{}`)}},
+	} {
 		once := newSolver(t, mirror.Config{Model: play(""), Settings: s}).Settings()
 		twice := newSolver(t, mirror.Config{Model: play(""), Settings: once, Profile: profileOf(t, s)}).Settings()
 		if diff := cmp.Diff(once, twice); diff != "" {
@@ -136,7 +150,8 @@ func TestLinksNoDatabaseOrTerminal(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if found := regexp.MustCompile(`(?m)^.*(database/sql|sqlite|pgx|cobra|lipgloss|x/term).*$`).FindAll(deps, -1); found != nil {
+	found := regexp.MustCompile(`(?m)^.*(database/sql|sqlite|pgx|cobra|lipgloss|x/term).*$`).FindAll(deps, -1)
+	if found != nil {
 		t.Errorf("package mirror links %q", found)
 	}
 }
@@ -144,7 +159,7 @@ func TestLinksNoDatabaseOrTerminal(t *testing.T) {
 func TestDescriptions(t *testing.T) {
 	c := mirror.Config{Model: play("")}
 	c.Choices, c.Descriptions = []string{"billing", "other"}, map[string]string{"billing": "charges and refunds"}
-	view, err := newSolver(t, c).Preview(question)
+	view, err := c.Preview(mirror.NewQuestion(question))
 	if err != nil || !strings.Contains(view.Prompt, "billing, other.\n- billing: charges and refunds\n\n") {
 		t.Errorf("prompt %q, error %v", view.Prompt, err)
 	}

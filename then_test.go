@@ -13,7 +13,12 @@ func TestThen(t *testing.T) {
 	chain := func(first string, second *script) mirror.Config {
 		return mirror.Config{
 			Model: play(first), MinConfidence: 0.8, Then: &mirror.Config{Model: second},
-			Settings: mirror.Settings{Method: mirror.MethodSelf, Samples: 4, System: "Be brief.", Format: answer.Format{Choices: []string{"red", "blue"}}},
+			Settings: mirror.Settings{
+				Method:  mirror.MethodSelf,
+				Samples: 4,
+				System:  "Be brief.",
+				Format:  answer.Format{Choices: []string{"red", "blue"}},
+			},
 		}
 	}
 	t.Run("a firm vote stands", func(t *testing.T) {
@@ -25,13 +30,16 @@ func TestThen(t *testing.T) {
 	t.Run("a doubtful one is handed on", func(t *testing.T) {
 		second := play("blue blue blue blue")
 		r := solve(t, chain("red blue red blue", second))
-		if !r.Escalated || r.Answer != "blue" || r.Abstained || r.Samples != 4 || *r.First.Answer != "red" || r.First.Confidence != 0.5 {
+		if !r.Escalated || r.Answer != "blue" || r.Abstained || r.Samples != 4 || *r.First.Answer != "red" ||
+			r.First.Confidence != 0.5 {
 			t.Errorf("got %+v after %+v", r, r.First)
 		}
-		if r.Usage != (mirror.Usage{Calls: 8, InputTokens: 80, OutputTokens: 40}) || len(r.Trace) != 8 || !r.Trace[3].First || r.Trace[4].First {
+		if r.Usage != (mirror.Usage{Calls: 8, InputTokens: 80, OutputTokens: 40}) || len(r.Trace) != 8 ||
+			!r.Trace[3].First || r.Trace[4].First {
 			t.Errorf("usage %+v and trace %+v", r.Usage, r.Trace)
 		}
-		if sent := second.requests[0].Messages; sent[0].Content != "Be brief." || !strings.Contains(sent[1].Content, "red, blue") {
+		if sent := second.requests[0].Messages; sent[0].Content != "Be brief." ||
+			!strings.Contains(sent[1].Content, "red, blue") {
 			t.Errorf("the second was asked %+v", sent)
 		}
 	})
@@ -47,7 +55,8 @@ func TestThen(t *testing.T) {
 		}
 	})
 	t.Run("the preview counts both", func(t *testing.T) {
-		if view, _ := newSolver(t, chain("", play(""))).Preview(question); view.MinCalls != 3 || view.MaxCalls != 4+16 {
+		view, _ := chain("", play("")).Preview(mirror.NewQuestion(question))
+		if view.MinCalls != 3 || view.MaxCalls != 4+16 {
 			t.Errorf("got %+v", view)
 		}
 	})

@@ -184,7 +184,7 @@ func votedOutcomes(b *testing.B, recording string, stop vote.Rule) (confidence, 
 			} else {
 				tally.AddInvalid()
 			}
-			if stop.Check(&tally, calibrationReplies-tally.Replies()) != "" {
+			if tally.Lead().Check(stop, calibrationReplies-tally.Replies()) != "" {
 				break
 			}
 		}

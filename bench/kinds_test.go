@@ -11,7 +11,6 @@ import (
 	"github.com/mirror/mirror"
 	"github.com/mirror/mirror/answer"
 	"github.com/mirror/mirror/calibrate"
-	"github.com/mirror/mirror/internal/grade"
 	"github.com/mirror/mirror/internal/stats"
 	"github.com/mirror/mirror/internal/testenv"
 	"github.com/mirror/mirror/mirrortest"
@@ -36,7 +35,6 @@ func BenchmarkProse(b *testing.B) {
 	}
 	benchmarkPool(b, "prose", "prose-triviaqa", mirror.Settings{Format: answer.Format{Kind: answer.Prose}}, right, poolFigures{right: 89.5, auroc: 0.85})
 	benchmarkPool(b, "auto", "prose-triviaqa", mirror.Settings{}, right, poolFigures{})
-	benchmarkPool(b, "value", "prose-triviaqa", mirror.Settings{Compare: mirror.CompareValue}, right, poolFigures{})
 }
 
 // BenchmarkRecords votes among five records, each a reason and a set of tags.
@@ -47,11 +45,10 @@ func BenchmarkRecords(b *testing.B) {
 	}
 	s := mirror.Settings{Format: answer.Format{Schema: schema}}
 	right := func(row poolRow, r mirror.Result) bool {
-		right, _ := grade.Correct(s, row.Question, r, string(row.Answer))
+		right, _ := s.Grade(row.Question, r, string(row.Answer))
 		return right
 	}
 	benchmarkPool(b, "fields", "json-tags-smollm3", s, right, poolFigures{right: 53, unanimous: 37, auroc: 0.72})
-	benchmarkPool(b, "value", "json-tags-smollm3", mirror.Settings{Format: s.Format, Compare: mirror.CompareValue}, right, poolFigures{})
 }
 
 func benchmarkPool(b *testing.B, name, file string, s mirror.Settings, right func(poolRow, mirror.Result) bool, least poolFigures) {

@@ -118,9 +118,11 @@ func Fit(outcomes []Outcome, opts Options) (*Profile, Report, error) {
 	}
 	switch answers := r.Labels - r.NoAnswer; {
 	case r.Labels < MinLabels:
-		return nil, Report{}, fmt.Errorf("too few labelled questions to calibrate: %d; give at least %d, and about 200 if you can", r.Labels, MinLabels)
+		return nil, Report{}, fmt.Errorf("too few labelled questions to calibrate: %d; "+
+			"give at least %d, and about 200 if you can", r.Labels, MinLabels)
 	case answers < MinLabels:
-		return nil, Report{}, fmt.Errorf("too few answers to calibrate: %d of %d questions got one, and %d are needed; check the kind of answer, or label more", answers, r.Labels, MinLabels)
+		return nil, Report{}, fmt.Errorf("too few answers to calibrate: %d of %d questions got one, "+
+			"and %d are needed; check the kind of answer, or label more", answers, r.Labels, MinLabels)
 	}
 
 	outcomes = slices.SortedFunc(slices.Values(outcomes), func(a, b Outcome) int {
@@ -173,9 +175,11 @@ func (r *Report) warnings(confidences int) []string {
 	answers := r.Labels - r.NoAnswer
 	switch r.Correct {
 	case answers:
-		warn("all %d answers are right, so the profile cannot learn what a wrong one looks like; add harder questions if real ones are harder", answers)
+		warn("all %d answers are right, so the profile cannot learn what a wrong one looks like; "+
+			"add harder questions if real ones are harder", answers)
 	case 0:
-		warn("all %d answers are wrong; check that the known answers are in the right column and of the same kind as the model's", answers)
+		warn("all %d answers are wrong; "+
+			"check that the known answers are in the right column and of the same kind as the model's", answers)
 	}
 	if answers < 100 {
 		warn("%d labelled answers give only a rough fit; about 200 give a steadier one", answers)
@@ -184,10 +188,12 @@ func (r *Report) warnings(confidences int) []string {
 		warn("%d of %d questions got no answer; check the kind of answer and the token cap", r.NoAnswer, r.Labels)
 	}
 	if confidences == 1 {
-		warn("every answer has the same confidence, so none can be told from another; draw more replies, or raise the temperature")
+		warn("every answer has the same confidence, so none can be told from another; " +
+			"draw more replies, or raise the temperature")
 	}
 	if r.Map != Identity && r.After.Brier > r.Before.Brier {
-		warn("on held-out questions, fitting did no better than the uncalibrated confidence; more labels would show whether the map helps")
+		warn("on held-out questions, fitting did no better than the uncalibrated confidence; " +
+			"more labels would show whether the map helps")
 	}
 	if a := r.Abstention; a != nil && !a.Certified {
 		warn("%s", a.advice())
@@ -197,7 +203,8 @@ func (r *Report) warnings(confidences int) []string {
 
 // advice says why nothing was certified and what the user can do.
 func (a *Abstention) advice() string {
-	s := fmt.Sprintf("an error of at most %.4g%% cannot be certified (%d of the %d most confident answers are wrong), so the profile abstains on everything; ",
+	s := fmt.Sprintf("an error of at most %.4g%% cannot be certified "+
+		"(%d of the %d most confident answers are wrong), so the profile abstains on everything; ",
 		100*a.MaxError, a.Wrong, a.Count)
 	switch {
 	case a.LabelsNeeded > 0:
@@ -208,7 +215,8 @@ func (a *Abstention) advice() string {
 		s += "more labels are unlikely to help"
 	}
 	if a.Attainable > 0 {
-		s += fmt.Sprintf("; these labels certify a maximum error of %v, with %.0f%% of questions answered", a.Attainable, 100*a.AttainableAnswered)
+		s += fmt.Sprintf("; these labels certify a maximum error of %v, with %.0f%% of questions answered",
+			a.Attainable, 100*a.AttainableAnswered)
 	}
 	return s
 }

@@ -120,8 +120,14 @@ func TestFitWarns(t *testing.T) {
 	}{
 		{sample, true, nil},
 		{outcomesOf(level{0.6, 50, 0}, level{0.9, 150, 0}), true, []string{"all 200 answers are right"}},
-		{outcomesOf(level{0.6, 0, 50}, level{0.9, 0, 150}), false, []string{"all 200 answers are wrong", "more labels are unlikely to help"}},
-		{outcomesOf(level{0.6, 5, 5}, level{0.9, 9, 1}), false, []string{"20 labelled answers", "labels in all should do"}},
+		{
+			outcomesOf(level{0.6, 0, 50}, level{0.9, 0, 150}), false,
+			[]string{"all 200 answers are wrong", "more labels are unlikely to help"},
+		},
+		{
+			outcomesOf(level{0.6, 5, 5}, level{0.9, 9, 1}), false,
+			[]string{"20 labelled answers", "labels in all should do"},
+		},
 		{outcomesOf(level{0.8, 190, 10}), true, []string{"the same confidence"}},
 		{append(outcomesOf(level{0, 0, 40}), sample...), true, []string{"40 of 200 questions got no answer"}},
 	} {
@@ -205,7 +211,8 @@ func TestFitProperties(t *testing.T) {
 		}
 		if a.Attainable > 0 {
 			opts.MaxError = a.Attainable
-			if p, _ := mustFit(t, outcomes, opts); !p.Guarantee.Certified || p.Guarantee.Answered != a.AttainableAnswered {
+			p, _ := mustFit(t, outcomes, opts)
+			if !p.Guarantee.Certified || p.Guarantee.Answered != a.AttainableAnswered {
 				t.Fatalf("%+v was offered, but gives %+v", a, p.Guarantee)
 			}
 		}

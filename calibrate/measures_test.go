@@ -82,8 +82,10 @@ func TestECEFloor(t *testing.T) {
 		outcomes       []Outcome
 		want, relative float64
 	}{
-		"sample":       {sample, 0.06082760478041568, 1e-9},
-		"mixed bin":    {[]Outcome{{0.91, true}, {0.95, true}, {0.99, true}, {1, true}, {0.93, true}}, 0.0700431732, 1e-9},
+		"sample": {sample, 0.06082760478041568, 1e-9},
+		"mixed bin": {
+			[]Outcome{{0.91, true}, {0.95, true}, {0.99, true}, {1, true}, {0.93, true}}, 0.0700431732, 1e-9,
+		},
 		"rare errors":  {outcomesOf(level{0.999, 10_000, 0}), 0.0002500949280271777, 1e-7},
 		"certain":      {outcomesOf(level{0, 0, 50}, level{1, 0, 50}), 0, 0},
 		"normal limit": {outcomesOf(level{0.75, 10_000, 0}), 0.0034548167351903985, 0.01},

@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	version        = 1       // of the profile format
+	version        = 2       // of the profile format
 	maxProfileSize = 4 << 20 // bytes; leaves room for prompts with worked examples
 )
 
@@ -35,6 +35,10 @@ type Profile struct {
 	History bool `json:"history,omitempty"`
 	// Voted says that the method direct had no probabilities for any of the questions.
 	Voted bool `json:"voted,omitempty"`
+	// Compared lists the ways in which the votes compared their replies: "value",
+	// "fields" or "words". The profile holds for no other. If it is nil, that was not
+	// recorded, and the profile holds for all.
+	Compared []string `json:"compared,omitempty"`
 	// Settings are the solver's: a JSON object that package mirror reads and writes.
 	Settings json.RawMessage `json:"settings,omitempty"`
 
@@ -83,12 +87,14 @@ func (p *Profile) Apply(confidence float64) (chance float64, abstain bool) {
 // ReadProfile reads what [Profile.Write] wrote. It refuses a profile that is
 // damaged, larger than 4 MiB, or in a newer format.
 func ReadProfile(r io.Reader) (*Profile, error) {
-	data, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), maxProfileSize+1))
+	const cure = "name a file that mirror calibrate wrote"
+	text := transform.NewReader(r, unicode.BOMOverride(transform.Nop))
+	data, err := io.ReadAll(io.LimitReader(text, maxProfileSize+1))
 	if err != nil {
 		return nil, fmt.Errorf("reading the profile: %w", err)
 	}
 	if len(data) > maxProfileSize {
-		return nil, fmt.Errorf("not a profile: it is larger than %d MiB; name a file that mirror calibrate wrote", maxProfileSize>>20)
+		return nil, fmt.Errorf("not a profile: it is larger than %d MiB; %s", maxProfileSize>>20, cure)
 	}
 
 	// The version is read alone, since a newer profile may have any shape.
@@ -98,22 +104,60 @@ func ReadProfile(r io.Reader) (*Profile, error) {
 	}
 	switch {
 	case head.Version < 1:
-		return nil, errors.New(`not a profile: it has no "version"; name a file that mirror calibrate wrote`)
+		return nil, errors.New(`not a profile: it has no "version"; ` + cure)
 	case head.Version > version:
-		return nil, fmt.Errorf("the profile has version %d, and this mirror reads up to %d; upgrade mirror, or run mirror calibrate again", head.Version, version)
+		return nil, fmt.Errorf("the profile has version %d, and this mirror reads up to %d; "+
+			"upgrade mirror, or run mirror calibrate again", head.Version, version)
 	}
 
-	// A misspelt "guarantee", if it were skipped, would answer everything.
 	var p Profile
-	dec := json.NewDecoder(bytes.NewReader(data))
-	dec.DisallowUnknownFields()
-	if err := dec.Decode(&p); err != nil {
+	if err := json.Unmarshal(data, &p); err != nil {
 		return nil, damaged(err)
 	}
 	if err := p.check(); err != nil {
 		return nil, damaged(err)
 	}
 	return &p, nil
+}
+
+// UnmarshalJSON implements [json.Unmarshaler]. It brings a profile of an older
+// version up to date.
+func (p *Profile) UnmarshalJSON(data []byte) error {
+	type plain Profile
+	dec := json.NewDecoder(bytes.NewReader(data))
+	dec.DisallowUnknownFields() // a misspelt "guarantee", if it were skipped, would answer everything
+	if err := dec.Decode((*plain)(p)); err != nil {
+		return err
+	}
+	if p.Version == 1 {
+		return p.migrateFrom1()
+	}
+	return nil
+}
+
+// migrateFrom1 writes out what version 1 left unsaid. Votes were not restated unless
+// its settings say so, and compared one value from each reply unless they say "auto".
+func (p *Profile) migrateFrom1() error {
+	p.Version = 2
+	var settings map[string]json.RawMessage
+	_ = json.Unmarshal(p.Settings, &settings) // check refuses what is no object
+	if settings == nil {
+		return nil
+	}
+	if settings["restate"] == nil {
+		settings["restate"] = json.RawMessage(`"never"`)
+	}
+	if string(settings["compare"]) != `"auto"` {
+		p.Compared = []string{"value"}
+	}
+	delete(settings, "compare")
+
+	var buf bytes.Buffer
+	enc := json.NewEncoder(&buf)
+	enc.SetEscapeHTML(false)
+	err := enc.Encode(settings)
+	p.Settings = bytes.TrimSpace(buf.Bytes())
+	return err
 }
 
 func damaged(cause error) error {

@@ -11,7 +11,7 @@ import (
 )
 
 const profileText = `{
-  "version": 1,
+  "version": 2,
   "models": [
     {
       "name": "local/tiny.gguf",
@@ -22,6 +22,9 @@ const profileText = `{
     "name": "openai/big"
   },
   "template": "Is <{text}> spam?",
+  "compared": [
+    "value"
+  ],
   "settings": {
     "samples": 10
   },
@@ -67,6 +70,19 @@ func TestProfileRoundTrip(t *testing.T) {
 	}
 }
 
+func TestMigratesVersion1(t *testing.T) {
+	for _, c := range []struct{ old, settings, compared string }{
+		{`{"system":"<a>"}`, `{"restate":"never","system":"<a>"}`, "value"},
+		{`{"restate":"never","compare":"value"}`, `{"restate":"never"}`, "value"},
+		{`{"restate":"unsure","compare":"auto"}`, `{"restate":"unsure"}`, ""},
+	} {
+		p := mustRead(t, `{"version": 1, "map": {"kind": "identity"}, "settings": `+c.old+`}`)
+		if p.Version != version || string(p.Settings) != c.settings || strings.Join(p.Compared, ",") != c.compared {
+			t.Errorf("%s became %s, compared by %q", c.old, p.Settings, p.Compared)
+		}
+	}
+}
+
 func TestApply(t *testing.T) {
 	p := mustRead(t, profileText)
 	for _, tc := range []struct {
@@ -100,7 +116,7 @@ func TestReadProfileRefuses(t *testing.T) {
 		{"[1]", "not a JSON object"},
 		{"null", `no "version"`},
 		{`{"question": "1+1?"}`, `no "version"`},
-		{`{"version": 2, "map": "new", "more": 1}`, "version 2, and this mirror reads up to 1; upgrade"},
+		{`{"version": 3, "map": "new", "more": 1}`, "version 3, and this mirror reads up to 2; upgrade"},
 		{strings.Repeat(" ", maxProfileSize) + profileText, "larger than 4 MiB"},
 		{edit(`"guarantee"`, `"guarantie"`), `unknown field "guarantie"`},
 		{edit(`0.6666666666666666`, `"high"`), `"guarantee.threshold" cannot be a JSON string`},

@@ -82,7 +82,8 @@ func TestGuaranteeInSimulation(t *testing.T) {
 			}
 		}
 		certified, broken, naive = certified/trials, broken/trials, naive/trials
-		t.Logf("%s: certified %.3f, broken %.3f, broken by trusting the observed error %.3f", name, certified, broken, naive)
+		t.Logf("%s: certified %.3f, broken %.3f, broken by trusting the observed error %.3f",
+			name, certified, broken, naive)
 		if broken > allowed || certified < tc.certified {
 			t.Errorf("%s: want broken at most %.3f and certified at least %v", name, allowed, tc.certified)
 		}

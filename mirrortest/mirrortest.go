@@ -9,7 +9,7 @@ import (
 	"sync"
 
 	"github.com/mirror/mirror"
-	"github.com/mirror/mirror/internal/reflection"
+	"github.com/mirror/mirror/internal/prompt"
 )
 
 // A Model is a [mirror.Model] that replies from a script. A vote gets the same
@@ -53,9 +53,9 @@ func (m *Model) Complete(ctx context.Context, req mirror.Request) (mirror.Reply,
 	case req.Purpose != mirror.PurposeReflect: // a restatement: the rules' best guess will vote
 		return mirror.Reply{}, nil
 	case m.Checklist == "":
-		return mirror.Reply{Text: reflection.Stop}, nil
+		return mirror.Reply{Text: prompt.StopMarker}, nil
 	}
-	return mirror.Reply{Text: reflection.Checklist + m.Checklist}, nil
+	return mirror.Reply{Text: prompt.ChecklistMarker + m.Checklist}, nil
 }
 
 // Requests returns the calls so far, in the order of their arrival.

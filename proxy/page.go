@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/mirror/mirror/internal/look"
+	"github.com/mirror/mirror/internal/prompt"
 	"github.com/mirror/mirror/internal/task"
-	wording "github.com/mirror/mirror/internal/template"
 )
 
 var (
@@ -43,7 +43,7 @@ func (s *server) describeOffers(w http.ResponseWriter, _ *http.Request) {
 	for _, o := range s.offers {
 		profile, worded := o.Solver.Profile, o.wording
 		if profile != nil && o.Template == "" {
-			worded, _ = wording.Parse(profile.Template) // the server leaves this one to its clients
+			worded, _ = prompt.ParseTemplate(profile.Template) // the server leaves this one to its clients
 		}
 		offers = append(offers, map[string]any{
 			"model": o.model, "fixed": profile != nil, "texts": worded.Texts, "slots": worded.Slots,

@@ -15,7 +15,6 @@ import (
 
 	"github.com/mirror/mirror"
 	"github.com/mirror/mirror/answer"
-	"github.com/mirror/mirror/internal/handoff"
 	"github.com/mirror/mirror/internal/task"
 	"github.com/mirror/mirror/proxy/internal/api"
 )
@@ -26,9 +25,9 @@ type job struct {
 	offer     offer // as the server has it
 	config    mirror.Config
 	onAbstain string
-	then      handoff.Wording
-	named     bool // the client chose the model
-	events    bool // tell of each call
+	thenText  string // the question as a second vote words it, if that differs
+	named     bool   // the client chose the model
+	events    bool   // tell of each call
 }
 
 // Limits on what a request can make the server compile or wait for.

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/mirror/mirror"
-	"github.com/mirror/mirror/internal/template"
+	"github.com/mirror/mirror/internal/prompt"
 	"github.com/mirror/mirror/proxy/internal/api"
 )
 
@@ -62,7 +62,7 @@ type offer struct {
 	model                string          // as clients name it
 	plain                bool            // it is Config.Solver, and no Task
 	settings             mirror.Settings // in force for a request that changes none
-	wording, thenWording template.Template
+	wording, thenWording prompt.Template
 	metrics              *voteMetrics
 }
 
@@ -98,8 +98,8 @@ func (o *offer) check() error {
 		return err
 	}
 	o.settings, o.OnAbstain = solver.Settings(), cmp.Or(o.OnAbstain, abstainAnswer)
-	if o.wording, err = template.Parse(o.Template); err == nil {
-		o.thenWording, err = template.Parse(o.ThenTemplate)
+	if o.wording, err = prompt.ParseTemplate(o.Template); err == nil {
+		o.thenWording, err = prompt.ParseTemplate(o.ThenTemplate)
 	}
 	if err != nil {
 		return fmt.Errorf("the template %w", err)
@@ -110,7 +110,7 @@ func (o *offer) check() error {
 // word returns the question for a client's text, and notes that of a second vote.
 func (j *job) word(text string) (string, bool) {
 	if o := &j.offer; o.ThenTemplate != "" && (o.Template == "" || !o.wording.Fits(text)) {
-		j.then.Question, _ = o.thenWording.Word(text) // or else the first's will do
+		j.thenText, _ = o.thenWording.Word(text) // or else the first's will do
 	}
 	return j.offer.wording.Word(text)
 }

@@ -11,7 +11,6 @@ import (
 	"strconv"
 
 	"github.com/mirror/mirror"
-	"github.com/mirror/mirror/internal/handoff"
 	"github.com/mirror/mirror/internal/limit"
 	"github.com/mirror/mirror/provider"
 	"github.com/mirror/mirror/proxy/internal/api"
@@ -63,7 +62,11 @@ func (s *server) solve(x *exchange, j *job) (api.Outcome, error) {
 		return api.Outcome{}, j.reword(err)
 	}
 	share := limit.Share{Client: x.client() + j.User, Samples: solver.Settings().Samples}
-	r, err := solver.Solve(handoff.With(limit.WithShare(x.r.Context(), share), j.then), j.Conversation)
+	question := mirror.Question{Conversation: j.Conversation}
+	if j.thenText != "" {
+		question.Then = new(question.WithText(j.thenText))
+	}
+	r, err := solver.Answer(limit.WithShare(x.r.Context(), share), question)
 	if _, refused := errors.AsType[*mirror.InputError](err); refused {
 		return api.Outcome{}, j.reword(err)
 	}

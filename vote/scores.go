@@ -25,28 +25,31 @@ func (t *Tally) Scores() Scores {
 	if len(counts) == 0 {
 		return Scores{}
 	}
-	first, second := t.topTwo()
+	lead := t.Lead()
 	s := Scores{
-		Agreement: ratio(first, t.replies),
+		Agreement: ratio(lead.First, t.replies),
 		Entropy:   concentration(counts),
-		FSD:       ratio(first-second, t.replies),
+		FSD:       ratio(lead.Margin, t.replies),
 		AnsNum:    ratio(t.replies-len(counts), t.replies),
 		Pairwise:  1,
 	}
 	for _, c := range counts[1:] {
-		s.Pairwise *= ratio(first, first+c.Count)
+		s.Pairwise *= ratio(lead.First, lead.First+c.Count)
 	}
 	return s
 }
 
-// Confidence returns the uncalibrated confidence in the leader, (c₁+1)/(n+2),
-// or 0 if there is none. It never reaches 1, since models can agree and be wrong.
+// Confidence returns the uncalibrated confidence in an answer that c₁ of n replies
+// support, which is (c₁+1)/(n+2). It never reaches 1, since models can agree and be wrong.
+func Confidence(support float64, replies int) float64 { return (support + 1) / float64(replies+2) }
+
+// Confidence returns the [Confidence] in the leader, or 0 if there is none.
 func (t *Tally) Confidence() float64 {
 	leader, ok := t.Leader()
 	if !ok {
 		return 0
 	}
-	return ratio(leader.Count+1, t.replies+2)
+	return Confidence(float64(leader.Count), t.replies)
 }
 
 // concentration returns the entropy score of sorted counts.

@@ -65,20 +65,13 @@ func (l Lead) Needed(r Rule, left int) int {
 	return k
 }
 
-// Check is [Lead.Check] for the most frequent answer of t.
-func (r Rule) Check(t *Tally, left int) Reason { return t.lead().Check(r, left) }
-
 // Needed is [Lead.Needed] for the most frequent answer of t.
-func (r Rule) Needed(t *Tally, left int) int { return t.lead().Needed(r, left) }
-
-func (t *Tally) lead() Lead {
-	first, second := t.topTwo()
-	return Lead{first, second, first - second}
-}
+func (r Rule) Needed(t *Tally, left int) int { return t.Lead().Needed(r, left) }
 
 // coinTail returns the chance of at most k heads in n fair tosses.
 func coinTail(n, k int) float64 {
-	sum, logTerm := 0.0, -float64(n)*math.Ln2
+	sum := 0.0
+	logTerm := -float64(n) * math.Ln2
 	for i := 0; i <= k; i++ {
 		sum += math.Exp(logTerm)
 		logTerm += math.Log(ratio(n-i, i+1))

@@ -57,16 +57,13 @@ func (t *Tally) Leader() (leader Count, ok bool) {
 	return leader, leader.Count > 0
 }
 
-// Tie reports whether another answer has as many votes as the leader.
-func (t *Tally) Tie() bool {
-	first, second := t.topTwo()
-	return first > 0 && first == second
-}
-
-// topTwo returns the two highest counts.
-func (t *Tally) topTwo() (first, second int) {
+// Lead returns the lead of the answer with the most votes.
+func (t *Tally) Lead() Lead {
+	var l Lead
 	for _, c := range t.counts {
-		first, second = max(first, c.Count), max(second, min(first, c.Count))
+		l.Second = max(l.Second, min(l.First, c.Count))
+		l.First = max(l.First, c.Count)
 	}
-	return first, second
+	l.Margin = l.First - l.Second
+	return l
 }

@@ -44,7 +44,8 @@ func TestScores(t *testing.T) {
 		if err := json.Unmarshal([]byte(line), &c); err != nil {
 			t.Fatal(err)
 		}
-		if diff := cmp.Diff(c.Scores, tally(c.Samples, c.Counts...).Scores(), cmpopts.EquateApprox(0, 1e-6)); diff != "" {
+		got := tally(c.Samples, c.Counts...).Scores()
+		if diff := cmp.Diff(c.Scores, got, cmpopts.EquateApprox(0, 1e-6)); diff != "" {
 			t.Errorf("%v of %d (-want +got):\n%s", c.Counts, c.Samples, diff)
 		}
 	}
@@ -56,8 +57,9 @@ func TestTieGoesToFirstSeen(t *testing.T) {
 		tally.Add(strings.ToLower(spelling), spelling)
 	}
 	want := []vote.Count{{Answer: "a", Count: 2, Key: "a"}, {Answer: "B", Count: 2, Key: "b"}}
-	if leader, _ := tally.Leader(); leader != want[0] || !tally.Tie() || !cmp.Equal(tally.Counts(), want) {
-		t.Errorf("leader %v, tie %v, counts %v", leader, tally.Tie(), tally.Counts())
+	leader, _ := tally.Leader()
+	if leader != want[0] || tally.Lead().Margin != 0 || !cmp.Equal(tally.Counts(), want) {
+		t.Errorf("leader %v, lead %+v, counts %v", leader, tally.Lead(), tally.Counts())
 	}
 }
 
@@ -86,8 +88,10 @@ func TestRules(t *testing.T) {
 		{vote.Never, 8, 0, 2, "", 2},
 	} {
 		votes := tally(0, c.second, c.first)
-		if got, needed := c.rule.Check(votes, c.left), c.rule.Needed(votes, c.left); got != c.want || needed != c.needed {
-			t.Errorf("%s at %d–%d with %d left: %q, %d needed; want %q, %d", c.rule, c.first, c.second, c.left, got, needed, c.want, c.needed)
+		got := votes.Lead().Check(c.rule, c.left)
+		needed := c.rule.Needed(votes, c.left)
+		if got != c.want || needed != c.needed {
+			t.Errorf("%+v: got %q, with %d needed", c, got, needed)
 		}
 	}
 }
@@ -106,7 +110,8 @@ func TestRandomVotes(t *testing.T) {
 			} else {
 				votes.Add(key, key)
 			}
-			if leader, _ := votes.Leader(); decided == nil && vote.Decided.Check(&votes, left) == vote.ReasonDecided {
+			leader, _ := votes.Leader()
+			if decided == nil && votes.Lead().Check(vote.Decided, left) == vote.ReasonDecided {
 				decided = &leader
 			}
 			s := votes.Scores()
@@ -116,7 +121,8 @@ func TestRandomVotes(t *testing.T) {
 				}
 			}
 		}
-		if winner, _ := votes.Leader(); decided != nil && (winner.Key != decided.Key || votes.Tie()) {
+		winner, _ := votes.Leader()
+		if decided != nil && (winner.Key != decided.Key || votes.Lead().Margin == 0) {
 			t.Fatalf("decided for %v, but the whole vote was %v", decided, votes.Counts())
 		}
 	}

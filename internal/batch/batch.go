@@ -12,7 +12,6 @@ import (
 
 	"github.com/mirror/mirror"
 	"github.com/mirror/mirror/internal/dataset"
-	"github.com/mirror/mirror/internal/handoff"
 	"github.com/mirror/mirror/internal/limit"
 	"github.com/mirror/mirror/internal/store"
 	"github.com/mirror/mirror/provider"
@@ -31,16 +30,14 @@ type Part struct {
 // Answer answers one row. If its question fails, the entry is marked so and the
 // error is returned beside it; see [Ends].
 func Answer(ctx context.Context, solver *mirror.Solver, part int, item dataset.Item) (store.Entry, error) {
-	var (
-		result mirror.Result
-		err    error
-	)
-	if ctx = handoff.With(ctx, item.Then); item.Swapped != "" {
-		result, err = solver.AskPair(ctx, item.Question, item.Swapped)
-	} else {
-		result, err = solver.Solve(ctx, item.Conversation())
+	result, err := solver.Answer(ctx, item.Question)
+	asked := store.Item{
+		Question: item.Question.Text(),
+		Chat:     item.Chat(),
+		Known:    item.Known.Text,
+		Aliases:  item.Aliases,
+		Row:      item.Row,
 	}
-	asked := store.Item{Question: item.Question, Chat: item.Chat, Known: item.Known.Text, Aliases: item.Aliases, Row: item.Row}
 	result.Correct = asked.Grade(solver.Settings(), result)
 	return store.Entry{Part: part, Index: item.Index, Item: asked, Result: result}, err
 }

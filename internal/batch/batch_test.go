@@ -40,7 +40,7 @@ func run(t *testing.T, fail func(row int) error) (done, failed int, err error) {
 	}
 	items := func(yield func(dataset.Item, error) bool) {
 		for i := range 1000 {
-			if !yield(dataset.Item{Index: i, Question: strconv.Itoa(i)}, nil) {
+			if !yield(dataset.Item{Index: i, Question: mirror.NewQuestion(strconv.Itoa(i))}, nil) {
 				return
 			}
 		}
@@ -102,7 +102,7 @@ func TestRunGoesQuestionByQuestion(t *testing.T) {
 	part := func(rows int) Part {
 		return Part{Solver: solver, Items: func(yield func(dataset.Item, error) bool) {
 			for i := range rows {
-				if !yield(dataset.Item{Index: i, Question: "q"}, nil) {
+				if !yield(dataset.Item{Index: i, Question: mirror.NewQuestion("q")}, nil) {
 					return
 				}
 			}

@@ -10,7 +10,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/mirror/mirror"
-	"github.com/mirror/mirror/internal/dataset"
+	"github.com/mirror/mirror/internal/kind/record"
 	"github.com/mirror/mirror/internal/store"
 	"github.com/mirror/mirror/internal/table"
 	"github.com/mirror/mirror/vote"
@@ -27,7 +27,7 @@ type Export struct {
 
 	w      *table.Writer
 	part   store.Part
-	fields []dataset.Field
+	fields []record.Field
 }
 
 // NewExport begins the output for rows of a layout.
@@ -42,7 +42,7 @@ func (x *Export) Close() error { return x.w.Close() }
 // Write writes a part's entries, which it may read twice, and puts the file in place.
 func (x *Export) Write(part store.Part, entries iter.Seq2[store.Entry, error]) error {
 	x.part = part
-	x.fields = dataset.Fields(part.Settings.Schema)
+	x.fields = record.Fields(part.Settings.Schema)
 	if x.fields == nil {
 		x.fields = fieldsGiven(entries)
 	}
@@ -67,16 +67,16 @@ func (x *Export) Write(part store.Part, entries iter.Seq2[store.Entry, error]) e
 }
 
 // fieldsGiven returns the fields of records that no schema describes.
-func fieldsGiven(entries iter.Seq2[store.Entry, error]) (fields []dataset.Field) {
+func fieldsGiven(entries iter.Seq2[store.Entry, error]) (fields []record.Field) {
 	seen := map[string]bool{}
 	for e, err := range entries { // a fault shows again when they are written
-		record := gjson.Parse(e.Result.Answer)
-		if err != nil || fields == nil && e.Result.Answer != "" && (e.Result.Fields == nil || !record.IsObject()) {
+		value := gjson.Parse(e.Result.Answer)
+		if err != nil || fields == nil && e.Result.Answer != "" && (e.Result.Fields == nil || !value.IsObject()) {
 			break
 		}
-		for name := range record.ForEach {
-			if record.IsObject() && !seen[name.Str] && len(fields) < dataset.MaxFields {
-				fields = append(fields, dataset.Field{Path: []string{name.Str}})
+		for name := range value.ForEach {
+			if value.IsObject() && !seen[name.Str] && len(fields) < record.MaxFields {
+				fields = append(fields, record.Field{Path: []string{name.Str}})
 				seen[name.Str] = true
 			}
 		}

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,7 +11,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mirror/mirror"
-	"github.com/mirror/mirror/internal/handoff"
 	"github.com/mirror/mirror/internal/task"
 	"github.com/mirror/mirror/internal/term"
 )
@@ -53,9 +51,8 @@ func (a *app) ask(ctx context.Context, f *askFlags, args []string) error {
 	if err != nil {
 		return err
 	}
-	question, err := t.Word(text)
-	next, nextErr := t.WordNext(text)
-	if err := cmp.Or(err, nextErr); err != nil {
+	question, err := t.Question(text)
+	if err != nil {
 		return err
 	}
 	preview, err := t.Preview(question)
@@ -76,7 +73,7 @@ func (a *app) ask(ctx context.Context, f *askFlags, args []string) error {
 		return err
 	}
 	a.warnOfUnfit(l, t)
-	if err := l.CheckRecordings(t, question); err != nil {
+	if err := l.CheckRecordings(t, question.Text()); err != nil {
 		return err
 	}
 	if err := l.Start(ctx); err != nil {
@@ -96,7 +93,7 @@ func (a *app) ask(ctx context.Context, f *askFlags, args []string) error {
 	}
 	began := time.Now()
 	stop := a.err.Progress(func() (float64, string) { return voteStatus(sofar.Load(), t.InForce.Samples, began) })
-	result, err := solver.Ask(handoff.With(ctx, next), question)
+	result, err := solver.Answer(ctx, question)
 	stop()
 
 	if err == nil {

@@ -16,7 +16,7 @@ func (a *app) dryRun(f *batchFlags, parts []job.Part) error {
 			if err != nil {
 				return err
 			}
-			if asked := p.Set.Len - p.Set.Unasked; item.Question != "" {
+			if asked := p.Set.Len - p.Set.Unasked; item.Question.Text() != "" {
 				loads = append(loads, workload{p.Task, item, p.Set.Bytes / max(1, asked), p.Set.Len, asked, asked})
 				break
 			}
@@ -61,21 +61,17 @@ func (a *app) preview(f *batchFlags, loads []workload) error {
 		a.note(note)
 	}
 	for i, w := range loads {
-		if w.first.Question == "" {
+		if w.first.Question.Text() == "" {
 			continue
 		}
-		solver, err := w.task.Idle()
-		if err != nil {
-			return err
-		}
-		preview, err := solver.PreviewSolve(w.first.Conversation())
+		preview, err := w.task.Preview(w.first.Question)
 		if err != nil {
 			return err
 		}
 		a.warn(preview.Warnings...)
 		if i == 0 {
 			view.System, view.Prompt = w.task.InForce.System, preview.Prompt
-			view.Chat, view.Known, view.Aliases = w.first.Chat, w.first.Known.Text, w.first.Aliases
+			view.Chat, view.Known, view.Aliases = w.first.Chat(), w.first.Known.Text, w.first.Aliases
 		}
 		if view.Rows += w.rows; w.fewest < w.most {
 			view.MinRows = w.fewest
@@ -84,7 +80,7 @@ func (a *app) preview(f *batchFlags, loads []workload) error {
 		view.MaxCalls += w.most * preview.MaxCalls
 		view.MaxRestatements += w.most * preview.MaxRestatements
 		if len(prices) > 0 {
-			low, high, err := w.task.Estimate(prices, w.first.Question, w.bytes)
+			low, high, err := w.task.Estimate(prices, w.first.Question.Text(), w.bytes)
 			if err != nil {
 				return err
 			}

@@ -20,7 +20,8 @@ import (
 func TestOpensWhatVersion1Stored(t *testing.T) {
 	read, run := openSample(t, "v1")
 
-	wantAtLeast(t, run("runs show last --json"), read("run.json"), "created", "updated") // those follow the time zone
+	migrated := bytes.Replace(read("run.json"), []byte(`"profile":{"version":1`), []byte(`"profile":{"version":2`), 1)
+	wantAtLeast(t, run("runs show last --json"), migrated, "created", "updated") // those follow the time zone
 	wantAtLeast(t, run("runs export last --trace"), read("output.jsonl"))
 	wantAtLeast(t, run("runs export last --recording"), read("recording.jsonl"))
 	run("runs export last -o exported.csv")

@@ -9,7 +9,7 @@ import (
 
 	"github.com/mirror/mirror"
 	"github.com/mirror/mirror/internal/batch"
-	"github.com/mirror/mirror/internal/jsonleaf"
+	"github.com/mirror/mirror/internal/kind/record"
 	"github.com/mirror/mirror/internal/term"
 )
 
@@ -79,7 +79,7 @@ func voteBars(s *term.Screen, r mirror.Result) string {
 // voteLabel names an answer. Records begin alike, so each that has free fields
 // or is long is named by where it differs from the winner.
 func voteLabel(r mirror.Result, answer string) string {
-	winner, fields := jsonleaf.Fields(r.Answer), jsonleaf.Fields(answer)
+	winner, fields := record.Leaves(r.Answer), record.Leaves(answer)
 	if r.Compared != mirror.ComparedFields || r.Free == nil && len(r.Answer) <= 40 || winner[""] != "" {
 		return answer
 	} else if answer == r.Answer {
@@ -157,9 +157,8 @@ func costInWords(r mirror.Result) string {
 	if r.Reflections > 0 {
 		parts = append(parts, term.Count(r.Reflections, "reflection"))
 	}
-	// The other calls of a whole vote are restatements. Result.Restated counts only those that could be read.
-	if n := r.Usage.Calls - r.Samples - r.Reflections - r.Lost; n > 0 && r.Error == "" {
-		parts = append(parts, term.Count(n, "restatement"))
+	if r.Restatements > 0 {
+		parts = append(parts, term.Count(r.Restatements, "restatement"))
 	}
 	if r.Escalated {
 		parts = []string{"in two votes"}

@@ -19,6 +19,7 @@ import (
 
 	"github.com/mirror/mirror"
 	"github.com/mirror/mirror/internal/limit"
+	"github.com/mirror/mirror/internal/llm"
 	"github.com/mirror/mirror/internal/models"
 	"github.com/mirror/mirror/internal/task"
 	"github.com/mirror/mirror/provider/replay"
@@ -94,7 +95,7 @@ func (a *app) serve(ctx context.Context, f *serveFlags) error {
 	}
 	defer listener.Close()
 	for _, t := range tasks[min(1, len(tasks)-1):] {
-		if preview, err := t.Preview("any question"); err == nil {
+		if preview, err := t.Preview(mirror.NewQuestion("any question")); err == nil {
 			a.warn(preview.Warnings...)
 		}
 		if t.Input.Template != "" && !t.Words() {
@@ -153,8 +154,8 @@ func (f *serveFlags) tasks() (tasks []*task.Task, err error) {
 
 func (f *serveFlags) checkLimits(t *task.Task) error {
 	switch {
-	case f.flags.Changed("max-samples") && (f.maxSamples < t.InForce.Samples || f.maxSamples > mirror.MaxSamples):
-		return usagef("--max-samples must be from the %d of --samples to %d, not %d", t.InForce.Samples, mirror.MaxSamples, f.maxSamples)
+	case f.flags.Changed("max-samples") && (f.maxSamples < t.InForce.Samples || f.maxSamples > llm.MaxSamples):
+		return usagef("--max-samples must be from the %d of --samples to %d, not %d", t.InForce.Samples, llm.MaxSamples, f.maxSamples)
 	case f.flags.Changed("max-queue") && (f.maxQueue < 1 || f.maxQueue > 1_000_000):
 		return usagef("--max-queue must be from 1 to 1000000, not %d", f.maxQueue)
 	case f.maxBodyMiB < 1 || f.maxBodyMiB > 1024:

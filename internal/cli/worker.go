@@ -12,6 +12,7 @@ import (
 	"github.com/mirror/mirror"
 	"github.com/mirror/mirror/internal/cluster"
 	"github.com/mirror/mirror/internal/job"
+	"github.com/mirror/mirror/internal/llm"
 	"github.com/mirror/mirror/internal/models"
 	"github.com/mirror/mirror/internal/task"
 	"github.com/mirror/mirror/internal/term"
@@ -55,7 +56,7 @@ func (f *workerFlags) served() (*task.Task, error) {
 	if names := f.texts("model"); len(names) > 0 {
 		t.Models.First, t.Models.With = names[0], names[1:]
 	}
-	t.Method, t.Samples = mirror.MethodSelf, mirror.MaxSamples
+	t.Method, t.Samples = mirror.MethodSelf, llm.MaxSamples
 	if t, err = t.Check(); err != nil {
 		return nil, err
 	}

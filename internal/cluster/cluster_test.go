@@ -124,7 +124,7 @@ func (r rig) serveWith(hang time.Duration, faults map[string]fault) <-chan strin
 func (r rig) follow(watch func(Progress)) (last Progress, err error) {
 	items := func(yield func(dataset.Item, error) bool) {
 		for i := range r.run.Parts[0].Rows {
-			if !yield(dataset.Item{Index: i, Question: fmt.Sprint("q", i)}, nil) {
+			if !yield(dataset.Item{Index: i, Question: mirror.NewQuestion(fmt.Sprint("q", i))}, nil) {
 				return
 			}
 		}

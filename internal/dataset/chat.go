@@ -11,6 +11,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/mirror/mirror"
+	"github.com/mirror/mirror/internal/kind/record"
 	"github.com/mirror/mirror/internal/table"
 )
 
@@ -51,19 +52,19 @@ func turns(chat table.Cell) (asked []gjson.Result, reply gjson.Result) {
 // askChat is ask for a row of messages. Of each it keeps the fields that
 // services know, and not those of a training file, such as a weight.
 func (s *Set) askChat(row table.Row, chat table.Cell) (Item, error) {
-	item := Item{Row: row}
+	var c Chat
 	if system := s.system.value(s.Layout, row); !system.Blank() {
-		item.Messages = []mirror.Message{{Role: "system", Content: regular(system)}}
+		c.Messages = []mirror.Message{{Role: "system", Content: regular(system)}}
 	}
 	if tools := nested(s.tools.value(s.Layout, row)); tools.Get("0").Exists() {
-		item.Tools = json.RawMessage(tools.Raw)
+		c.Tools = json.RawMessage(tools.Raw)
 	}
 	asked, _ := turns(chat)
 	shown := false
 	for i, turn := range asked {
 		m := mirror.Message{Role: roles[roleOf(turn)], Extra: map[string]json.RawMessage{}}
 		if m.Role == "" {
-			return item, fmt.Errorf("message %d has the role %.40q; make it system, user, assistant or tool", i+1, roleOf(turn))
+			return Item{Row: row}, fmt.Errorf("message %d has the role %.40q; make it system, user, assistant or tool", i+1, roleOf(turn))
 		}
 		m.Content, m.Parts = readContent(contentOf(turn))
 		if m.Role == "system" && m.Content == "" && m.Parts == nil {
@@ -74,14 +75,15 @@ func (s *Set) askChat(row table.Row, chat table.Cell) (Item, error) {
 				m.Extra[name] = json.RawMessage(value.Raw)
 			}
 		}
-		if item.Messages = append(item.Messages, m); m.Role == "user" {
-			item.Question, shown = m.Content, m.Parts != nil || strings.TrimSpace(m.Content) != ""
+		c.Messages = append(c.Messages, m)
+		if m.Role == "user" {
+			shown = m.Parts != nil || strings.TrimSpace(m.Content) != ""
 		}
 	}
 	if !shown {
 		return Item{Row: row}, fmt.Errorf("%w from the user in %q", errNoQuestion, s.slots[0].name)
 	}
-	return item, nil
+	return Item{Question: c.Question(""), IsChat: true, Row: row}, nil
 }
 
 // readContent returns a message's text and, if it has more than text, its parts.
@@ -111,7 +113,7 @@ func (s *Set) lastReply(row table.Row, chat table.Cell) table.Cell {
 	if nested(s.tools.value(s.Layout, row)).Get("0").Exists() {
 		var calls []string
 		for _, call := range reply.Get("tool_calls.#.function").Array() {
-			arguments, _ := anyJSON.Known("", call.Get("arguments").String())
+			arguments, _ := record.Any.Reader.Known("", call.Get("arguments").String())
 			calls = append(calls, fmt.Sprintf(`{"name":%s,"arguments":%s}`, toJSON(call.Get("name").Str), cmp.Or(arguments.Text, "{}")))
 		}
 		slices.Sort(calls)

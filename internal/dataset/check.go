@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mirror/mirror/internal/handoff"
 	"github.com/mirror/mirror/internal/table"
 )
 
@@ -24,7 +23,7 @@ func (s *Set) item(row table.Row) (Item, error) {
 	item, err := s.ask(row)
 	if s.second != nil && err == nil {
 		if again, err := s.second.ask(row); err == nil { // or else the first's wording serves
-			item.Then = handoff.Wording{Question: again.Question, Swapped: again.Swapped}
+			item.Question.Then = &again.Question
 		}
 	}
 	switch {
@@ -59,10 +58,10 @@ func (s *Set) check() error {
 		case last.Known.Key != "":
 			s.Known++
 		}
-		s.Bytes += max(len(last.Question), len(last.Transcript()))
+		s.Bytes += max(len(last.Question.Text()), len(last.Chat().Transcript()))
 	}
-	if s.Len > 1 && slices.Contains([]string{"total", "totals", "grandtotal", "sum"}, strings.TrimSuffix(table.Fold(last.Question), ":")) {
-		s.Notes = append(s.Notes, fmt.Sprintf("%s: %q is asked as a question; if the row is a total, remove it", s.in.Where(last.Row.Line), last.Question))
+	if s.Len > 1 && slices.Contains([]string{"total", "totals", "grandtotal", "sum"}, strings.TrimSuffix(table.Fold(last.Question.Text()), ":")) {
+		s.Notes = append(s.Notes, fmt.Sprintf("%s: %q is asked as a question; if the row is a total, remove it", s.in.Where(last.Row.Line), last.Question.Text()))
 	}
 	if empty.n == s.Len || empty.n > 0 && s.opt.NeedKnown && !s.opt.OnlyKnown {
 		return fmt.Errorf("%s; fill it in or remove the row", s.describe(empty))

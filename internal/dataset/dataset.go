@@ -23,9 +23,9 @@ import (
 	"github.com/mirror/mirror"
 	"github.com/mirror/mirror/answer"
 	"github.com/mirror/mirror/internal/atomicfile"
-	"github.com/mirror/mirror/internal/handoff"
+	"github.com/mirror/mirror/internal/kind"
+	"github.com/mirror/mirror/internal/prompt"
 	"github.com/mirror/mirror/internal/table"
-	"github.com/mirror/mirror/internal/template"
 )
 
 // Options say how a file is read. The zero value reads every row, and finds the
@@ -36,9 +36,9 @@ type Options struct {
 	AnswerColumn string
 	// Template builds each question from columns, as in "Is this positive? {review}".
 	Template string
-	// Swap names two of the template's columns, which [Item.Swapped] has exchanged.
+	// Swap names two of the template's columns, which a question has exchanged in its Swapped.
 	Swap []string
-	// Then, if set, gives another Template, QuestionColumn and Swap, for [Item.Then].
+	// Then, if set, gives another Template, QuestionColumn and Swap, for a question's Then.
 	Then *Options
 	// AnswerIndex says that the known answers are indexes of options or labels
 	// from "0" or from "1", or with "none" that they are not.
@@ -61,14 +61,12 @@ type Options struct {
 // An Item is one row as a question.
 type Item struct {
 	Index int // from 0
-	// Question is empty if the row has none. Of a chat it is the user's last text.
-	Question string
-	// Swapped is Question with the columns of [Options.Swap] exchanged.
-	Swapped string `json:",omitempty"`
-	// Then is the question as [Options.Then] words it.
-	Then handoff.Wording `json:",omitzero"`
-	Chat
-	Known answer.Answer // its Key is empty when there is none
+	// Question has no messages if the row has none. It has its Swapped under
+	// [Options.Swap], and its Then under [Options.Then].
+	Question mirror.Question
+	// IsChat says that the row gave the messages.
+	IsChat bool          `json:",omitempty"`
+	Known  answer.Answer // its Key is empty when there is none
 	// Aliases are the other answers that count as right.
 	Aliases []string
 	Row     table.Row
@@ -81,16 +79,24 @@ type Chat struct {
 	Tools    json.RawMessage  `json:"tools,omitempty"`
 }
 
-// Conversation returns what a Solver is to be given.
-func (i Item) Conversation() mirror.Conversation {
-	c := mirror.Conversation{Messages: i.Messages}
+// Chat returns the item's messages and tools, if it is a chat.
+func (i Item) Chat() Chat {
+	if !i.IsChat {
+		return Chat{}
+	}
+	return Chat{Messages: i.Question.Messages, Tools: i.Question.Extra["tools"]}
+}
+
+// Question returns what c asks or, if c is the zero Chat, the question of that text.
+func (c Chat) Question(text string) mirror.Question {
 	if c.Messages == nil {
-		c.Messages = []mirror.Message{{Role: "user", Content: i.Question}}
+		return mirror.NewQuestion(text)
 	}
-	if i.Tools != nil {
-		c.Extra = map[string]json.RawMessage{"tools": i.Tools}
+	q := mirror.Question{Conversation: mirror.Conversation{Messages: c.Messages}}
+	if c.Tools != nil {
+		q.Extra = map[string]json.RawMessage{"tools": c.Tools}
 	}
-	return c
+	return q
 }
 
 // A Set is a checked file. It must be closed.
@@ -109,10 +115,11 @@ type Set struct {
 	// Limit is [Options.Limit] if the reading stopped there, and otherwise 0.
 	Limit int
 
-	opt  Options
-	in   *table.Reader // closed; it names places in messages
-	path string
-	info fs.FileInfo // of a regular file, before it was read
+	opt    Options
+	traits kind.Traits   // of Format
+	in     *table.Reader // closed; it names places in messages
+	path   string
+	info   fs.FileInfo // of a regular file, before it was read
 
 	// The rows are parsed once and kept on disk, not in memory.
 	spool  atomicfile.Scratch
@@ -121,7 +128,7 @@ type Set struct {
 	sample []table.Row // the first, which show what a column holds
 
 	// What the model is shown.
-	wording           template.Template
+	wording           prompt.Template
 	slots             []*column // the template's, or the question's alone
 	pair              []int     // the first slot of each column to swap
 	passages, options []*column
@@ -142,8 +149,8 @@ func Open(path string, stdin io.Reader, opt Options) (_ *Set, err error) {
 	if opt.Template != "" && opt.QuestionColumn != "" {
 		return nil, errors.New("--template and --question-column both say what the question is; keep one")
 	}
-	s := &Set{Name: "stdin", Format: opt.Format, opt: opt, path: path}
-	if s.wording, err = template.Parse(opt.Template); err != nil {
+	s := &Set{Name: "stdin", Format: opt.Format, opt: opt, traits: kind.TraitsOf(opt.Format), path: path}
+	if s.wording, err = prompt.ParseTemplate(opt.Template); err != nil {
 		return nil, fmt.Errorf("--template %w", err)
 	}
 	if s.reader, err = answer.NewReader(s.Format); err != nil {

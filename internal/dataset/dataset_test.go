@@ -49,7 +49,7 @@ func (c test) run(t *testing.T) {
 		if err != nil || item.Index != len(items) {
 			t.Fatalf("%q: item %d: %v", c.content, item.Index, err)
 		}
-		items = append(items, item.Question+"="+item.Known.Text)
+		items = append(items, item.Question.Text()+"="+item.Known.Text)
 		known += min(len(item.Known.Key), 1)
 	}
 	if got := strings.Join(items, "|"); got != c.items || s.Len != len(items) || s.Known != known {
@@ -195,7 +195,7 @@ func TestItemsAgain(t *testing.T) {
 			if err = errors.Join(outerErr, err); err != nil {
 				t.Fatal(err)
 			}
-			got += " " + outer.Question + inner.Question
+			got += " " + outer.Question.Text() + inner.Question.Text()
 		}
 	}
 	if got != "stdin aa ab ba bb" {

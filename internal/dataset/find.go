@@ -55,10 +55,10 @@ func (s *Set) findKnown() (*column, error) {
 	if s.options != nil && (s.showsOptions() || s.opt.AnswerIndex != "") {
 		groups = append(groups, choiceNames)
 	}
-	if s.Format.Multi {
+	if s.traits.Set {
 		groups = append(groups, []string{"labels", "tags", "categories"})
 	}
-	if s.Format.Scale != "" {
+	if s.traits.Rated {
 		groups = append(groups, []string{"rating", "score", "stars", "grade"})
 	}
 	found := s.usual(groups, s.shows)

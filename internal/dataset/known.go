@@ -7,22 +7,22 @@ import (
 	"strings"
 
 	"github.com/mirror/mirror/answer"
+	"github.com/mirror/mirror/internal/kind"
+	"github.com/mirror/mirror/internal/kind/record"
 	"github.com/mirror/mirror/internal/table"
 )
-
-// anyJSON reads any JSON value. Its format is valid.
-var anyJSON, _ = answer.NewReader(answer.Format{Kind: answer.JSON})
 
 // A key is a column of known answers, or of one of their fields.
 type key struct {
 	*column
 	spelling
 	format answer.Format
+	traits kind.Traits
 	reader *answer.Reader
 }
 
 func newKey(c *column, f answer.Format) (k *key, err error) {
-	k = &key{column: c, format: f}
+	k = &key{column: c, format: f, traits: kind.TraitsOf(f)}
 	k.reader, err = answer.NewReader(f)
 	return k, err
 }
@@ -46,15 +46,13 @@ func (s *Set) knownColumns() (list []string) {
 
 // wantsValue reports whether the answer asked for may itself be a list or an object.
 func (s *Set) wantsValue() bool {
-	return s.Format.Kind == answer.JSON || s.Format.Schema != nil || s.Format.Multi
+	return s.traits.Record || s.traits.Set
 }
 
 // setAnswer makes c the column of known answers.
 func (s *Set) setAnswer(c *column) (err error) {
 	f := s.Format
-	if f.Schema = partial(f.Schema); f.Scale != "" {
-		f.Kind = answer.Number
-	}
+	f.Schema = record.Partial(f.Schema)
 	if s.answer, err = newKey(c, f); err != nil || s.wantsValue() || c.is(s.slots[0]) {
 		return err
 	}
@@ -120,7 +118,7 @@ func (s *Set) accepted(row table.Row) ([]table.Cell, error) {
 func (s *Set) answers(row table.Row) (cells []table.Cell, err error) {
 	written, err := s.accepted(row)
 	switch {
-	case err == nil && s.Format.Multi:
+	case err == nil && s.traits.Set:
 		return []table.Cell{s.labels(row, written[0])}, nil
 	case err != nil || s.reading == unread:
 		return written, err
@@ -159,7 +157,7 @@ func (s *Set) known(item Item) (known answer.Answer, aliases []string, err error
 	}
 	seen := map[string]bool{}
 	for _, cell := range cells {
-		switch a, fault := s.answer.read(item.Question, cell); {
+		switch a, fault := s.answer.read(item.Question.Text(), cell); {
 		case fault != nil:
 			err = cmp.Or(err, fault)
 		case known.Key == "":
@@ -177,30 +175,35 @@ func (s *Set) known(item Item) (known answer.Answer, aliases []string, err error
 // read reads one cell of the column.
 func (k *key) read(question string, cell table.Cell) (answer.Answer, error) {
 	if cell.Kind == toolCalls {
-		return anyJSON.Known("", cell.Text)
+		return record.Any.Reader.Known("", cell.Text)
 	}
 	text := k.plain(func() string { return question }, cell)
-	if cell.Kind == table.Date && k.format.Kind == answer.Date {
+	if cell.Kind == table.Date && k.traits.Date {
 		text, _, _ = strings.Cut(text, "T")
 	}
 	missing := sheetError.MatchString(text) || placeholder.MatchString(text) && (k.numbers.active || k.dates.active)
 	// A spreadsheet turns 3/4 or 1.5 into a date, which is then no number.
-	misfit := cell.Kind == table.Date && k.format.Kind == answer.Number
+	misfit := cell.Kind == table.Date && k.traits.Number
 	if a, err := k.reader.Known(question, text); err == nil && !missing && !misfit {
 		return a, nil
 	}
-	as := ""
-	switch kind := cmp.Or(k.format.Kind, answer.Auto); {
-	case k.format.Multi:
-		as = " as some of " + quoted(k.format.Choices) + ", or none"
-	case k.format.Scale != "":
-		as = " as a rating on the scale " + k.format.Scale
-	case len(k.format.Choices) > 0:
-		as = " as one of " + quoted(k.format.Choices)
-	case k.format.Schema != nil:
-		as = " as JSON that follows the schema"
-	case kind != answer.Auto:
-		as = fmt.Sprintf(" as kind %s", kind)
+	text = strings.TrimSpace(cell.String())
+	return answer.Answer{}, fmt.Errorf("%w %.60q in %q%s", errUnreadable, text, k.name, k.expected())
+}
+
+// expected says what the column's cells are read as, to follow the name of one that is not.
+func (k *key) expected() string {
+	switch f := k.format; {
+	case k.traits.Set:
+		return " as some of " + quoted(f.Choices) + ", or none"
+	case k.traits.Rated:
+		return " as a rating on the scale " + f.Scale
+	case len(f.Choices) > 0:
+		return " as one of " + quoted(f.Choices)
+	case f.Schema != nil:
+		return " as JSON that follows the schema"
+	case k.traits.Undecided:
+		return ""
 	}
-	return answer.Answer{}, fmt.Errorf("%w %.60q in %q%s", errUnreadable, strings.TrimSpace(cell.String()), k.name, as)
+	return " as kind " + string(k.format.Kind)
 }

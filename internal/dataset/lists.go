@@ -7,6 +7,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/mirror/mirror/internal/kind/record"
 	"github.com/mirror/mirror/internal/table"
 )
 
@@ -34,7 +35,7 @@ func nested(c table.Cell) gjson.Result {
 		}
 		return gjson.Parse(toJSON(items))
 	default: // perhaps a dict, which a reader of JSON answers knows
-		if a, err := anyJSON.Known("", text); err == nil && 2*len(a.Text) > len(text) {
+		if a, err := record.Any.Reader.Known("", text); err == nil && 2*len(a.Text) > len(text) {
 			return gjson.Parse(a.Text)
 		}
 	}

@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/mirror/mirror/answer"
+	"github.com/mirror/mirror/internal/kind"
 	"github.com/mirror/mirror/internal/table"
 )
 
@@ -75,8 +75,7 @@ func (s *Set) findOptions(known *column) {
 // was not asked for another kind of answer or in the user's own words.
 func (s *Set) showsOptions() bool {
 	f := s.opt.Format
-	return s.opt.Template == "" && f.Schema == nil && slices.Contains([]answer.Kind{"", answer.Auto, answer.Choice}, f.Kind) &&
-		(len(f.Choices) == 0 || strings.EqualFold(f.Choices[0], "A"))
+	return s.opt.Template == "" && kind.TakesOptions(f)
 }
 
 var ownLetter = regexp.MustCompile(`^\(?([A-Za-z]) ?[.):]\s*`)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mirror/mirror"
 	"github.com/mirror/mirror/internal/table"
 )
 
@@ -22,15 +23,16 @@ func (s *Set) ask(row table.Row) (item Item, err error) {
 	case !slices.ContainsFunc(cells, func(c table.Cell) bool { return !c.Blank() }):
 		return item, fmt.Errorf("%w in %s", errNoQuestion, quoted(names(s.slots...)))
 	case s.opt.Template != "":
-		item.Question, item.Swapped = s.fill(cells), s.swapped(cells)
+		item.Question = mirror.NewQuestion(s.fill(cells))
+		item.Question.Swapped = s.swapped(cells)
 	case s.isChat(cells[0]):
 		return s.askChat(row, cells[0])
 	case cells[0].Kind == table.Nested:
 		return item, fmt.Errorf("%q holds a list or an object, not text; name another column with --question-column, or send it as JSON with --template", s.slots[0].name)
 	default:
-		item.Question = s.surround(row, regular(cells[0]))
+		item.Question = mirror.NewQuestion(s.surround(row, regular(cells[0])))
 	}
-	if max(len(item.Question), len(item.Swapped)) > s.maxQuestion() {
+	if max(len(item.Question.Text()), len(item.Question.Swapped)) > s.maxQuestion() {
 		return item, fmt.Errorf("the question is over the limit of %d bytes; shorten it", s.maxQuestion())
 	}
 	return item, nil
@@ -71,7 +73,7 @@ func (s *Set) surround(row table.Row, question string) string {
 // questionOf returns a row's question, or "" if it has none.
 func (s *Set) questionOf(row table.Row) string {
 	item, _ := s.ask(row)
-	return item.Question
+	return item.Question.Text()
 }
 
 // regular returns a cell's text with its line ends and the space around it made

@@ -3,7 +3,7 @@ package dataset
 import (
 	"fmt"
 
-	"github.com/mirror/mirror/internal/template"
+	"github.com/mirror/mirror/internal/prompt"
 )
 
 // findSecond prepares the wording of [Options.Then], as a Set that only asks.
@@ -15,7 +15,7 @@ func (s *Set) findSecond() (err error) {
 	second := *s
 	second.opt.Template, second.opt.QuestionColumn, second.opt.Swap, second.opt.Then = then.Template, then.QuestionColumn, then.Swap, nil
 	second.slots, second.pair, second.passages, second.Notes = nil, nil, nil, nil
-	second.wording, _ = template.Parse(then.Template) // it was checked when given
+	second.wording, _ = prompt.ParseTemplate(then.Template) // it was checked when given
 	if err = second.findColumns(); err == nil {
 		err = second.findPair()
 	}

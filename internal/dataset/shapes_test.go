@@ -152,7 +152,7 @@ func TestChat(t *testing.T) {
 	} {
 		c.opt = eval
 		item := first(t, c)
-		if got := toJSON(item.Conversation().Messages) + " " + item.Question + "=" + item.Known.Text; got != c.items {
+		if got := toJSON(item.Question.Messages) + " " + item.Question.Text() + "=" + item.Known.Text; got != c.items {
 			t.Errorf("%s:\n got %s\nwant %s", c.content, got, c.items)
 		}
 	}

@@ -1,7 +1,6 @@
 package dataset
 
 import (
-	"cmp"
 	"fmt"
 	"iter"
 	"regexp"
@@ -9,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/mirror/mirror/answer"
+	"github.com/mirror/mirror/internal/kind"
 	"github.com/mirror/mirror/internal/table"
 )
 
@@ -100,22 +100,24 @@ func (s *Set) surveyKey(k *key, rows iter.Seq2[table.Row, error]) error {
 		return err
 	}
 	// Among formulas or texts, 3,5 may be a list and 1.2.2020 a version.
-	kind := cmp.Or(k.format.Kind, answer.Auto)
-	mostly := func(n int) bool { return kind == answer.Auto && n*2 > total && total-n <= max(1, total/10) }
-	if kind == answer.Number || mostly(numbers.n) || kind == answer.Math && s.Layout.DecimalComma && numbers.n == total {
+	undecided := k.traits.Undecided
+	mostly := func(n int) bool {
+		return (undecided || k.format.Choices != nil) && n*2 > total && total-n <= max(1, total/10)
+	}
+	if k.traits.Number || mostly(numbers.n) || k.traits.Expression && s.Layout.DecimalComma && numbers.n == total {
 		if k.numbers, err = s.judgeNumbers(numbers); err != nil {
 			return err
 		}
 	}
-	if kind == answer.Date || mostly(dates.n) {
+	if k.traits.Date || mostly(dates.n) {
 		if k.dates, err = s.judgeDates(dates); err != nil {
 			return err
 		}
 	}
-	if kind == answer.Auto && total > 1 && numbers.serials == total && !s.Layout.Objects {
+	if undecided && total > 1 && numbers.serials == total && !s.Layout.Objects {
 		s.note("read the known answers as numbers, though a spreadsheet stores dates just so; if they are dates, format the column %q as dates", k.name)
 	}
-	if s.opt.Infer && kind == answer.Auto && total > 0 {
+	if s.opt.Infer && undecided && total > 0 {
 		return s.infer(total, size)
 	}
 	return nil
@@ -138,6 +140,8 @@ func (s *Set) infer(n, size int) error {
 	}
 	s.Format.Kind = answer.Infer(sample)
 	s.answer.format = s.Format
+	s.traits = kind.TraitsOf(s.Format)
+	s.answer.traits = s.traits
 	s.answer.reader, err = answer.NewReader(s.Format)
 	return err
 }

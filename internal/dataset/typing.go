@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/mirror/mirror/answer"
+	"github.com/mirror/mirror/internal/kind"
 	"github.com/mirror/mirror/internal/table"
 )
 
@@ -44,8 +45,9 @@ var (
 // answers to it is canonical already. The error says how to type it instead.
 func (t Typing) Plain(f answer.Format, question string, answers []string, cell table.Cell) (string, error) {
 	text := spelling{}.plain(nil, cell)
-	auto := f.Kind == answer.Auto || f.Kind == ""
-	numeric := f.Kind == answer.Number || f.Scale != ""
+	traits := kind.TraitsOf(f)
+	auto := traits.Undecided
+	numeric := traits.Number
 
 	switch {
 	case slices.Contains(answers, text):
@@ -54,20 +56,20 @@ func (t Typing) Plain(f answer.Format, question string, answers []string, cell t
 		return "", fmt.Errorf("a spreadsheet has made %.60q of the cell; format it as text, and type it again", text)
 	case len(f.Choices) > 0:
 		return t.choice(f.Choices, text), nil
-	case f.Kind == answer.Text:
+	case traits.Text:
 		return text, t.checkZeros(question, answers, cell)
-	case cell.Kind == table.Date && f.Kind == answer.Date:
+	case cell.Kind == table.Date && traits.Date:
 		day, _, _ := strings.Cut(text, "T")
 		return day, nil
 	case cell.Kind != table.Text:
 		return text, nil
-	case f.Kind == answer.Date, auto && shortDate.MatchString(text):
+	case traits.Date, auto && shortDate.MatchString(text):
 		return t.date(f, question, text)
 	case (numeric || auto) && splitNumber(text) != nil:
 		return t.number(text, numeric)
 	case numeric:
 		return t.numbersIn(text)
-	case f.Kind == answer.Math && t.sheet != nil && t.sheet.DecimalComma && splitNumber(text) != nil:
+	case traits.Expression && t.sheet != nil && t.sheet.DecimalComma && splitNumber(text) != nil:
 		return t.number(text, false)
 	}
 	return text, nil

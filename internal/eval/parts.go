@@ -7,13 +7,10 @@ import (
 	"math"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/mirror/mirror"
-	"github.com/mirror/mirror/answer"
-	"github.com/mirror/mirror/internal/grade"
-	"github.com/mirror/mirror/internal/jsonleaf"
-	"github.com/mirror/mirror/internal/record"
+	"github.com/mirror/mirror/internal/kind"
+	"github.com/mirror/mirror/internal/kind/record"
 	"github.com/mirror/mirror/internal/stats"
 	"github.com/mirror/mirror/internal/store"
 )
@@ -55,17 +52,17 @@ type partSums struct {
 
 func (s *partSums) add(settings mirror.Settings, e store.Entry) {
 	r := e.Result
+	traits := kind.TraitsOf(settings.Format)
 	switch {
-	case r.Compared == mirror.ComparedWords || settings.Kind == answer.Prose || settings.Kind == answer.Math || settings.Kind == answer.Date:
-	case settings.Kind == answer.JSON:
+	case r.Compared == mirror.ComparedWords:
+	case traits.Record:
 		s.addRecord(settings, e)
-	case settings.Multi:
+	case traits.Set:
 		s.labelsOf("", true).add(labelsIn(e.Known), labelsIn(r.Answer), *r.Correct, r.Abstained)
-	default:
-		closed := settings.Choices != nil || settings.Scale != "" || settings.Kind == answer.YesNo || settings.Kind == answer.Choice
-		s.labelsOf("", closed).add([]string{e.Known}, []string{r.Answer}, *r.Correct, r.Abstained)
+	case traits.Classes:
+		s.labelsOf("", traits.Closed).add([]string{e.Known}, []string{r.Answer}, *r.Correct, r.Abstained)
 	}
-	if settings.Scale != "" {
+	if traits.Rated {
 		known, _ := strconv.ParseFloat(e.Known, 64) // it was read by the scale
 		if given, err := strconv.ParseFloat(r.Answer, 64); err == nil {
 			s.ratingErrors = append(s.ratingErrors, given-known)
@@ -77,10 +74,10 @@ func (s *partSums) addRecord(settings mirror.Settings, e store.Entry) {
 	if s.fields == nil {
 		s.fields, s.free = map[string]*stats.Paired{}, map[string]int{}
 	}
-	known, given := jsonleaf.Fields(e.Known), jsonleaf.Fields(e.Result.Answer)
-	pathOf := pathFinder(e.Known, e.Result.Answer)
+	known, given := record.Leaves(e.Known), record.Leaves(e.Result.Answer)
+	pathOf := record.Paths(e.Known, e.Result.Answer)
 	wrong := map[string]bool{}
-	for pointer, right := range grade.Fields(settings, e.Result, e.Known) {
+	for pointer, right := range settings.GradeFields(e.Result, e.Known) {
 		path := pathOf(pointer)
 		if wrong[path] = wrong[path] || !right; path == pointer {
 			s.labelsOf(path, false).add(labelsIn(known[path]), labelsIn(given[path]), right, e.Result.Abstained)
@@ -92,23 +89,6 @@ func (s *partSums) addRecord(settings mirror.Settings, e store.Entry) {
 	}
 	for _, pointer := range e.Result.Free {
 		s.free[pathOf(pointer)]++
-	}
-}
-
-// pathFinder returns a function that puts * for each index in a pointer into the records.
-func pathFinder(records ...string) func(string) string {
-	var all record.Record
-	for _, value := range records {
-		all.Join(record.NewShape(nil, nil).Split(value, ""))
-	}
-	return func(pointer string) string {
-		steps := strings.Split(pointer, "/")
-		for i := len(steps) - 1; i > 0; i-- {
-			if all.Keys[strings.Join(steps[:i], "/")] == record.List {
-				steps[i] = "*"
-			}
-		}
-		return strings.Join(steps, "/")
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"github.com/mirror/mirror"
 	"github.com/mirror/mirror/answer"
 	"github.com/mirror/mirror/calibrate"
+	"github.com/mirror/mirror/internal/kind"
 	"github.com/mirror/mirror/internal/stats"
 	"github.com/mirror/mirror/internal/store"
 	"github.com/mirror/mirror/vote"
@@ -139,8 +140,7 @@ func (r *Result) Single() bool {
 // byPlurality reports whether the most frequent answer wins, so that a vote can be
 // counted again from its trace.
 func (r *Result) byPlurality() bool {
-	s := r.Part.Settings
-	return !s.Multi && s.Scale == "" && s.Kind != answer.Prose && r.ByWords == 0
+	return kind.TraitsOf(r.Part.Settings.Format).Plurality && r.ByWords == 0
 }
 
 func (r *Result) unfinished() bool { return r.sums.entries < r.Part.Rows }
@@ -179,7 +179,7 @@ func (r *Result) right(e store.Entry, given string) bool {
 // repliedRightly is right for a reply. One in prose is traced as those that it is
 // alike to, and must be judged by its own words.
 func (r *Result) repliedRightly(e store.Entry, call mirror.Call) bool {
-	if e.Result.Compared == mirror.ComparedWords && call.Answer != "" && r.Part.Settings.Kind != answer.JSON {
+	if e.Result.Compared == mirror.ComparedWords && call.Answer != "" && !kind.TraitsOf(r.Part.Settings.Format).Record {
 		return r.right(e, answer.Visible(call.Text))
 	}
 	return r.right(e, call.Answer)

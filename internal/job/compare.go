@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/mirror/mirror"
+	"github.com/mirror/mirror/internal/llm"
 	"github.com/mirror/mirror/internal/task"
 	"github.com/mirror/mirror/vote"
 )
@@ -121,7 +122,7 @@ func (c *Comparison) methodsOf(file, flags *task.Task) (methods []method, err er
 func defaultSpecs(given mirror.Settings) []string {
 	n := cmp.Or(given.Samples, 10)
 	self, reflecting := []string{fmt.Sprint("self@", n)}, []string{fmt.Sprint("mirror@", n)}
-	if 2*n <= mirror.MaxSamples {
+	if 2*n <= llm.MaxSamples {
 		self = append(self, fmt.Sprint("self@", 2*n))
 	}
 	if given.Stop == "" {

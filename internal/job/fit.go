@@ -1,9 +1,11 @@
 package job
 
 import (
-	"crypto/sha256"
+	"cmp"
 	"fmt"
 	"iter"
+	"maps"
+	"slices"
 
 	"github.com/mirror/mirror"
 	"github.com/mirror/mirror/calibrate"
@@ -16,7 +18,8 @@ import (
 func Fit(part store.Part, graded iter.Seq2[store.Entry, error], opt calibrate.Options) (*calibrate.Profile, calibrate.Report, error) {
 	var outcomes []calibrate.Outcome
 	var chats dataset.Chats
-	distinct, voted := map[[sha256.Size]byte]bool{}, part.Settings.Method == mirror.MethodDirect
+	compared := map[string]bool{}
+	distinct, voted := map[string]bool{}, part.Settings.Method == mirror.MethodDirect
 	for e, err := range graded {
 		if err != nil {
 			return nil, calibrate.Report{}, err
@@ -24,7 +27,10 @@ func Fit(part store.Part, graded iter.Seq2[store.Entry, error], opt calibrate.Op
 		if e.Result.Correct == nil { // its known record has only free fields
 			continue
 		}
-		distinct[sha256.Sum256([]byte(e.Text()))] = true
+		distinct[e.Chat.Question(e.Question).Hash()] = true
+		if e.Result.Answer != "" {
+			compared[string(cmp.Or(e.Result.Compared, mirror.ComparedValue))] = true
+		}
 		voted = voted && e.Result.Probabilities == nil
 		chats.Add(e.Chat)
 		outcomes = append(outcomes, calibrate.Outcome{Confidence: e.Result.Confidence, Correct: *e.Result.Correct})
@@ -44,6 +50,7 @@ func Fit(part store.Part, graded iter.Seq2[store.Entry, error], opt calibrate.Op
 	}
 	profile.Models, profile.Reflector, profile.Template = part.Models, part.Reflector, part.Template
 	profile.Voted = voted
+	profile.Compared = slices.Sorted(maps.Keys(compared))
 	profile.Systems, profile.History = chats.Systems(), chats.History
 	profile.Settings, err = part.ReadableSettings()
 	return profile, fit, err

@@ -12,6 +12,7 @@ import (
 	"github.com/mirror/mirror"
 	"github.com/mirror/mirror/calibrate"
 	"github.com/mirror/mirror/internal/dataset"
+	"github.com/mirror/mirror/internal/llm"
 	"github.com/mirror/mirror/internal/models"
 	"github.com/mirror/mirror/internal/store"
 	"github.com/mirror/mirror/internal/table"
@@ -69,7 +70,7 @@ func (c *Console) OpenSet(ctx context.Context, t *task.Task, path string, opt da
 func Options(t *task.Task, opt dataset.Options) dataset.Options {
 	opt.QuestionColumn, opt.AnswerColumn, opt.Template = t.Input.QuestionColumn, t.Input.AnswerColumn, t.Input.Template
 	opt.AnswerIndex, opt.Dialect = t.Input.AnswerIndex, table.Dialect{Columns: t.Input.Columns, Separator: t.Input.Separator}
-	opt.Format, opt.Swap, opt.MaxQuestion = t.InForce.Format, t.InForce.Swap, mirror.MaxQuestionBytes
+	opt.Format, opt.Swap, opt.MaxQuestion = t.InForce.Format, t.InForce.Swap, llm.MaxQuestionBytes
 	if t.Rewords() {
 		opt.Then = &dataset.Options{Template: t.Next.Input.Template, QuestionColumn: t.Next.Input.QuestionColumn, Swap: t.Next.InForce.Swap}
 	}
@@ -85,7 +86,7 @@ func checkSet(l *task.Lineup, t *task.Task, set *dataset.Set) error {
 		if err != nil {
 			return err
 		}
-		if err := l.CheckRecordings(t, item.Question); err != nil && item.Question != "" { // such a row fails alone
+		if err := l.CheckRecordings(t, item.Question.Text()); err != nil && item.Question.Text() != "" { // such a row fails alone
 			return err
 		}
 	}
@@ -95,7 +96,7 @@ func checkSet(l *task.Lineup, t *task.Task, set *dataset.Set) error {
 // CheckFirst refuses a part whose first question the task cannot take, since the rest will be like it.
 func (p Part) CheckFirst() error {
 	for item, err := range p.Set.Items() {
-		if err == nil && item.Question == "" {
+		if err == nil && item.Question.Text() == "" {
 			continue
 		} else if err == nil {
 			_, err = p.Task.Preview(item.Question)

@@ -7,8 +7,7 @@ import (
 
 	"github.com/mirror/mirror"
 	"github.com/mirror/mirror/internal/eval"
-	"github.com/mirror/mirror/internal/grade"
-	"github.com/mirror/mirror/internal/jsonleaf"
+	"github.com/mirror/mirror/internal/kind/record"
 	"github.com/mirror/mirror/internal/store"
 )
 
@@ -74,7 +73,7 @@ func detailOf(r *eval.Result, e store.Entry) detail {
 // fieldsOf sets a record beside the known one, the wrong fields first.
 func fieldsOf(settings mirror.Settings, e store.Entry) []field {
 	const most = 100
-	given, known, scored := jsonleaf.Fields(e.Result.Answer), jsonleaf.Fields(e.Known), grade.Fields(settings, e.Result, e.Known)
+	given, known, scored := record.Leaves(e.Result.Answer), record.Leaves(e.Known), settings.GradeFields(e.Result, e.Known)
 	pointers := slices.AppendSeq(slices.Collect(maps.Keys(given)), maps.Keys(scored))
 	slices.Sort(pointers)
 	var wrong, rest []field

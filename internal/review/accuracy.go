@@ -6,7 +6,6 @@ import (
 	"math"
 
 	"github.com/mirror/mirror"
-	"github.com/mirror/mirror/internal/grade"
 	"github.com/mirror/mirror/internal/stats"
 	"github.com/mirror/mirror/internal/store"
 )
@@ -124,7 +123,7 @@ func uncalibrated(r mirror.Result) (mirror.Result, error) {
 // sameField reports whether two records agree in a field.
 func (f *form) sameField(in field, a, b string) bool {
 	for _, pair := range [][2]string{{a, b}, {b, a}} {
-		for pointer, right := range grade.Fields(f.settings, mirror.Result{Answer: pair[0]}, pair[1]) {
+		for pointer, right := range f.settings.GradeFields(mirror.Result{Answer: pair[0]}, pair[1]) {
 			if !right && within(pointer, in.Pointer()) {
 				return false
 			}

@@ -1,12 +1,9 @@
 package review
 
 import (
-	"cmp"
 	"encoding/json"
-	"fmt"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
@@ -15,10 +12,10 @@ import (
 	"github.com/mirror/mirror"
 	"github.com/mirror/mirror/answer"
 	"github.com/mirror/mirror/internal/dataset"
-	"github.com/mirror/mirror/internal/grade"
+	"github.com/mirror/mirror/internal/kind"
+	"github.com/mirror/mirror/internal/kind/record"
 	"github.com/mirror/mirror/internal/store"
 	"github.com/mirror/mirror/internal/table"
-	"github.com/mirror/mirror/internal/term"
 )
 
 // What a reviewer writes for "cannot tell", and for a field that has no value.
@@ -32,6 +29,7 @@ func isUntold(text string) bool { return text == untold || text == "？" || text
 // A form is how a reviewer answers the rows of one run.
 type form struct {
 	settings mirror.Settings
+	traits   kind.Traits
 	whole    input
 	json     input              // for replies that were compared as JSON, whatever the kind
 	fields   []field            // of a record
@@ -60,11 +58,11 @@ func newForm(s mirror.Settings) (*form, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := &form{settings: s, whole: whole, schema: compileSchema(s.Schema)}
+	f := &form{settings: s, traits: kind.TraitsOf(s.Format), whole: whole, schema: compileSchema(s.Schema)}
 	if f.json, err = newInput(answer.Format{Kind: answer.JSON, Schema: s.Schema}); err != nil {
 		return nil, err
 	}
-	for _, described := range dataset.Fields(s.Schema) {
+	for _, described := range record.Fields(s.Schema) {
 		fd, err := newField(described, s.DayFirst)
 		if err != nil {
 			return nil, err
@@ -74,42 +72,11 @@ func newForm(s mirror.Settings) (*form, error) {
 	return f, nil
 }
 
-// maxScale is the most ratings that are offered as labels.
-const maxScale = 11
-
-func newInput(format answer.Format) (in input, err error) {
-	if in.reader, err = answer.NewReader(format); err != nil {
-		return in, err
-	}
-	in.format = format
-	in.Labels = format.Choices
-	in.Multi = format.Multi
-
-	low, high, scale := in.reader.Scale()
-	switch {
-	case scale:
-		in.Wants = fmt.Sprintf("a rating from %d to %d", low, high)
-		for n := low; n <= high && high-low < maxScale; n++ {
-			in.Labels = append(in.Labels, strconv.Itoa(n))
-		}
-	case in.Multi:
-		in.Wants = "any of " + term.Clip(strings.Join(in.Labels, ", "), 120) + " (or none)"
-	case len(in.Labels) > 0:
-		in.Wants = "one of " + term.Clip(strings.Join(in.Labels, ", "), 120)
-	case format.Kind == answer.YesNo:
-		in.Wants = "yes or no"
-		in.Labels = []string{"yes", "no"}
-	default:
-		in.Wants = cmp.Or(map[answer.Kind]string{
-			answer.Number: "a number",
-			answer.Choice: "an option's letter",
-			answer.Date:   "a date such as 2026-03-31",
-			answer.Math:   "an expression",
-			answer.Text:   "a short text",
-			answer.JSON:   "JSON",
-		}[format.Kind], "a short answer")
-	}
-	return in, nil
+func newInput(format answer.Format) (input, error) {
+	k := kind.Of(format, nil)
+	traits := k.Traits()
+	in := input{Labels: traits.Labels, Multi: traits.Set, Wants: traits.Wants, format: format, reader: k.Reader()}
+	return in, k.Check()
 }
 
 // read returns in canonical form a text that has one reading.
@@ -132,7 +99,7 @@ func (f *form) see(r mirror.Result) error {
 		f.yesNo++
 	case len(r.Answer) == 1 && "A" <= r.Answer && r.Answer <= "Z":
 		f.letters++
-	case f.settings.Kind == answer.JSON || r.Compared == mirror.ComparedFields:
+	case f.traits.Record || r.Compared == mirror.ComparedFields:
 		return f.seeRecord(r)
 	}
 	return nil
@@ -149,12 +116,12 @@ func (f *form) inputs(question string) (inputs []input) {
 		return inputs
 	}
 	in := f.whole
-	auto := f.settings.Kind == answer.Auto && f.seen > 0
+	auto := f.traits.Undecided && f.seen > 0
 	switch {
 	case len(in.Labels) > 0:
 	case auto && f.yesNo == f.seen:
 		in.Labels = []string{"yes", "no"}
-	case auto && f.letters == f.seen, f.settings.Kind == answer.Choice:
+	case auto && f.letters == f.seen, f.traits.Lettered:
 		var letters []string
 		for _, m := range option.FindAllStringSubmatch(question, -1) {
 			if m[1] == string(rune('A'+len(letters))) {
@@ -235,8 +202,8 @@ func (f *form) same(e store.Entry, other string) bool {
 	}
 	theirs := e.Result
 	theirs.Answer = other
-	right, _ := grade.Correct(f.settings, e.Question, e.Result, other)
-	back, _ := grade.Correct(f.settings, e.Question, theirs, e.Result.Answer)
+	right, _ := f.settings.Grade(e.Question, e.Result, other)
+	back, _ := f.settings.Grade(e.Question, theirs, e.Result.Answer)
 	return right && back
 }
 
@@ -268,7 +235,7 @@ func (f *form) canonicalClasses(labels []string) (classes []string, err error) {
 			inputs = append(inputs, fd.input)
 		}
 	}
-	if f.settings.Kind != answer.JSON {
+	if !f.traits.Record {
 		inputs = []input{f.whole}
 	}
 	for _, label := range labels {

@@ -238,9 +238,9 @@ func (r *Review) Work(ctx context.Context, ask Asker) (w Work, err error) {
 		if err != nil {
 			return w, err
 		}
-		if item := ask(e); item.Question != "" {
+		if item := ask(e); item.Question.Text() != "" {
 			w.First = item
-			w.Bytes += len(item.Question)
+			w.Bytes += len(item.Question.Text())
 		}
 	}
 	w.Bytes /= max(len(sample), 1)

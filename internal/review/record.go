@@ -8,8 +8,9 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/mirror/mirror"
-	"github.com/mirror/mirror/answer"
 	"github.com/mirror/mirror/internal/dataset"
+	"github.com/mirror/mirror/internal/kind"
+	"github.com/mirror/mirror/internal/kind/record"
 	"github.com/mirror/mirror/internal/store"
 	"github.com/mirror/mirror/internal/table"
 )
@@ -23,8 +24,8 @@ type field struct {
 	present     int // the records that have it
 }
 
-func newField(f dataset.Field, dayFirst bool) (fd field, err error) {
-	if fd.Typed, err = f.Typed(dayFirst); err != nil {
+func newField(f record.Field, dayFirst bool) (fd field, err error) {
+	if fd.Typed, err = dataset.NewTyped(f, dayFirst); err != nil {
 		return fd, err
 	}
 	format := fd.Format
@@ -32,7 +33,7 @@ func newField(f dataset.Field, dayFirst bool) (fd field, err error) {
 	fd.input, err = newInput(format)
 	fd.Name = f.Name()
 	switch {
-	case fd.List && format.Kind == answer.JSON:
+	case fd.List && f.IsJSON():
 		fd.Wants = "a list in JSON"
 	case fd.List && !format.Multi:
 		fd.Labels = nil
@@ -46,13 +47,12 @@ func within(pointer, whole string) bool { return strings.HasPrefix(pointer+"/", 
 
 // seeRecord notes which fields are free, and any that no schema has told of.
 func (f *form) seeRecord(r mirror.Result) error {
-	record := gjson.Parse(r.Answer)
-	for name, value := range record.ForEach {
-		known := slices.ContainsFunc(f.fields, func(fd field) bool { return fd.Path[0] == name.Str })
-		if known || !record.IsObject() || len(f.fields) >= dataset.MaxFields {
+	for _, given := range record.FieldsOf(r.Answer) {
+		known := slices.ContainsFunc(f.fields, func(fd field) bool { return fd.Path[0] == given.Path[0] })
+		if known || len(f.fields) >= record.MaxFields {
 			continue
 		}
-		fd, err := newField(dataset.FieldLike(name.Str, value), f.settings.DayFirst)
+		fd, err := newField(given, f.settings.DayFirst)
 		if err != nil {
 			return err
 		}
@@ -81,7 +81,7 @@ func isEmpty(value json.RawMessage) bool {
 
 // asked returns the fields that a reviewer fills in: all but the free ones.
 func (f *form) asked() []field {
-	if len(f.fields) >= dataset.MaxFields { // there may be more, so the record is given as JSON
+	if len(f.fields) >= record.MaxFields { // there may be more, so the record is given as JSON
 		return nil
 	}
 	return slices.DeleteFunc(slices.Clone(f.fields), func(fd field) bool { return fd.free && !fd.voted })
@@ -106,7 +106,7 @@ func (fd field) spell(raw json.RawMessage) string {
 		return ""
 	case value.IsBool() && !fd.List:
 		return map[bool]string{true: "yes", false: "no"}[value.Bool()]
-	case value.Type == gjson.String && fd.Format.Kind != answer.JSON:
+	case value.Type == gjson.String && !fd.IsJSON():
 		return value.Str
 	}
 	return value.Raw
@@ -216,7 +216,7 @@ func (fd field) readValue(e store.Entry, v typed) (value any, present bool, err 
 	case fd.List:
 		return []any{}, true, nil
 	default:
-		return "", fd.Format.Kind == answer.Text && fd.Format.Choices == nil, nil
+		return "", fd.IsText(), nil
 	}
 
 	text, err = fd.plain(e, v)
@@ -241,7 +241,7 @@ func (fd field) plain(e store.Entry, v typed) (string, error) {
 	}
 
 	text := v.text()
-	if kind := fd.Format.Kind; kind != answer.Number && kind != answer.Date || slices.Contains(own, text) {
+	if traits := kind.TraitsOf(fd.Format); !traits.Number && !traits.Date || slices.Contains(own, text) {
 		return text, nil
 	}
 	var items []string

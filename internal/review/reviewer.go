@@ -2,14 +2,12 @@ package review
 
 import (
 	"context"
-	"slices"
 	"strings"
 
-	"github.com/mirror/mirror/answer"
 	"github.com/mirror/mirror/calibrate"
 	"github.com/mirror/mirror/internal/dataset"
+	"github.com/mirror/mirror/internal/kind"
 	"github.com/mirror/mirror/internal/models"
-	"github.com/mirror/mirror/internal/schema"
 	"github.com/mirror/mirror/internal/store"
 	"github.com/mirror/mirror/internal/table"
 	"github.com/mirror/mirror/internal/task"
@@ -20,7 +18,7 @@ import (
 func ByModel(terms store.Terms, part store.Part, t *task.Task) (store.Terms, error) {
 	var voters, tasks []string
 	for ; t != nil; t = t.Next {
-		if what := unlike(part.Settings.Format, t.InForce.Format); what != "" {
+		if what := kind.Mismatch(part.Settings.Format, t.InForce.Format); what != "" {
 			return terms, refuse("the reviewer's task has %s than the run, so their answers cannot be compared; "+
 				"leave that out of it, and it takes the run's", what)
 		}
@@ -42,26 +40,11 @@ func ByModel(terms store.Terms, part store.Part, t *task.Task) (store.Terms, err
 	return terms, nil
 }
 
-// unlike says in what two formats give answers that cannot be compared, if they do.
-func unlike(a, b answer.Format) string {
-	sorted := func(labels []string) []string { return slices.Sorted(slices.Values(labels)) }
-	otherKind := a.Kind != b.Kind && a.Kind != answer.Auto && b.Kind != answer.Auto
-	switch {
-	case !slices.Equal(sorted(a.Choices), sorted(b.Choices)):
-		return "other choices"
-	case (a.Schema != nil || b.Schema != nil) && !schema.Same(a.Schema, b.Schema):
-		return "another schema"
-	case a.Multi != b.Multi, a.Scale != b.Scale, b.Kind == answer.Prose, otherKind:
-		return "another kind of answer"
-	}
-	return ""
-}
-
 // An Asker returns a row of the run as a reviewer is asked it.
 type Asker func(store.Entry) dataset.Item
 
 func asTheRun(e store.Entry) dataset.Item {
-	return dataset.Item{Index: e.Index, Question: e.Question, Chat: e.Chat}
+	return dataset.Item{Index: e.Index, Question: e.Chat.Question(e.Question), IsChat: e.Messages != nil}
 }
 
 // Asker returns how a model is asked under opt: as the run was, unless it words

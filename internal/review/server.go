@@ -12,8 +12,8 @@ import (
 	"slices"
 
 	"github.com/mirror/mirror/internal/look"
+	"github.com/mirror/mirror/internal/prompt"
 	"github.com/mirror/mirror/internal/store"
-	"github.com/mirror/mirror/internal/template"
 	"github.com/mirror/mirror/internal/web"
 )
 
@@ -180,7 +180,7 @@ func writeError(w http.ResponseWriter, err error) {
 
 // view returns the page with the next row that is due, or with that of a label just undone.
 func (r *Review) view(ctx context.Context, undone *store.Label) (view, error) {
-	wording, _ := template.Parse(r.part.Template) // the run has checked it
+	wording, _ := prompt.ParseTemplate(r.part.Template) // the run has checked it
 	v := view{Dataset: r.part.Dataset, Template: wording.Texts, Descriptions: r.part.Settings.Descriptions}
 	err := r.take(ctx, func() (*store.Step, error) {
 		v.Standing = r.standing()

@@ -11,6 +11,7 @@ import (
 
 	"github.com/mirror/mirror/answer"
 	"github.com/mirror/mirror/internal/batch"
+	"github.com/mirror/mirror/internal/kind"
 	"github.com/mirror/mirror/internal/table"
 )
 
@@ -104,7 +105,8 @@ func (r *Review) labelColumns() []string {
 // dates they are formatted as text, so that a workbook keeps 007 and 4/5 as typed.
 func (r *Review) blankLabels() []any {
 	blank := func(f answer.Format, list bool) table.Cell {
-		if !list && f.Scale == "" && (f.Kind == answer.Number || f.Kind == answer.Date) {
+		traits := kind.TraitsOf(f)
+		if !list && !traits.Rated && (traits.Number || traits.Date) {
 			return table.Cell{}
 		}
 		return table.Cell{Format: table.TextFormat}

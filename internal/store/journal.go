@@ -6,13 +6,12 @@ import (
 	"database/sql"
 	"encoding/hex"
 	"encoding/json"
-	"slices"
 	"sync/atomic"
 	"time"
 
 	"github.com/mirror/mirror"
 	"github.com/mirror/mirror/internal/limit"
-	"github.com/mirror/mirror/internal/reflection"
+	"github.com/mirror/mirror/internal/llm"
 )
 
 // A Journal keeps each reply under a hash of its request, and serves it again
@@ -122,10 +121,6 @@ func (s *Store) Paid(ctx context.Context, runID string) (mirror.Usage, error) {
 // hashRequest hashes all that decides a reply. Stored replies are found by it,
 // so it must never change for a request that can be made today.
 func hashRequest(identity string, req mirror.Request) (string, error) {
-	if last := len(req.Messages) - 1; req.Purpose == mirror.PurposeReflect && last >= 0 {
-		req.Messages = slices.Clone(req.Messages)
-		req.Messages[last].Content = reflection.WithoutRemark(req.Messages[last].Content)
-	}
 	h := sha256.New()
 	err := json.NewEncoder(h).Encode(struct {
 		Model       string                     `json:"model"`
@@ -136,6 +131,8 @@ func hashRequest(identity string, req mirror.Request) (string, error) {
 		MaxTokens   int                        `json:"max_tokens,omitempty"`
 		Seed        int32                      `json:"seed"`
 		Logprobs    int                        `json:"logprobs,omitempty"`
-	}{identity, req.Messages, req.Extra, req.Schema, req.Temperature, req.MaxTokens, req.Seed, req.Logprobs})
+		Attachments []string                   `json:"attachments,omitempty"`
+	}{identity, req.Messages, req.Extra, req.Schema, req.Temperature, req.MaxTokens, req.Seed, req.Logprobs,
+		llm.Digests(req.Attachments)})
 	return hex.EncodeToString(h.Sum(nil)), err
 }

@@ -12,7 +12,6 @@ import (
 
 	"github.com/mirror/mirror"
 	"github.com/mirror/mirror/internal/dataset"
-	"github.com/mirror/mirror/internal/grade"
 	"github.com/mirror/mirror/internal/table"
 )
 
@@ -46,7 +45,7 @@ func (i Item) Accepted() string { return strings.Join(append([]string{i.Known}, 
 // returns nil if there is none to compare with.
 func (i Item) Grade(s mirror.Settings, r mirror.Result) (correct *bool) {
 	for _, known := range append([]string{i.Known}, i.Aliases...) {
-		if right, ok := grade.Correct(s, i.Question, r, known); ok && (correct == nil || right) {
+		if right, ok := s.Grade(i.Question, r, known); ok && (correct == nil || right) {
 			correct = &right
 		}
 	}

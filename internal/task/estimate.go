@@ -19,7 +19,7 @@ const (
 // under a checked task, if a call has so many bytes of input besides what the
 // task adds to this sample question.
 func (t *Task) Estimate(prices Prices, sample string, bytes int) (low, high float64, err error) {
-	view, err := t.Alone().Preview(sample)
+	view, err := t.Alone().Preview(mirror.NewQuestion(sample))
 	if err != nil {
 		return 0, 0, err
 	}

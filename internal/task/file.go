@@ -17,6 +17,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/mirror/mirror"
+	"github.com/mirror/mirror/internal/llm"
 )
 
 // IsFile reports whether a value that may name a model, a method or a task names a task.
@@ -190,7 +191,7 @@ func pairs(n *yaml.Node) *yaml.Node {
 // shows. With allText, every scalar but a null is a string.
 func appendJSON(out []byte, n *yaml.Node, allText bool, depth int) (_ []byte, err error) {
 	const maxDepth = 100
-	if n = cmp.Or(n.Alias, n); depth > maxDepth || len(out) > mirror.MaxQuestionBytes {
+	if n = cmp.Or(n.Alias, n); depth > maxDepth || len(out) > llm.MaxQuestionBytes {
 		return nil, fmt.Errorf("is nested over %d deep, or is over 1 MiB with its aliases written out; simplify it", maxDepth)
 	}
 	if n.Kind == yaml.ScalarNode {

@@ -54,7 +54,6 @@ func (t *Task) Store(source func(models.Spec) calibrate.Source) Stored {
 func (s Stored) Task() *Task {
 	// A run that lacks a setting is older than it, and keeps the old behaviour.
 	s.Settings.Restate = cmp.Or(s.Settings.Restate, mirror.RestateNever)
-	s.Settings.Compare = cmp.Or(s.Settings.Compare, mirror.CompareValue)
 	t := &Task{Input: s.Input, Models: namesOf(s.Models, s.Reflector), InForce: s.Settings, Config: mirror.Config{
 		Seed: s.Seed, Profile: s.Profile, MinConfidence: s.MinConfidence, Deadline: s.Deadline, TokenLimit: s.TokenLimit,
 	}}

@@ -8,7 +8,6 @@ package task
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -18,7 +17,7 @@ import (
 
 	"github.com/mirror/mirror"
 	"github.com/mirror/mirror/internal/models"
-	"github.com/mirror/mirror/internal/template"
+	"github.com/mirror/mirror/internal/prompt"
 	"github.com/mirror/mirror/provider"
 )
 
@@ -167,11 +166,11 @@ func (t *Task) Check() (_ *Task, err error) {
 	if err := t.nameModels(); err != nil {
 		return nil, err
 	}
-	solver, err := t.Idle()
+	resolved, err := t.unopened().Resolve()
 	if err != nil {
 		return nil, err
 	}
-	t.InForce = solver.Settings()
+	t.InForce = resolved.Settings
 	if err := t.adoptProfile(); err != nil {
 		return nil, err
 	}
@@ -185,7 +184,7 @@ func (t *Task) Check() (_ *Task, err error) {
 		return nil, err
 	}
 	t.Files = slices.Concat(t.Files, t.Next.Files)
-	if _, err := t.Idle(); err != nil {
+	if _, err := t.unopened().Resolve(); err != nil {
 		return nil, err
 	}
 	return t, nil
@@ -201,22 +200,13 @@ func (t *Task) blame(err error) error {
 	return err
 }
 
-// Idle returns a Solver that tells its settings and previews, and cannot call.
-func (t *Task) Idle() (*mirror.Solver, error) {
-	idle := mirror.ModelFunc(func(context.Context, mirror.Request) (mirror.Reply, error) {
-		return mirror.Reply{}, mirror.ErrFatal
-	})
-	return mirror.New(t.Configure(func(models.Spec) mirror.Voter { return mirror.Voter{Model: idle} }))
+// unopened returns the task's configuration, with no models.
+func (t *Task) unopened() mirror.Config {
+	return t.Configure(func(models.Spec) mirror.Voter { return mirror.Voter{} })
 }
 
 // Preview checks a question to a checked task, and tells what it would take.
-func (t *Task) Preview(question string) (mirror.Preview, error) {
-	solver, err := t.Idle()
-	if err != nil {
-		return mirror.Preview{}, err
-	}
-	return solver.Preview(question)
-}
+func (t *Task) Preview(q mirror.Question) (mirror.Preview, error) { return t.unopened().Preview(q) }
 
 // Words reports whether the task words a lone text by its template. One that
 // only has a profile's template leaves the wording to the user.
@@ -227,7 +217,7 @@ func (t *Task) Word(text string) (string, error) {
 	if !t.Words() || strings.TrimSpace(text) == "" {
 		return text, nil
 	}
-	wording, _ := template.Parse(t.Input.Template) // it was checked when given
+	wording, _ := prompt.ParseTemplate(t.Input.Template) // it was checked when given
 	question, ok := wording.Word(text)
 	if !ok {
 		return "", refusef("%s has several slots, which one text cannot fill; write the whole question as it does, or give a file to 'mirror run'", DescribeTemplate(t.Input.Template))
@@ -245,7 +235,9 @@ func (t *Task) Configure(voter func(models.Spec) mirror.Voter) mirror.Config {
 		config.Reflector = voter(*t.Reflects)
 	}
 	if t.Next != nil {
-		if config.Then = new(t.Next.Configure(voter)); !t.Next.Given("seed") {
+		// It has taken over its settings already, so a zero among them is meant.
+		config.Then = new(t.Next.Configure(voter).Inherit(mirror.Config{}))
+		if !t.Next.Given("seed") {
 			config.Then.Seed = 0 // so that it follows the first's
 		}
 	}

@@ -4,9 +4,8 @@ import (
 	"errors"
 
 	"github.com/mirror/mirror"
-	"github.com/mirror/mirror/internal/handoff"
 	"github.com/mirror/mirror/internal/models"
-	"github.com/mirror/mirror/internal/template"
+	"github.com/mirror/mirror/internal/prompt"
 )
 
 var then = func() Type {
@@ -66,10 +65,16 @@ func (t *Task) Rewords() bool {
 	return t.Next != nil && (t.Next.Input.Template != t.Input.Template || t.Next.Input.QuestionColumn != t.Input.QuestionColumn)
 }
 
-// WordNext returns the question that a lone text stands for under the second task.
-func (t *Task) WordNext(text string) (w handoff.Wording, err error) {
-	if wording, _ := template.Parse(t.Input.Template); t.Rewords() && (t.Input.Template == "" || !wording.Fits(text)) {
-		w.Question, err = t.Next.Word(text)
+// Question returns the question that a lone text stands for under a checked task
+// and its second.
+func (t *Task) Question(text string) (mirror.Question, error) {
+	worded, err := t.Word(text)
+	q := mirror.NewQuestion(worded)
+	wording, _ := prompt.ParseTemplate(t.Input.Template) // it was checked when given
+	if err != nil || !t.Rewords() || t.Input.Template != "" && wording.Fits(text) {
+		return q, err
 	}
-	return w, err
+	worded, err = t.Next.Word(text)
+	q.Then = new(q.WithText(worded))
+	return q, err
 }

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/mirror/mirror/internal/template"
+	"github.com/mirror/mirror/internal/prompt"
 )
 
 // A Type reads a setting's values, and knows their field in a [Task]. Its
@@ -117,7 +117,7 @@ func names(field func(*Task) *[]string) Type {
 
 func wording(field func(*Task) *string) Type {
 	return text(field).checked(func(t *Task) error {
-		_, err := template.Parse(*field(t))
+		_, err := prompt.ParseTemplate(*field(t))
 		return err
 	})
 }

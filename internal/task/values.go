@@ -18,6 +18,7 @@ import (
 	"github.com/mirror/mirror"
 	"github.com/mirror/mirror/answer"
 	"github.com/mirror/mirror/calibrate"
+	"github.com/mirror/mirror/internal/llm"
 )
 
 // This file holds the types that are one setting's own.
@@ -187,8 +188,8 @@ var errTooLong = errors.New("over the limit of 1 MiB; shorten it")
 
 // ReadText reads a question, a prompt or a task, with regular line ends.
 func ReadText(r io.Reader) (string, error) {
-	data, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), mirror.MaxQuestionBytes+1))
-	if err == nil && len(data) > mirror.MaxQuestionBytes {
+	data, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), llm.MaxQuestionBytes+1))
+	if err == nil && len(data) > llm.MaxQuestionBytes {
 		err = errTooLong
 	}
 	return string(bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))), err

@@ -6,23 +6,23 @@ import (
 	"strings"
 
 	"github.com/mirror/mirror"
-	"github.com/mirror/mirror/internal/reflection"
+	"github.com/mirror/mirror/internal/prompt"
 )
 
 // enforceForm holds a reflection to the form that its prompt asks for, and returns
 // what to do to its text. A prompt that asks for another is left free, as is a
 // request with tools, beside which llama-server takes no grammar.
 func enforceForm(req mirror.Request) (_ mirror.Request, finish func(text string) string) {
-	var prompt string
+	var asked string
 	if n := len(req.Messages); n > 0 && req.Purpose == mirror.PurposeReflect && req.Extra["tools"] == nil {
-		prompt = req.Messages[n-1].Content
+		asked = req.Messages[n-1].Content
 	}
-	if !strings.HasSuffix(prompt, reflection.Form) {
+	if !strings.HasSuffix(asked, prompt.ReflectionForm) {
 		return req, func(text string) string { return text }
 	}
 	extra := map[string]json.RawMessage{}
 	maps.Copy(extra, req.Extra)
-	extra["grammar"], _ = json.Marshal(reflection.Grammar(prompt, !req.Dissent))
+	extra["grammar"], _ = json.Marshal(prompt.ReflectionGrammar(asked, !req.Dissent))
 	req.Extra = extra
-	return req, func(text string) string { return reflection.WithoutAnswers(text, prompt) }
+	return req, func(text string) string { return prompt.WithoutAnswers(text, asked) }
 }

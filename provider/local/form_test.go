@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/mirror/mirror"
-	"github.com/mirror/mirror/internal/reflection"
+	"github.com/mirror/mirror/internal/prompt"
 )
 
 func TestOnlyOurReflectionsGetTheGrammar(t *testing.T) {
@@ -14,10 +14,10 @@ func TestOnlyOurReflectionsGetTheGrammar(t *testing.T) {
 		prompt, field string
 		want          bool
 	}{
-		{mirror.PurposeReflect, "Compare. " + reflection.Form, "top_k", true},
-		{mirror.PurposeReflect, "Compare. " + reflection.Form, "tools", false},
+		{mirror.PurposeReflect, "Compare. " + prompt.ReflectionForm, "top_k", true},
+		{mirror.PurposeReflect, "Compare. " + prompt.ReflectionForm, "tools", false},
 		{mirror.PurposeReflect, "Compare, in your own words.", "top_k", false},
-		{mirror.PurposeSample, reflection.Form, "top_k", false},
+		{mirror.PurposeSample, prompt.ReflectionForm, "top_k", false},
 	} {
 		req := mirror.Request{Purpose: c.purpose}
 		req.Messages, req.Extra = []mirror.Message{{Content: c.prompt}}, map[string]json.RawMessage{c.field: []byte("1")}
@@ -32,8 +32,8 @@ func TestOnlyOurReflectionsGetTheGrammar(t *testing.T) {
 }
 
 func TestChecklistKeepsOnlyTheNumbersOfTheQuestion(t *testing.T) {
-	prompt := "On 3/14/2020, 176 pens cost $1.50 each. What did all cost?" + reflection.Replies + " It is 264. " + reflection.Form
-	_, finish := enforceForm(mirror.Request{Purpose: mirror.PurposeReflect, Conversation: mirror.Conversation{Messages: []mirror.Message{{Content: prompt}}}})
+	asked := "On 3/14/2020, 176 pens cost $1.50 each. What did all cost?" + prompt.RepliesFollow + " It is 264. " + prompt.ReflectionForm
+	_, finish := enforceForm(mirror.Request{Purpose: mirror.PurposeReflect, Conversation: mirror.Conversation{Messages: []mirror.Message{{Content: asked}}}})
 	const review = "Difference: The first reply says 264.\n<CHECKING>\n- Check that you multiply 176 by 1.50, "
 	if got, want := finish(review+"not 17 or 3/15/2020, to get 264."), review+"not … or …, to get …."; got != want {
 		t.Errorf("got %q, want %q", got, want)

@@ -72,8 +72,8 @@ func (r *Run) Add(tb testing.TB, data, model string, settings mirror.Settings, q
 			tb.Fatal(err)
 		}
 		settings = solver.Settings()
-		known, _ := reader.Known(q.Text, q.Known)                                                                        // a row may have none
-		e, _ := batch.Answer(tb.Context(), solver, len(r.Parts), dataset.Item{Index: i, Question: q.Text, Known: known}) // or fail
+		known, _ := reader.Known(q.Text, q.Known)                                                                                            // a row may have none
+		e, _ := batch.Answer(tb.Context(), solver, len(r.Parts), dataset.Item{Index: i, Question: mirror.NewQuestion(q.Text), Known: known}) // or fail
 		entries = append(entries, e)
 	}
 	label := fmt.Sprintf("%s@%d%s", settings.Method, settings.Samples, suffix)

@@ -17,13 +17,13 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/mirror/mirror"
+	"github.com/mirror/mirror/internal/llm"
 	"github.com/mirror/mirror/internal/trace"
 	"github.com/mirror/mirror/provider"
 )
 
 // maxBody leaves room for the longest reply, its escapes and its thinking.
-const maxBody = 8 * mirror.MaxReplyBytes
+const maxBody = 8 * llm.MaxReplyBytes
 
 // client keeps a connection for each call in flight, and follows no redirect,
 // which would turn a POST into a GET or take a key elsewhere.

@@ -6,7 +6,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/mirror/mirror/internal/schema"
+	"github.com/mirror/mirror/internal/kind/record"
 )
 
 // TakeTypedOutput makes a request for JSON of one that forces a call of a tool
@@ -18,7 +18,7 @@ func (r *Request) TakeTypedOutput(wanted json.RawMessage) {
 	if choice.Str != "required" {
 		tools = slices.DeleteFunc(tools, func(tool gjson.Result) bool { return tool.Get("name").Str != choice.Get("function.name").Str })
 	}
-	if wanted == nil || r.json || len(tools) != 1 || !schema.Same(wanted, json.RawMessage(tools[0].Get("parameters").Raw)) {
+	if wanted == nil || r.json || len(tools) != 1 || !record.SameSchema(wanted, json.RawMessage(tools[0].Get("parameters").Raw)) {
 		return
 	}
 	r.json, r.tool = true, tools[0].Get("name").Str

@@ -1,0 +1,49 @@
+package kind
+
+import (
+	"strings"
+	"unicode/utf8"
+
+	"github.com/mirror/mirror/internal/prompt"
+)
+
+// labels is the kind of one label among the user's choices.
+type labels struct{ short }
+
+func (k labels) Traits() Traits {
+	return Traits{
+		Wants:     "one of " + k.glimpse(),
+		Labels:    k.format.Choices,
+		Closed:    true,
+		Classes:   true,
+		Plurality: true,
+	}
+}
+
+// glimpse lists the labels for a person, as far as a line allows.
+func (k labels) glimpse() string {
+	const most = 120
+	list := strings.Join(k.format.Choices, ", ")
+	if utf8.RuneCountInString(list) <= most {
+		return list
+	}
+	return string([]rune(list)[:most-1]) + "…"
+}
+
+func (labels) Prompts(direct bool) prompt.Prompts { return asking("the label", direct) }
+
+func (k labels) Demands(descriptions map[string]string) string {
+	return "\n\nChoose exactly one of these labels: " + k.list(descriptions)
+}
+
+// list lists the labels for a model, and then says what some of them mean.
+func (k labels) list(descriptions map[string]string) string {
+	var text strings.Builder
+	text.WriteString(strings.Join(k.format.Choices, ", ") + ".")
+	for _, label := range k.format.Choices {
+		if meaning := descriptions[label]; meaning != "" {
+			text.WriteString("\n- " + label + ": " + meaning)
+		}
+	}
+	return text.String()
+}

@@ -1,0 +1,88 @@
+package wording
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+var (
+	sql = regexp.MustCompile(`(?is)^\s*(select\s.*\bfrom\s|insert\s+into\s|update\s+\S+\s+set\s|` +
+		`delete\s+from\s|(create|alter|drop)\s+(table|index|view)\s|with\s+\S+\s+as\s*\()`)
+	codeToken = regexp.MustCompile(`'[^'\n]*'|"[^"\n]*"|[\pL\pN_]+|[^\s;]`)
+	// A command has a flag or a path among its words, or is a path or an address.
+	command = regexp.MustCompile(`^(?:[a-z][\w.-]* +(?:\S+ +){0,8}(?:--?[a-zA-Z]|[.~]*/\w)|(?:[.~]*/|\w+://)\S*$)`)
+	// An indented block follows a colon, as in Python and YAML.
+	indented = regexp.MustCompile(`:\r?\n[ \t]`)
+)
+
+// Code returns what the layouts of the code in s have in common, or "" if s is
+// not code and has no fenced block of it.
+func Code(s string) string { return strings.Join(tokenizeCode(codeIn(s)), " ") }
+
+// codeIn returns the fenced blocks of s, or all of s if it looks like code
+// without a fence, or else "".
+func codeIn(s string) (code string) {
+	if parts := strings.Split(s, "```"); len(parts) > 1 {
+		var blocks []string
+		for i := 1; i < len(parts); i += 2 {
+			language, block, ok := strings.Cut(parts[i], "\n")
+			if ok && !strings.Contains(strings.TrimSpace(language), " ") {
+				parts[i] = block
+			}
+			blocks = append(blocks, parts[i])
+		}
+		return strings.TrimSpace(strings.Join(blocks, "\n"))
+	}
+	s = strings.Trim(s, "` \t\r\n")
+	const signs = "(){}[]=;<>|_"
+	const mostLetters = 10 // between two signs, on average
+	n := 0
+	for _, r := range citation.ReplaceAllString(s, "") {
+		if strings.ContainsRune(signs, r) {
+			n++
+		}
+	}
+	sentence := strings.HasSuffix(s, ".") && !strings.HasSuffix(s, " .")
+	fullOfSigns := n >= 3 && n*mostLetters >= len(s) && strings.ContainsAny(s, "={};|_<>")
+	if !sentence && (sql.MatchString(s) || command.MatchString(s) || fullOfSigns) {
+		return s
+	}
+	return ""
+}
+
+// tokenizeCode returns the names, strings and signs of code, with no more of its
+// layout than has a meaning. Case counts, but in SQL outside strings.
+func tokenizeCode(code string) []string {
+	if command.MatchString(code) && !strings.ContainsAny(code, "(\n") && !sql.MatchString(code) {
+		return strings.Fields(code)
+	}
+	if indented.MatchString(code) {
+		code = markDepths(code)
+	}
+	tokens := codeToken.FindAllString(code, -1)
+	if sql.MatchString(code) {
+		for i, token := range tokens {
+			if token[0] != '\'' && token[0] != '"' {
+				tokens[i] = strings.ToLower(token)
+			}
+		}
+	}
+	return tokens
+}
+
+// markDepths opens each line with how deep it is indented, however wide a step is.
+func markDepths(code string) string {
+	var marked strings.Builder
+	var widths []int // of the blocks that are open
+	for line := range strings.Lines(code) {
+		if text := strings.TrimLeft(line, " \t"); strings.TrimSpace(text) != "" {
+			width := len(line) - len(text)
+			depth, _ := slices.BinarySearch(widths, width)
+			widths = append(widths[:depth], width)
+			marked.WriteString(strconv.Itoa(depth) + " " + text)
+		}
+	}
+	return marked.String()
+}
