@@ -1,16 +1,20 @@
 // Package atomicfile writes files so that a reader sees either the old content
 // or all of the new, whenever the writing process stops.
+//
+// natefinch/atomic puts a file in place. The file itself is made here, since that
+// library's WriteFile replaces a link, cannot make a file more private than the
+// old one, and never removes what a killed process left.
 package atomicfile
 
 import (
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
+
+	"github.com/natefinch/atomic"
 )
 
 // A File is the next content of a path. It is not safe for concurrent use.
@@ -19,8 +23,8 @@ type File struct {
 	target   string // path with links followed; empty when f is written in place
 	options  Options
 	f        *os.File
-	unlock   func()
-	err      error // the first failed write
+	unlock   func() // frees a temporary file for removal
+	err      error  // the first failed write
 	closed   bool
 	borrowed bool // f is the process's own, and stays open
 }
@@ -45,10 +49,12 @@ func IsStream(path string) bool {
 	return err == nil && !info.Mode().IsRegular() && !info.IsDir()
 }
 
+// open opens the stream, or a temporary file beside the target.
 func (f *File) open() (err error) {
 	// Opened again, a redirected stream would have an offset of its own.
-	f.f = map[string]*os.File{"/dev/stdout": os.Stdout, "/dev/stderr": os.Stderr}[f.path]
-	if f.f != nil {
+	own := map[string]*os.File{"/dev/stdout": os.Stdout, "/dev/stderr": os.Stderr}
+	if stream, ok := own[f.path]; ok {
+		f.f = stream
 		f.borrowed = true
 		return nil
 	}
@@ -56,40 +62,49 @@ func (f *File) open() (err error) {
 		f.f, err = os.OpenFile(f.path, os.O_WRONLY|os.O_APPEND, 0)
 		return err
 	}
-	// A rename would replace even a read-only file, so ask first.
-	mode, exists := fs.FileMode(0o666), false
-	if old, err := os.OpenFile(f.path, os.O_WRONLY, 0); err == nil {
-		info, err := old.Stat()
-		if err = errors.Join(err, old.Close()); err != nil {
-			return err
-		}
-		mode, exists = info.Mode().Perm(), true
-	} else if !errors.Is(err, fs.ErrNotExist) {
+
+	mode, exists, err := writableMode(f.path)
+	if err != nil {
 		return err
 	}
-	if f.target, err = follow(f.path); err != nil {
+	f.target, err = follow(f.path)
+	if err != nil {
 		return err
 	}
-	sweep(f.target)
+	removeLeftovers(f.target)
+
 	mode &= f.options.allowed(nil)
-	for {
-		name := filepath.Join(filepath.Dir(f.target), tempPrefix(f.target)+rand.Text()[:suffixLen])
-		if f.f, err = os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode); err != nil {
-			return err
-		}
-		if unlock, ok := claim(name); ok {
-			f.unlock = unlock
-			break
-		}
-		f.f.Close() // another process took it for a leftover
+	f.f, f.unlock, err = createTemporary(f.target, mode)
+	if err != nil {
+		return err
 	}
 	if exists {
 		_ = f.f.Chmod(mode) // undoes the umask; some file systems have no modes
 	}
-	if info, err := f.f.Stat(); err == nil && info.Mode().Perm()&^f.options.allowed(info) != 0 {
+	info, err := f.f.Stat()
+	if err == nil && info.Mode().Perm()&^f.options.allowed(info) != 0 {
 		_ = f.f.Chmod(info.Mode() & f.options.allowed(info)) // its group is not that of a source
 	}
 	return nil
+}
+
+// writableMode returns the permissions of path, or those of a new file if there
+// is none. It fails on a read-only file, which a rename would replace unasked.
+func writableMode(path string) (mode fs.FileMode, exists bool, err error) {
+	old, err := os.OpenFile(path, os.O_WRONLY, 0)
+	if errors.Is(err, fs.ErrNotExist) {
+		return 0o666, false, nil
+	}
+	if err != nil {
+		return 0, false, err
+	}
+	defer old.Close()
+
+	info, err := old.Stat()
+	if err != nil {
+		return 0, false, err
+	}
+	return info.Mode().Perm(), true, nil
 }
 
 // follow resolves symbolic links, also to a file that does not exist yet.
@@ -112,15 +127,6 @@ func follow(path string) (string, error) {
 	return "", errors.New("too many symbolic links")
 }
 
-const suffixLen = 10
-
-// tempPrefix starts the name of every temporary file for target. It is cut to
-// leave room within the usual limit on a file's name.
-func tempPrefix(target string) string {
-	base := filepath.Base(target)
-	return "." + strings.ToValidUTF8(base[:min(len(base), 200)], "") + ".partial-"
-}
-
 // Write implements [io.Writer]. After it fails, Commit fails too.
 func (f *File) Write(p []byte) (int, error) {
 	if f.err != nil {
@@ -140,6 +146,7 @@ func (f *File) Commit() error {
 	if f.target == "" {
 		return f.explain(f.f.Close())
 	}
+
 	if err := f.f.Sync(); err != nil {
 		return f.explain(err)
 	}
@@ -149,9 +156,10 @@ func (f *File) Commit() error {
 	if err := f.check(); err != nil {
 		return err
 	}
-	if err := os.Rename(f.f.Name(), f.target); err != nil {
+	if err := atomic.ReplaceFile(f.f.Name(), f.target); err != nil {
 		return f.explain(err)
 	}
+
 	if dir, err := os.Open(filepath.Dir(f.target)); err == nil {
 		_ = dir.Sync() // not every system can sync a folder
 		dir.Close()
@@ -165,11 +173,12 @@ func (f *File) Close() error {
 		return nil
 	}
 	f.closed = true
-	defer f.unlock()
 	f.f.Close()
 	if f.target == "" {
 		return nil
 	}
+
+	defer f.unlock()
 	if err := os.Remove(f.f.Name()); !errors.Is(err, fs.ErrNotExist) {
 		return f.explain(err)
 	}

@@ -30,7 +30,8 @@ func put(path, text string) error {
 // want checks the content of path and the number of files in its folder.
 func want(t *testing.T, path, text string, files int) {
 	t.Helper()
-	if got, err := os.ReadFile(path); err != nil || string(got) != text {
+	got, err := os.ReadFile(path)
+	if err != nil || string(got) != text {
 		t.Errorf("content = %q, %v; want %q", got, err, text)
 	}
 	if entries, _ := os.ReadDir(filepath.Dir(path)); len(entries) != files {
@@ -88,7 +89,8 @@ func TestBadTargetsFailAtOnce(t *testing.T) {
 
 func TestKeepsLinkAndMode(t *testing.T) {
 	needUnix(t)
-	target, link := filepath.Join(t.TempDir(), "target"), filepath.Join(t.TempDir(), "link")
+	target := filepath.Join(t.TempDir(), "target")
+	link := filepath.Join(t.TempDir(), "link")
 	relative, err := filepath.Rel(filepath.Dir(link), target)
 	must(t, err)
 	must(t, os.Symlink(relative, link))

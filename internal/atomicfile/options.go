@@ -19,7 +19,7 @@ type Options struct {
 
 // Create is [Create] under the options.
 func (o Options) Create(path string) (*File, error) {
-	f := &File{path: path, options: o, unlock: func() {}}
+	f := &File{path: path, options: o}
 	if err := f.check(); err != nil {
 		return nil, err
 	}
