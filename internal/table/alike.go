@@ -27,7 +27,8 @@ func Alike(written, read Cell) bool {
 		return word && !strings.EqualFold(read.Text, opposite)
 	}
 
-	before, after := numberReadings(written), numberReadings(read)
+	before := numberReadings(written)
+	after := numberReadings(read)
 	if before != nil && after != nil {
 		return alikeNumbers(before, after, written.Format != "")
 	}
@@ -84,7 +85,8 @@ func numberReadings(c Cell) []reading {
 	if m == nil {
 		return nil
 	}
-	digits, exponent := m[3], m[4]
+	digits := m[3]
+	exponent := m[4]
 	negative := m[1] != "" || m[2] != "" || strings.HasSuffix(m[0], "-")
 
 	scale, _ := strconv.ParseFloat("1"+exponent, 64)
@@ -165,7 +167,8 @@ func alikeDates(written, read Cell) bool {
 		return slices.Equal(before, after) // in one form, the order holds too
 	}
 	if strings.Contains(strings.ToLower(written.Text+read.Text), "pm") {
-		before, after = onTwelveHours(before), onTwelveHours(after)
+		before = onTwelveHours(before)
+		after = onTwelveHours(after)
 	}
 	return contains(before, after) || contains(after, before)
 }

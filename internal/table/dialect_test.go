@@ -3,7 +3,6 @@ package table
 import (
 	"bytes"
 	"fmt"
-	"io"
 	"math"
 	"slices"
 	"strings"
@@ -29,29 +28,26 @@ func TestDialect(t *testing.T) {
 		{two, workbook.String(), "question|answer 1:Why?|1 []"},
 		{two, "Question,Answer,mirror_answer\na,1,2\n", "Question|Answer|mirror_answer 2:a|1|2 []"},
 		{two, "question,gold\na,1\n", "1:question|gold 2:a|1 [standard input, line 1: took this as a row"},
-		{Dialect{Columns: []string{"question", "A", "B"}}, "Quiz\na,x,y\n", "line 1: took this as a row, as --columns says; if it is a title"},
+		{
+			Dialect{Columns: []string{"question", "A", "B"}}, "Quiz\na,x,y\n",
+			"line 1: took this as a row, as --columns says; if it is a title",
+		},
 		{two, "a,1,x\nb,2,y\n", "line 1: the row has 3 cells and --columns 2"},
 		{two, "a\nb\n", "--columns names 2 columns, and the rows have 1"},
 		{two, `{"a":1}`, "a 1:1 [standard input: its rows name their own columns"},
 		{Dialect{Columns: []string{"text"}}, "a, b\nc\n", "text 1:a, b 2:c []"},
 		{Dialect{Separator: ":"}, "question:n\na, b:1\n", "question|n 2:a, b|1 []"},
 		{Dialect{Separator: "|"}, "question,n|x\na,1|2\n", "question,n|x 2:a,1|2 []"},
-		{Dialect{two.Columns, " "}, "\"a b\" 1\n", "question|answer 1:a b|1 []"},
-		{Dialect{}, "Why so?,a,b\nHow so?,c,d\n", "1:Why so?,a,b 2:How so?,c,d [standard input: took each line as a question; if they are rows of 3 cells"},
+		{Dialect{Columns: two.Columns, Separator: " "}, "\"a b\" 1\n", "question|answer 1:a b|1 []"},
+		{
+			Dialect{}, "Why so?,a,b\nHow so?,c,d\n",
+			"1:Why so?,a,b 2:How so?,c,d [standard input: took each line as a question; if they are rows of 3 cells",
+		},
 	} {
-		r, err := c.dialect.Open("-", strings.NewReader(c.content), []string{"question"})
-		var rows []Row
-		for err == nil {
-			var row Row
-			row, err = r.Next()
-			rows = append(rows, row)
-		}
-		got := err.Error()
-		if err == io.EOF { //nolint:errorlint // only the bare value means the end
-			got = fmt.Sprint(show(r.Layout, rows[:len(rows)-1]), " ", r.Notes)
-		}
-		if r != nil {
-			r.Close()
+		r, rows, err := readAs(t, c.dialect, "-", c.content)
+		got := fmt.Sprint(err)
+		if err == nil {
+			got = fmt.Sprint(show(r.Layout, rows), " ", r.Notes)
 		}
 		if !strings.Contains(got, c.want) {
 			t.Errorf("%.40q:\n got %q\nwant %q", c.content, got, c.want)
@@ -68,7 +64,8 @@ func TestOutputReadsBackWithoutItsGuards(t *testing.T) {
 	for _, name := range []string{"o.csv", "o.tsv", "o.xlsx"} {
 		r, back, err := read(t, name, write(t, name, in, rows))
 		must(t, err)
-		if r.Layout.Columns[1] != "=A1" || !slices.EqualFunc(rows, back, func(a, b Row) bool { return slices.Equal(a.Cells, b.Cells[:2]) }) {
+		same := func(a, b Row) bool { return slices.Equal(a.Cells, b.Cells[:2]) }
+		if r.Layout.Columns[1] != "=A1" || !slices.EqualFunc(rows, back, same) {
 			t.Errorf("%s: got %q", name, show(r.Layout, back))
 		}
 	}
@@ -85,7 +82,10 @@ func TestNaNAcrossBuffers(t *testing.T) {
 }
 
 func TestHalfFloat(t *testing.T) {
-	for bits, want := range map[uint16]float64{0: 0, 0x3e00: 1.5, 0xc000: -2, 0x2e66: 0.1, 0x4248: 3.14, 0x7bff: 65504, 1: 6e-8, 0xfc00: math.Inf(-1)} {
+	values := map[uint16]float64{
+		0: 0, 0x3e00: 1.5, 0xc000: -2, 0x2e66: 0.1, 0x4248: 3.14, 0x7bff: 65504, 1: 6e-8, 0xfc00: math.Inf(-1),
+	}
+	for bits, want := range values {
 		if got := halfFloat(bits); got != want {
 			t.Errorf("%#x is %v; want %v", bits, got, want)
 		}

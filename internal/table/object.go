@@ -37,6 +37,16 @@ func CellOf(value gjson.Result) Cell {
 	return Cell{Kind: Bool, Text: value.Raw}
 }
 
+// json returns the cell as a JSON value.
+func (c Cell) json() string {
+	if c.Kind != Text && c.Kind != Date {
+		return c.Text
+	}
+	var buf bytes.Buffer
+	quote(&buf, c.Text)
+	return buf.String()
+}
+
 // encode appends v to buf as JSON, leaving <, > and & readable.
 func encode(buf *bytes.Buffer, v any) error {
 	enc := json.NewEncoder(buf)

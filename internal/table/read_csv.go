@@ -18,30 +18,35 @@ type records struct {
 	padded bool // a space follows each separator, and is no part of the cell
 }
 
-var errUnclosed = errors.New(`a cell opens a quote that does not close at its end; put the whole cell in quotes and double each " inside it`)
+var errUnclosed = errors.New(`a cell opens a quote that does not close at its end; ` +
+	`put the whole cell in quotes and double each " inside it`)
 
 func (p *records) next() (Row, error) {
 	rest, err := p.lines.next()
 	if err != nil {
 		return Row{}, err
 	}
-	row, size := Row{Line: p.n}, 0
+
+	row := Row{Line: p.n}
+	size := 0
 	for more := true; more; {
 		if p.padded && len(row.Cells) > 0 {
 			rest = strings.TrimPrefix(rest, " ")
 		}
 		var cell string
-		if cell, rest, more, err = p.cell(rest); err != nil {
-			if _, placed := errors.AsType[lineError](err); !placed {
-				err = lineError{row.Line, err}
-			}
-			return Row{}, err
-		}
+		cell, rest, more, err = p.cell(rest)
 		row.Cells = append(row.Cells, Cell{Text: cell})
-		if size += len(cell); size > MaxRow {
+		size += len(cell)
+
+		_, placed := errors.AsType[lineError](err)
+		switch {
+		case placed:
+			return Row{}, err
+		case err != nil:
+			return Row{}, lineError{row.Line, err}
+		case size > MaxRow:
 			return Row{}, lineError{row.Line, errRow}
-		}
-		if len(row.Cells) > MaxColumns {
+		case len(row.Cells) > MaxColumns:
 			return Row{}, lineError{row.Line, errColumns}
 		}
 	}
@@ -62,9 +67,11 @@ func (p *records) cell(line string) (cell, rest string, more bool, err error) {
 			return "", "", false, fmt.Errorf("%w, or look for a quote that is never closed", errCell)
 		case !found:
 			b.WriteString(p.end)
-			if rest, err = p.lines.next(); errors.Is(err, io.EOF) {
-				return "", "", false, errUnclosed
-			} else if err != nil {
+			rest, err = p.lines.next()
+			if errors.Is(err, io.EOF) {
+				err = errUnclosed
+			}
+			if err != nil {
 				return "", "", false, err
 			}
 		case strings.HasPrefix(after, `"`):
@@ -84,136 +91,95 @@ func (p *records) cell(line string) (cell, rest string, more bool, err error) {
 
 var sepLine = regexp.MustCompile(`^"?(?i:sep)=(.)"?$`)
 
-// A guess is how well one separator explains the first rows of a file.
-type guess struct {
-	sep    string
-	header Row
-	width  int     // of the header or, if the file has none, of its widest row
-	wanted int     // names in the header that the caller expects
-	fit    float64 // the share of later rows that are no wider than the header
-	even   bool    // there are later rows, all just as wide as the header
-}
-
-// rank orders guesses; more is better.
-func (g guess) rank() []float64 {
-	return []float64{float64(g.wanted), float64(min(g.width, len(g.header.Cells), 2)), g.fit, float64(g.width)}
-}
-
-// table reports whether a file that may be plain lines is a table.
-func (g guess) table() bool {
-	cells := g.header.Cells
-	if g.wanted > 0 && (g.header.Line == 1 && g.wanted == len(cells) || g.even && len(cells) > 1) {
-		return true
-	}
-	prose := slices.ContainsFunc(cells, func(c Cell) bool { return !nameLike.MatchString(c.Text) })
-	return len(cells) > 1 && !prose && (g.even || g.wanted > 0)
-}
-
-var nameLike = regexp.MustCompile(`^([\pL_][\pL\pN_.-]*( [\pL\pN_.-]+){0,2} ?)?$`)
-
-func (r *Reader) try(p *records) guess {
-	rows, err := sample(p.next) // a fault shows again when the rows are read
-	g := guess{sep: p.sep}
-	if len(rows) == 0 {
-		if e, _ := errors.AsType[lineError](err); errors.Is(e.error, errColumns) {
-			g.wanted = MaxColumns // surely the separator, though the header is too wide
-		}
-		return g
-	}
-	g.header = r.header(rows)
-	rows = below(g.header, rows)
-	g.wanted, g.even, g.width = r.countWanted(g.header), len(rows) > 0, len(g.header.Cells)
-	if g.header.Line == 0 { // the user's names say nothing of the separator
-		g.width = len(slices.MaxFunc(rows, func(a, b Row) int { return len(a.Cells) - len(b.Cells) }).Cells)
-	}
-	for _, row := range rows {
-		width := len(g.header.Cells)
-		g.even = g.even && len(row.Cells) == width
-		if filled(row.Cells[min(width, len(row.Cells)):]) > 0 || g.header.Line == 0 && len(row.Cells) < width {
-			g.fit -= 1 / float64(len(rows))
-		}
-	}
-	g.fit++
-	return g
-}
-
 // startDelimited reads CSV or TSV. A file with neither extension is read as
 // plain lines unless it starts like a table.
 func (r *Reader) startDelimited(src text, ext string) error {
-	seps := []string{",", ";", "\t", "|"}
-	if ext == ".tsv" || ext == ".tab" {
-		seps = []string{"\t", ",", ";"}
+	best := r.guessSeparator(src, ext)
+	given := r.dialect
+	if 0 < best.width && best.width < len(given.Columns) {
+		return fmt.Errorf("--columns names %d columns, and the rows have %d; check the names, or give --separator",
+			len(given.Columns), best.width)
 	}
-	first, _ := src.lines().next()
-	if m := sepLine.FindStringSubmatch(first); m != nil {
-		seps, r.Layout.SepLine = m[1:], true
+
+	saidToBeTable := given.Columns != nil || given.Separator != "" || given.HeaderRows > 0 || r.Layout.SepLine
+	if saidToBeTable || slices.Contains(tableEndings, ext) || best.isTable() {
+		return r.startRecords(src, best)
 	}
-	if r.dialect.Separator != "" {
-		seps = []string{r.dialect.Separator}
+	if best.even && (best.width > 2 || best.sep == "\t" && best.width > 1) {
+		r.note("took each line as a question; if they are rows of %d cells with no header, name those with --columns",
+			best.width)
 	}
-	open := func(sep string) *records {
-		p := &records{lines: src.lines(), sep: sep}
-		if r.Layout.SepLine {
-			_, _ = p.lines.next()
-		}
-		return p
+	r.startLines(src)
+	return nil
+}
+
+// records starts to read a text's rows, after any "sep=" line.
+func (r *Reader) records(src text, sep string) *records {
+	p := &records{lines: src.lines(), sep: sep}
+	if r.Layout.SepLine {
+		_, _ = p.lines.next()
 	}
-	best := r.try(open(seps[0]))
-	for _, sep := range seps[1:] {
-		if g := r.try(open(sep)); slices.Compare(g.rank(), best.rank()) > 0 {
-			best = g
-		}
-	}
-	switch given := r.dialect; {
-	case 0 < best.width && best.width < len(given.Columns):
-		return fmt.Errorf("--columns names %d columns, and the rows have %d; check the names, or give --separator", len(given.Columns), best.width)
-	case !slices.Contains(tableEndings, ext) && !r.Layout.SepLine && !best.table() && given.Columns == nil && given.Separator == "":
-		if best.even && (best.width > 2 || best.sep == "\t" && best.width > 1) {
-			r.Notes = append(r.Notes, fmt.Sprintf("%s: took each line as a question; if they are rows of %d cells with no header, name those with --columns", r.Name, best.width))
-		}
-		r.startLines(src)
-		return nil
-	}
-	p := open(best.sep)
-	if cells := best.header.Cells; len(cells) > 1 {
-		r.Layout.Separator = best.sep
+	return p
+}
+
+func (r *Reader) startRecords(src text, g guess) error {
+	p := r.records(src, g.sep)
+	if cells := g.header.Cells; len(cells) > 1 {
+		r.Layout.Separator = g.sep
 		p.padded = !slices.ContainsFunc(cells[1:], func(c Cell) bool { return !strings.HasPrefix(c.Text, " ") })
 	}
-	rows, err := r.readHeader(p.next)
-	guarded := slices.ContainsFunc(r.Layout.Columns, r.Layout.IsResult) // the file is our own output
-	for i := 0; guarded && i < len(r.Layout.Columns); i++ {
-		r.Layout.Columns[i] = unguard(r.Layout.Columns[i])
+	next, err := r.readHeader(p.next)
+	if err != nil {
+		return err
+	}
+
+	defused := r.Layout.hasResults() // the file is our own output
+	if defused {
+		for i, name := range r.Layout.Columns {
+			r.Layout.Columns[i] = undefuse(name)
+		}
 	}
 	r.next = func() (Row, error) {
-		row, err := rows()
-		for i := 0; guarded && i < len(row.Cells); i++ {
-			row.Cells[i].Text = unguard(row.Cells[i].Text)
+		row, err := next()
+		if err != nil {
+			return row, err
 		}
-		if err == nil {
-			err = r.fitCells(&row, best.sep)
+		if defused {
+			for i, c := range row.Cells {
+				row.Cells[i].Text = undefuse(c.Text)
+			}
 		}
-		return row, err
+		r.noteDecimalComma(row)
+		return r.fitCells(row, g.sep)
 	}
-	return err
+	return nil
 }
 
 var commaNumber = regexp.MustCompile(`^-?(\d+,(\d\d?|\d{4,})|0,\d+|\d{1,3}(\.\d{3})+,\d+)$`)
 
+func (r *Reader) noteDecimalComma(row Row) {
+	if r.Layout.Separator == ";" && !r.Layout.DecimalComma {
+		hasComma := func(c Cell) bool { return commaNumber.MatchString(c.Text) }
+		r.Layout.DecimalComma = slices.ContainsFunc(row.Cells, hasComma)
+	}
+}
+
 // fitCells refuses a row that is wider than the header: its cells have most
 // likely slipped into the wrong columns.
-func (r *Reader) fitCells(row *Row, sep string) error {
-	if width := len(r.Layout.Columns); len(row.Cells) > width {
-		if filled(row.Cells[width:]) > 0 {
-			header, fix := "the header", "give another --separator"
-			if r.dialect.Columns != nil {
-				header, fix = "--columns", "name every column"
-			}
-			return lineError{row.Line, fmt.Errorf("the row has %d cells and %s %d; put quotes around any text that holds %q, or %s", len(row.Cells), header, width, sep, fix)}
-		}
-		row.Cells = row.Cells[:width]
+func (r *Reader) fitCells(row Row, sep string) (Row, error) {
+	width := len(r.Layout.Columns)
+	if reach(row) <= width {
+		row.Cells = row.Cells[:min(width, len(row.Cells))]
+		return row, nil
 	}
-	if r.Layout.Separator == ";" && !r.Layout.DecimalComma {
-		r.Layout.DecimalComma = slices.ContainsFunc(row.Cells, func(c Cell) bool { return commaNumber.MatchString(c.Text) })
+
+	header := "the header"
+	fix := "give another --separator"
+	if r.dialect.Columns != nil {
+		header = "--columns"
+		fix = "name every column"
 	}
-	return nil
+	err := fmt.Errorf("the row has %d cells and %s %d; put quotes around any text that holds %q, or %s",
+		len(row.Cells), header, width, sep, fix)
+	return row, lineError{row.Line, err}
 }

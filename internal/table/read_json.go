@@ -37,7 +37,8 @@ func (r *Reader) startJSON(src text, array bool) error {
 	j := &jsonRows{src: src, array: array}
 	j.in = meter{io.TeeReader(transform.NewReader(src.open(), new(fromPython)), &j.read), MaxRow}
 	j.dec = json.NewDecoder(&j.in)
-	r.Layout.Objects, r.next = true, j.next
+	r.Layout.Objects = true
+	r.next = j.next
 	if array {
 		if _, err := j.dec.Token(); err != nil {
 			return j.fault(err)
@@ -51,11 +52,14 @@ func (j *jsonRows) next() (Row, error) {
 	if j.array && !j.dec.More() {
 		return Row{}, j.closeArray()
 	}
-	if err := j.dec.Decode(&j.raw); errors.Is(err, io.EOF) && !j.array {
+	err := j.dec.Decode(&j.raw)
+	if errors.Is(err, io.EOF) && !j.array {
 		return Row{}, io.EOF
-	} else if err != nil {
+	}
+	if err != nil {
 		return Row{}, j.fault(err)
 	}
+
 	line := j.line() - bytes.Count(j.raw, []byte("\n"))
 	if !j.src.valid(j.raw) {
 		return Row{}, lineError{line, errNotText}
@@ -69,7 +73,8 @@ func (j *jsonRows) next() (Row, error) {
 	default:
 		_ = json.Compact(&j.buf, slices.Concat([]byte(`{"messages":`), j.raw, []byte("}")))
 		if !chatRow.Match(bytes.TrimPrefix(j.buf.Bytes(), []byte(`{"messages":`))) {
-			return Row{}, lineError{line, fmt.Errorf(`a row must be an object like {"question": "…"}, a string or a list of messages, not %.40q`, j.raw)}
+			const forms = `an object like {"question": "…"}, a string or a list of messages`
+			return Row{}, lineError{line, fmt.Errorf("a row must be %s, not %.40q", forms, j.raw)}
 		}
 	}
 	return Row{Line: line, Object: j.buf.String()}, nil
@@ -81,7 +86,8 @@ func (j *jsonRows) closeArray() error {
 		return j.fault(err)
 	}
 	if _, err := j.dec.Token(); !errors.Is(err, io.EOF) {
-		return lineError{j.line(), errors.New("there is more after the array's closing ]; keep one array, or one object a line")}
+		err = errors.New("there is more after the array's closing ]; keep one array, or one object a line")
+		return lineError{j.line(), err}
 	}
 	return io.EOF
 }
@@ -119,36 +125,4 @@ type newlines int
 func (n *newlines) Write(p []byte) (int, error) {
 	*n += newlines(bytes.Count(p, []byte("\n")))
 	return len(p), nil
-}
-
-// fromPython respells the floats that Python writes and JSON lacks, as they are
-// read from Parquet.
-type fromPython struct {
-	transform.NopResetter
-	quoted, escaped bool
-}
-
-var pythonFloats = map[byte][2]string{'N': {"NaN", "null"}, 'I': {"Infinity", `"+Inf"`}, '-': {"-Infinity", `"-Inf"`}}
-
-// Transform implements [transform.Transformer].
-func (p *fromPython) Transform(dst, src []byte, atEOF bool) (nDst, nSrc int, err error) {
-	const longest = len("-Infinity")
-	for nSrc < len(src) {
-		c := src[nSrc]
-		switch {
-		case len(dst)-nDst < longest:
-			return nDst, nSrc, transform.ErrShortDst
-		case p.quoted || c == '"':
-			p.quoted, p.escaped = p.quoted != (c == '"' && !p.escaped), c == '\\' && !p.escaped
-		case c != 'N' && c != 'I' && c != '-':
-		case len(src)-nSrc < longest && !atEOF:
-			return nDst, nSrc, transform.ErrShortSrc
-		case bytes.HasPrefix(src[nSrc:], []byte(pythonFloats[c][0])):
-			nDst, nSrc = nDst+copy(dst[nDst:], pythonFloats[c][1]), nSrc+len(pythonFloats[c][0])
-			continue
-		}
-		dst[nDst] = c
-		nDst, nSrc = nDst+1, nSrc+1
-	}
-	return nDst, nSrc, nil
 }

@@ -58,27 +58,33 @@ func (r *sheetRow) UnmarshalXML(dec *xml.Decoder, start xml.StartElement) error 
 	n, _, _ := excelize.CellNameToCoordinates(stored.Name)
 	r.col = max(n, r.col+1)
 	c, err := r.book.cell(stored)
-	switch r.size += len(c.Text); {
+	r.size += len(c.Text)
+
+	switch {
 	case r.size > MaxRow:
 		return errRow
 	case c.Text != "" && r.col > MaxColumns:
 		return errColumns
 	case c.Text != "":
-		r.cells = append(append(r.cells, make([]Cell, r.col-1-len(r.cells))...), c)
+		skipped := make([]Cell, r.col-1-len(r.cells))
+		r.cells = append(r.cells, skipped...)
+		r.cells = append(r.cells, c)
 	}
 	return err
 }
 
-// rows returns a function that reads a sheet's next row.
-func (b *workbook) rows(ref sheetRef) func() (Row, error) {
-	next, line := b.elements(ref.part, "row"), 0
+// rows starts to read a sheet.
+func (b *workbook) rows(ref sheetRef) rowSource {
+	next := b.elements(ref.part, "row")
+	line := 0
 	return func() (Row, error) {
 		stored := struct {
 			Line int      `xml:"r,attr"`
 			Row  sheetRow `xml:"c"`
 		}{Row: sheetRow{book: b}}
 		err := next(&stored)
-		if line = max(stored.Line, line+1); err != nil && !errors.Is(err, io.EOF) {
+		line = max(stored.Line, line+1)
+		if err != nil && !errors.Is(err, io.EOF) {
 			err = lineError{line, damaged(err)}
 		}
 		return Row{Line: line, Cells: stored.Row.cells}, err
@@ -86,7 +92,8 @@ func (b *workbook) rows(ref sheetRef) func() (Row, error) {
 }
 
 func (b *workbook) cell(s storedCell) (Cell, error) {
-	switch f, err := strconv.ParseFloat(strings.TrimSpace(s.Value), 64); {
+	f, err := strconv.ParseFloat(strings.TrimSpace(s.Value), 64)
+	switch {
 	case s.Value == "":
 		return Cell{Text: s.Inline.String()}, nil
 	case s.Type == "s":
@@ -106,7 +113,7 @@ func (b *workbook) cell(s storedCell) (Cell, error) {
 		if s.Style < uint(len(b.formats)) {
 			format = b.formats[s.Style]
 		}
-		c := numberCell(f, format, b.from04)
+		c := numberCell(f, format, b.from1904)
 		if c.Kind == Number && wholeNumber.MatchString(s.Value) {
 			c.Text = s.Value // may have more digits than a float
 		}

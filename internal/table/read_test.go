@@ -28,11 +28,17 @@ func must(t testing.TB, err error) {
 // read reads content as the file name, or as standard input if name is "-".
 func read(t testing.TB, name, content string) (*Reader, []Row, error) {
 	t.Helper()
+	return readAs(t, Dialect{}, name, content)
+}
+
+// readAs is read for a file of which something was said.
+func readAs(t testing.TB, d Dialect, name, content string) (*Reader, []Row, error) {
+	t.Helper()
 	if name != "-" {
 		name = filepath.Join(t.TempDir(), name)
 		must(t, os.WriteFile(name, []byte(content), 0o600))
 	}
-	r, err := Open(name, strings.NewReader(content), []string{"question", "text", "answer"})
+	r, err := d.Open(name, strings.NewReader(content), []string{"question", "text", "answer"})
 	if err != nil {
 		return nil, nil, err
 	}
@@ -42,7 +48,8 @@ func read(t testing.TB, name, content string) (*Reader, []Row, error) {
 		row, err := r.Next()
 		if errors.Is(err, io.EOF) {
 			return r, rows, nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return r, rows, err
 		}
 		rows = append(rows, row)
@@ -51,7 +58,8 @@ func read(t testing.TB, name, content string) (*Reader, []Row, error) {
 
 // show writes the header, then each row after its line, with | between cells.
 func show(l Layout, rows []Row) string {
-	out, all := strings.Join(l.Columns, "|"), make([]int, len(l.Columns))
+	out := strings.Join(l.Columns, "|")
+	all := make([]int, len(l.Columns))
 	for i := range all {
 		all[i] = i
 	}
@@ -87,19 +95,39 @@ func TestReadText(t *testing.T) {
 		{"details above", "a.csv", "Source,text\nRows,1\nid,question,answer\n1,a,b\n", "id|question|answer 4:1|a|b"},
 		{"values that are usual names", "a.csv", "nr,typ\n1,text\n2,question\n", "nr|typ 2:1|text 3:2|question"},
 		{"unnamed index", "a.csv", ",question\n0,a\n1,text\n", "|question 2:0|a 3:1|text"},
+		{
+			"usual names among the values", "a.csv", ",text,a,b\n0,x,question,answer\n",
+			"|text|a|b 2:0|x|question|answer",
+		},
+		{"the same, with no index", "a.csv", "q,a,b\nWhy so?,question,text\n", "q|a|b 2:Why so?|question|text"},
+		{"title as wide as the table", "a.csv", "Quiz, part 1\nquestion,answer\na,b\n", "question|answer 3:a|b"},
+		{"padded details above", "a.csv", "Source,text,\nid,question,n\n1,a,b\n", "id|question|n 3:1|a|b"},
+		{"lines that start with markup", "-", "<p>Why %PDF-1.4?</p>\n", "question 1:<p>Why %PDF-1.4?</p>"},
 		{"one column with commas", "a.csv", "question\na, b\nc\n", "question 2:a, b 3:c"},
 		{"line breaks", "a.csv", "question,n\n\"a\r\n\nb\",1\n \nc\n", "question|n 2:a\r\n\nb|1 6:c|"},
-		{"quotes", "a.tsv", "question\tn\n5\" nail\t1\n\"Hi\" he said\t2\n\"a\"\"b\"\t3\n", `question|n 2:5" nail|1 3:"Hi" he said|2 4:a"b|3`},
+		{
+			"quotes", "a.tsv", "question\tn\n5\" nail\t1\n\"Hi\" he said\t2\n\"a\"\"b\"\t3\n",
+			`question|n 2:5" nail|1 3:"Hi" he said|2 4:a"b|3`,
+		},
 		{"lines", "a.txt", "Hello, world\n\n\"Hi, text\n", `question 1:Hello, world 3:"Hi, text`},
 		{"lines that end in a usual name", "-", "Define it, text\nWhy?\n", "question 1:Define it, text 2:Why?"},
 		{"lines that start with brackets", "-", "[1] Why?\n{x} or y?\n", "question 1:[1] Why? 2:{x} or y?"},
 		{"piped column", "-", "Question\nWhy, then?\n", "Question 2:Why, then?"},
-		{"JSON Lines", "-", "{\"a\": \"x\\\",}\"}\n\n{}\n{\"b\":[{\"c\":1},2],\"a\":null}", `a|b 1:x",}| 4:|[{"c":1},2]`},
-		{"conversations", "-", "[{\"from\": \"human\"}]\r\n\n[{\"role\":\"user\"}]", `messages 1:[{"from":"human"}] 3:[{"role":"user"}]`},
+		{
+			"JSON Lines", "-", "{\"a\": \"x\\\",}\"}\n\n{}\n{\"b\":[{\"c\":1},2],\"a\":null}",
+			`a|b 1:x",}| 4:|[{"c":1},2]`,
+		},
+		{
+			"conversations", "-", "[{\"from\": \"human\"}]\r\n\n[{\"role\":\"user\"}]",
+			`messages 1:[{"from":"human"}] 3:[{"role":"user"}]`,
+		},
 		{"conversations in an array", "a.json", "[[\n{\"role\": \"user\"}]]", `messages 1:[{"role":"user"}]`},
 		{"an array of messages", "a.json", `[{"role":"user"},{"role":"user"}]`, "role 1:user 1:user"},
 		{"JSON array", "a.json", "\ufeff[\n {\n  \"a\": 1e3\n },\n {\"a\": true}\n]\n", "a 2:1e3 5:true"},
-		{"Python's floats", "-", `{"a":NaN,"b":"NaN \" NaN \\","c":[-Infinity,Infinity,-1,NaN]}`, `a|b|c 1:|NaN " NaN \|["-Inf","+Inf",-1,null]`},
+		{
+			"Python's floats", "-", `{"a":NaN,"b":"NaN \" NaN \\","c":[-Infinity,Infinity,-1,NaN]}`,
+			`a|b|c 1:|NaN " NaN \|["-Inf","+Inf",-1,null]`,
+		},
 		{"lines that start like a picture", "-", "BMI of 20?\n", "question 1:BMI of 20?"},
 		{"an apostrophe that is not ours", "a.csv", "question\n'=a\n", "question 2:'=a"},
 		{"JSON strings", "-", `["a", "b"]`, "question 1:a 1:b"},
@@ -149,14 +177,17 @@ func TestReadFaults(t *testing.T) {
 		{"a.bin", "weights\x00\x01\x02\nmore", "a binary file"},
 		{"a.xls", "\ufeff<HTML><table>", "a web page"},
 		{"a.docx", document.String(), "a document such as .docx"},
-		{"a.csv", "How do I sign in?,question\nIt broke again,complaint\nWhere is it?,question\n", "line 1: this reads like a row, not a header"},
+		{
+			"a.csv", "How do I sign in?,question\nIt broke again,complaint\nWhere is it?,question\n",
+			"line 1: this reads like a row, not a header",
+		},
 		{"a.jsonl", `{"a":1,"a":2}`, `the key "a" appears twice`},
 		{"a.jsonl", "12", "a row must be an object"},
 		{"a.json", `[{"a":1},]`, "remove the comma"},
 		{"a.json", `[{"a":1}`, "cut short"},
 		{"a.json", `[{"a":1}] {"a":2}`, "more after the array"},
 		{"a.xlsx", "question\na", "the content is not xlsx"},
-		{"a.xls", "\xd0\xcf\x11\xe0", "save it as .xlsx"},
+		{"a.xls", "\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", "save it as .xlsx"},
 		{"a.xlsx", "PK\x03\x04", "cannot read the workbook"},
 		{"a.xlsx", oversize.String(), "limit of 512 MiB"},
 		{"a.parquet", "PAR1 and no more", "cannot read it as Parquet"},
@@ -177,8 +208,10 @@ func workbookFile(t *testing.T, from04 bool) string {
 	must(t, err)
 	must(t, f.SetCellStr("Quiz", "A1", "Title"))
 	must(t, f.SetSheetRow("Quiz", "A3", &[]any{"question", "n", "ok", "day", "share", "zip", "time"}))
-	must(t, f.SetSheetRow("Quiz", "A5", &[]any{"007", -2.3, true, time.Date(2021, 12, 25, 0, 0, 0, 0, time.UTC), 0.07, 420, 0.5, nil, "aside"}))
-	for cell, code := range map[string]string{"B5": `0.0 "days"`, "D5": "dd.mm.yyyy", "E5": "0%", "F5": "00000", "G5": "h:mm"} {
+	day := time.Date(2021, 12, 25, 0, 0, 0, 0, time.UTC)
+	must(t, f.SetSheetRow("Quiz", "A5", &[]any{"007", -2.3, true, day, 0.07, 420, 0.5, nil, "aside"}))
+	formats := map[string]string{"B5": `0.0 "days"`, "D5": "dd.mm.yyyy", "E5": "0%", "F5": "00000", "G5": "h:mm"}
+	for cell, code := range formats {
 		style, err := f.NewStyle(&excelize.Style{CustomNumFmt: &code})
 		must(t, errors.Join(err, f.SetCellStyle("Quiz", cell, cell, style)))
 	}
@@ -195,7 +228,8 @@ func TestReadWorkbook(t *testing.T) {
 		if got := show(r.Layout, rows); got != want || rows[0].Cells[3].Serial != 44555 {
 			t.Errorf("got %q, %v\nwant %q", got, rows[0].Cells[3], want)
 		}
-		if notes := strings.Join(r.Notes, "\n"); !strings.Contains(notes, `the sheet "Quiz"`) || !strings.Contains(notes, "row 3: took this as the header") {
+		notes := strings.Join(r.Notes, "\n")
+		if !strings.Contains(notes, `the sheet "Quiz"`) || !strings.Contains(notes, "row 3: took this as the header") {
 			t.Errorf("notes = %q", notes)
 		}
 	}
@@ -217,7 +251,8 @@ func TestSheetCutShortIsAnError(t *testing.T) {
 		must(t, err)
 	}
 	must(t, out.Close())
-	if _, _, err := read(t, "a.xlsx", cut.String()); err == nil || !strings.Contains(err.Error(), "cannot read the workbook") {
+	_, _, err = read(t, "a.xlsx", cut.String())
+	if err == nil || !strings.Contains(err.Error(), "cannot read the workbook") {
 		t.Errorf("err = %v", err)
 	}
 }
@@ -240,13 +275,50 @@ func TestReadParquet(t *testing.T) {
 		{"a <b>", -150, 18986, 1<<64 - 1, new("x"), []part{{[]string{"p", "q"}}, {}}, map[int32]string{1: "one"}},
 		{Question: "b"},
 	}, parquet.MaxRowsPerRowGroup(1)))
-	_, rows, err := read(t, "a.parquet", buf.String())
+	r, rows, err := read(t, "a.parquet", buf.String())
 	must(t, err)
 	want := []Row{
-		{Line: 1, Object: `{"question":"a <b>","price":-1.50,"day":"2021-12-25","id":18446744073709551615,"note":"x","parts":[{"tags":["p","q"]},{"tags":[]}],"names":{"1":"one"}}`},
+		{Line: 1, Object: `{"question":"a <b>","price":-1.50,"day":"2021-12-25","id":18446744073709551615,` +
+			`"note":"x","parts":[{"tags":["p","q"]},{"tags":[]}],"names":{"1":"one"}}`},
 		{Line: 2, Object: `{"question":"b","price":0.00,"day":"1970-01-01","id":0,"note":null,"parts":[],"names":{}}`},
 	}
 	if diff := cmp.Diff(want, rows); diff != "" {
+		t.Error(diff)
+	}
+
+	// Written as Parquet, each column has its type and its values again.
+	again, back, err := read(t, "o.parquet", write(t, "o.parquet", r.Layout, rows))
+	must(t, err)
+	for i := range want {
+		want[i].Object = strings.TrimSuffix(want[i].Object, "}") + `,"mirror_answer":"-4","mirror_confidence":0.75}`
+	}
+	if diff := cmp.Diff(want, back); diff != "" {
+		t.Error(diff)
+	}
+	schema := again.Layout.parquetSource().Schema().String()
+	if !strings.HasPrefix(fieldsOf(schema), fieldsOf(r.Layout.parquetSource().Schema().String())) {
+		t.Errorf("the types changed: %s", schema)
+	}
+}
+
+// fieldsOf returns what a schema has between its braces.
+func fieldsOf(schema string) string {
+	_, fields, _ := strings.Cut(schema, "{")
+	return strings.TrimSuffix(fields, "}")
+}
+
+func TestParquetKeepsBytesAndTextApart(t *testing.T) {
+	type record struct{ Data []byte }
+	want := []record{{[]byte("good")}, {[]byte{0x82, 0x8a, 0x1d}}} // the second is "good" in base64
+	var buf bytes.Buffer
+	must(t, parquet.Write(&buf, want))
+	r, rows, err := read(t, "a.parquet", buf.String())
+	must(t, err)
+
+	out := write(t, "o.parquet", r.Layout, rows)
+	got, err := parquet.Read[record](strings.NewReader(out), int64(len(out)))
+	must(t, err)
+	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
 	}
 }

@@ -20,15 +20,19 @@ import (
 // for 100,000 rows, against 20 MB. Its streaming reader gives neither, and takes
 // a damaged sheet for a short one.
 type workbook struct {
-	parts   map[string]*zip.File // by lower-case name
-	sheets  []sheetRef           // the visible ones
-	formats []string             // the number format of each style
-	from04  bool                 // dates count from 1904
-	strings atomicfile.Scratch   // the shared strings, end to end
-	ends    []uint32             // where each ends
+	parts    map[string]*zip.File // by lower-case name
+	sheets   []sheetRef           // each part once
+	formats  []string             // the number format of each style
+	from1904 bool                 // dates count from 1904
+	comments bool                 // some cell has one
+	strings  atomicfile.Scratch   // the shared strings, end to end
+	ends     []uint32             // where each ends
 }
 
-type sheetRef struct{ name, part string }
+type sheetRef struct {
+	name, part string
+	hidden     bool
+}
 
 // maxStrings bounds the index of shared strings, the one thing that is held in
 // memory for a whole workbook, at four bytes each.
@@ -41,66 +45,43 @@ func damaged(err error) error {
 	return fmt.Errorf("cannot read the workbook (%w); open it in a spreadsheet and save it again as .xlsx", err)
 }
 
-// startWorkbook reads the first visible sheet that has a wanted name in its
-// header or, failing that, the first that is not empty.
-func (r *Reader) startWorkbook(file *io.SectionReader) error {
-	r.unit = "row"
-	z, err := zip.NewReader(file, file.Size())
+// openWorkbook reads all of a workbook but its sheets. The caller closes its strings.
+func openWorkbook(file *io.SectionReader) (*workbook, error) {
+	archive, err := zip.NewReader(file, file.Size())
 	if err != nil {
-		return damaged(err)
-	}
-	b := &workbook{parts: map[string]*zip.File{}}
-	var size uint64
-	for _, f := range z.File {
-		// archive/zip fails a part that outgrows its declared size.
-		if size += min(f.UncompressedSize64, MaxWorkbook+1); size > MaxWorkbook {
-			return fmt.Errorf("the workbook unpacks to more than the limit of %d MiB; save the sheet as CSV", MaxWorkbook>>20)
-		}
-		b.parts[strings.ToLower(strings.ReplaceAll(f.Name, `\`, "/"))] = f
-	}
-	if !slices.ContainsFunc(z.File, func(f *zip.File) bool { return strings.Contains(strings.ToLower(f.Name), "workbook") }) {
-		return notRows("a ZIP archive or a document such as .docx or .ods")
-	}
-	if b.strings, err = atomicfile.NewScratch(); err != nil {
-		return err
-	}
-	r.closers = append(r.closers, b.strings)
-	if err := b.load(); err != nil {
-		return damaged(err)
+		return nil, damaged(err)
 	}
 
-	chosen, most := b.sheets[0], -1
-	var used []string
-	for _, ref := range b.sheets {
-		rows, _ := sample(b.rows(ref)) // a fault shows again if the sheet is chosen
-		if len(rows) == 0 {
-			continue
-		}
-		used = append(used, ref.name)
-		if n := min(r.countWanted(r.header(rows)), 1); n > most {
-			chosen, most = ref, n
-		}
+	b := &workbook{parts: map[string]*zip.File{}}
+	isWorkbook := false
+	var size uint64
+	for _, f := range archive.File {
+		size += min(f.UncompressedSize64, MaxWorkbook+1) // archive/zip fails a part that outgrows this
+		name := strings.ToLower(strings.ReplaceAll(f.Name, `\`, "/"))
+		b.parts[name] = f
+		b.comments = b.comments || strings.Contains(name, "comments")
+		isWorkbook = isWorkbook || strings.Contains(name, "workbook")
 	}
-	r.Layout.Sheet = chosen.name
-	r.Unread = len(used) > 1 || slices.ContainsFunc(z.File, func(f *zip.File) bool {
-		return strings.Contains(strings.ToLower(f.Name), "comments")
-	})
-	if len(used) > 1 {
-		others := slices.DeleteFunc(used, func(name string) bool { return name == chosen.name })
-		r.Notes = append(r.Notes, fmt.Sprintf("%s: read the sheet %q, and left out %.200q", r.Name, chosen.name, others))
+	if size > MaxWorkbook {
+		return nil, fmt.Errorf("the workbook unpacks to more than the limit of %d MiB; save the sheet as CSV",
+			MaxWorkbook>>20)
 	}
-	rows, err := r.readHeader(b.rows(chosen))
-	r.next = func() (Row, error) {
-		row, err := rows()
-		for len(r.Layout.Columns) < len(row.Cells) {
-			r.Layout.Columns = append(r.Layout.Columns, "") // notes beside the table
-		}
-		return row, err
+	if !isWorkbook {
+		return nil, notRows("a ZIP archive or a document such as .docx or .ods")
 	}
-	return err
+
+	b.strings, err = atomicfile.NewScratch()
+	if err != nil {
+		return nil, err
+	}
+	if err := b.load(); err != nil {
+		b.strings.Close()
+		return nil, damaged(err)
+	}
+	return b, nil
 }
 
-// load reads all but the sheets.
+// load reads the list of sheets, the number formats and the shared strings.
 func (b *workbook) load() error {
 	root, err := b.links("")
 	if err != nil {
@@ -109,7 +90,7 @@ func (b *workbook) load() error {
 	main := root["officeDocument"]
 	var book struct {
 		Settings struct {
-			From04 bool `xml:"date1904,attr"`
+			From1904 bool `xml:"date1904,attr"`
 		} `xml:"workbookPr"`
 		Sheets []struct {
 			Name  string `xml:"name,attr"`
@@ -124,14 +105,14 @@ func (b *workbook) load() error {
 	if err != nil {
 		return err
 	}
-	b.from04 = book.Settings.From04
+	b.from1904 = book.Settings.From1904
 	for _, s := range book.Sheets {
-		ref := sheetRef{s.Name, links[s.Link]}
-		if cmp.Or(s.State, "visible") == "visible" && !slices.ContainsFunc(b.sheets, func(o sheetRef) bool { return o.part == ref.part }) {
+		ref := sheetRef{name: s.Name, part: links[s.Link], hidden: cmp.Or(s.State, "visible") != "visible"}
+		if !slices.ContainsFunc(b.sheets, func(other sheetRef) bool { return other.part == ref.part }) {
 			b.sheets = append(b.sheets, ref)
 		}
 	}
-	if len(b.sheets) == 0 {
+	if !slices.ContainsFunc(b.sheets, func(ref sheetRef) bool { return !ref.hidden }) {
 		return errors.New("it has no visible sheet")
 	}
 	if err := b.loadFormats(links["styles"]); err != nil {
@@ -157,7 +138,8 @@ func (b *workbook) links(part string) (map[string]string, error) {
 		if !absolute {
 			target = path.Join(dir, target)
 		}
-		links[rel.ID], links[path.Base(rel.Type)] = target, target
+		links[rel.ID] = target
+		links[path.Base(rel.Type)] = target
 	}
 	return links, err
 }
@@ -194,12 +176,16 @@ func (b *workbook) loadStrings(part string) error {
 	if part == "" {
 		return nil
 	}
-	out, next := bufio.NewWriter(b.strings), b.elements(part, "si")
-	for b.ends = []uint32{0}; len(b.ends) <= maxStrings+1; {
+	out := bufio.NewWriter(b.strings)
+	next := b.elements(part, "si")
+	b.ends = []uint32{0}
+	for range maxStrings + 1 {
 		var text richText
-		if err := next(&text); errors.Is(err, io.EOF) {
+		err := next(&text)
+		if errors.Is(err, io.EOF) {
 			return out.Flush()
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
 		n, _ := out.WriteString(text.String()) // Flush reports a failure
@@ -208,14 +194,19 @@ func (b *workbook) loadStrings(part string) error {
 	return fmt.Errorf("it has over %d different texts", maxStrings)
 }
 
+// open starts to read a part. It holds only memory, so it need not be closed.
+func (b *workbook) open(part string) (io.Reader, error) {
+	f := b.parts[strings.ToLower(part)]
+	if f == nil {
+		return nil, fmt.Errorf("the part %.60q is missing", part)
+	}
+	return f.Open()
+}
+
 // elements returns a function that decodes the next element of a name in a part,
 // or returns io.EOF.
 func (b *workbook) elements(part, name string) func(into any) error {
-	f := b.parts[strings.ToLower(part)]
-	if f == nil {
-		return func(any) error { return fmt.Errorf("the part %.60q is missing", part) }
-	}
-	in, err := f.Open() // holds only memory, so it need not be closed
+	in, err := b.open(part)
 	m := &meter{Reader: in}
 	dec := xml.NewDecoder(m)
 	return func(into any) error {

@@ -29,9 +29,9 @@ type Reader struct {
 	Unread bool
 
 	dialect Dialect
-	wanted  map[string]bool     // folded names that mark the header
-	next    func() (Row, error) // the format's rows, blank ones too, then io.EOF
-	unit    string              // what Row.Line counts
+	wanted  map[string]bool // folded names that mark the header
+	next    rowSource       // the format's rows
+	unit    string          // what Row.Line counts
 	closers []io.Closer
 
 	objects  int            // how many were read
@@ -46,7 +46,17 @@ type Dialect struct {
 	Columns []string
 	// Separator is the character between the cells of a text.
 	Separator string
+	// Sheet names the sheet of a workbook.
+	Sheet string
+	// HeaderRows is the number of rows that the header takes, up to [MaxHeaderRows].
+	HeaderRows int
+	// Needs are the columns that the table should have, each by the names that it
+	// may go by. Unless Sheet is set, they choose the sheet of a workbook.
+	Needs [][]string
 }
+
+// MaxHeaderRows is the most rows in a header.
+const MaxHeaderRows = 10
 
 // Open is [Dialect.Open] for a file of which nothing was said.
 func Open(path string, stdin io.Reader, wanted []string) (*Reader, error) {
@@ -70,42 +80,61 @@ func (d Dialect) Open(path string, stdin io.Reader, wanted []string) (*Reader, e
 		r.Close()
 		return nil, r.explain(err)
 	}
-	if r.Layout.Objects && (d.Columns != nil || d.Separator != "") {
-		r.Notes = append(r.Notes, r.Name+": its rows name their own columns, so --columns and --separator are not used")
+
+	if r.Layout.Objects && (d.Columns != nil || d.Separator != "" || d.HeaderRows > 0) {
+		r.note("its rows name their own columns, so --columns, --separator and --header-rows are not used")
+	}
+	if d.Sheet != "" && r.Layout.Sheet == "" {
+		r.note("it is no workbook, so --sheet is not used")
 	}
 	return r, nil
 }
 
-// source opens the input for random access, copying a stream to disk first.
-func (r *Reader) source(path string, in io.Reader) (*io.SectionReader, error) {
+// note tells the user something of the whole file.
+func (r *Reader) note(format string, args ...any) {
+	r.Notes = append(r.Notes, r.Name+": "+fmt.Sprintf(format, args...))
+}
+
+func (r *Reader) noteAt(line int, text string) { r.Notes = append(r.Notes, r.Where(line)+": "+text) }
+
+// source opens the input for random access.
+func (r *Reader) source(path string, stdin io.Reader) (*io.SectionReader, error) {
 	if path == "-" {
 		r.Name = "standard input"
-	} else {
-		f, err := os.Open(path)
-		if err != nil {
-			return nil, err
-		}
-		r.closers = append(r.closers, f)
-		switch info, err := f.Stat(); {
-		case err != nil:
-			return nil, err
-		case info.IsDir():
-			return nil, errors.New("this is a folder; name a file in it")
-		case info.Mode().IsRegular():
-			return io.NewSectionReader(f, 0, info.Size()), nil
-		}
-		in = f
+		return r.spool(stdin)
 	}
-	spool, err := atomicfile.NewScratch()
+	f, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
-	r.closers = append(r.closers, spool)
-	n, err := io.Copy(struct{ io.Writer }{spool}, io.LimitReader(in, MaxPiped+1))
+	r.closers = append(r.closers, f)
+
+	info, err := f.Stat()
+	switch {
+	case err != nil:
+		return nil, err
+	case info.IsDir():
+		return nil, errors.New("this is a folder; name a file in it")
+	case info.Mode().IsRegular():
+		return io.NewSectionReader(f, 0, info.Size()), nil
+	}
+	return r.spool(f)
+}
+
+// spool copies a stream to disk.
+func (r *Reader) spool(in io.Reader) (*io.SectionReader, error) {
+	scratch, err := atomicfile.NewScratch()
+	if err != nil {
+		return nil, err
+	}
+	r.closers = append(r.closers, scratch)
+
+	out := struct{ io.Writer }{scratch} // so that the copy calls Write, which explains a full disk
+	n, err := io.Copy(out, io.LimitReader(in, MaxPiped+1))
 	if n > MaxPiped {
 		err = fmt.Errorf("over the limit of %d GiB for a pipe; save it to a file", MaxPiped>>30)
 	}
-	return io.NewSectionReader(spool, 0, n), err
+	return io.NewSectionReader(scratch, 0, n), err
 }
 
 // Next returns the next row that is not blank, or io.EOF after the last.
@@ -145,29 +174,46 @@ func (r *Reader) checkObject(row Row) (blank bool, err error) {
 	if deeperThan(MaxDepth, gjson.Parse(row.Object)) {
 		return false, errDepth
 	}
+
 	blank = true
 	r.objects++
 	for key, value := range row.members() {
-		name := key.Str
-		switch last, seen := r.keys[name]; {
-		case last == r.objects:
-			return false, fmt.Errorf("the key %.60q appears twice; remove one", name)
-		case !seen && len(r.keys) == MaxColumns:
-			return false, errColumns
-		case !seen:
-			r.Layout.Columns = append(r.Layout.Columns, strings.Clone(name))
-			if r.keyBytes += len(name); r.keyBytes > MaxRow {
-				return false, errRow
-			}
+		first, err := r.addKey(key.Str)
+		if err != nil {
+			return false, err
 		}
-		r.keys[strings.Clone(name)] = r.objects
+		r.Layout.noteResult(key.Str, value, first)
+
 		c := CellOf(value)
-		blank = blank && c.Blank()
 		if err := r.checkCell(row, c); err != nil {
 			return false, err
 		}
+		blank = blank && c.Blank()
 	}
 	return blank, nil
+}
+
+// addKey notes a key of the current object, and reports whether it is the first to have it.
+func (r *Reader) addKey(name string) (first bool, err error) {
+	name = strings.Clone(name) // or it would keep its whole row in memory
+	last, seen := r.keys[name]
+	r.keys[name] = r.objects
+	if last == r.objects {
+		return false, fmt.Errorf("the key %.60q appears twice; remove one", name)
+	}
+	if seen {
+		return false, nil
+	}
+
+	r.keyBytes += len(name)
+	switch {
+	case len(r.keys) > MaxColumns:
+		return false, errColumns
+	case r.keyBytes > MaxRow:
+		return false, errRow
+	}
+	r.Layout.Columns = append(r.Layout.Columns, name)
+	return true, nil
 }
 
 // checkCell applies the limit on a text, and notes a cell that no workbook holds.
@@ -192,7 +238,8 @@ func (r *Reader) Close() (err error) {
 	for _, c := range slices.Backward(r.closers) {
 		err = errors.Join(err, c.Close())
 	}
-	r.closers, r.next = nil, func() (Row, error) { return Row{}, fs.ErrClosed }
+	r.closers = nil
+	r.next = resume(nil, fs.ErrClosed, nil)
 	return err
 }
 
@@ -209,11 +256,14 @@ func (r *Reader) explain(err error) error {
 	}
 	if e, ok := errors.AsType[*fs.PathError](err); ok && e.Path == r.Name {
 		err = e.Err
-	} else if err == io.EOF { //nolint:errorlint // only the bare value means the end
+	} else if isEnd(err) {
 		return err
 	}
 	return fmt.Errorf("%s: %w", r.Name, err)
 }
+
+// isEnd reports whether err is a bare io.EOF. One that is wrapped is a file cut short.
+func isEnd(err error) bool { return err == io.EOF } //nolint:errorlint // see above
 
 // A meter fails with errRow once more than left bytes are read through it. It
 // keeps a decoder from buffering a value of any size.

@@ -4,11 +4,7 @@
 package table
 
 import (
-	"encoding/json"
 	"fmt"
-	"math"
-	"regexp"
-	"strconv"
 	"strings"
 	"unicode"
 )
@@ -24,8 +20,9 @@ const (
 )
 
 var (
-	errCell    = fmt.Errorf("a cell is over the limit of %d MiB; shorten it", MaxCell>>20)
-	errRow     = fmt.Errorf("the row is over the limit of %d MiB; shorten it or leave out its largest columns", MaxRow>>20)
+	errCell = fmt.Errorf("a cell is over the limit of %d MiB; shorten it", MaxCell>>20)
+	errRow  = fmt.Errorf("the row is over the limit of %d MiB; shorten it or leave out its largest columns",
+		MaxRow>>20)
 	errColumns = fmt.Errorf("there are more columns than the limit of %d; leave some out", MaxColumns)
 	errDepth   = fmt.Errorf("values are nested deeper than the limit of %d levels; flatten them", MaxDepth)
 )
@@ -51,6 +48,10 @@ type Layout struct {
 	Columns []string `json:"columns"`
 	Objects bool     `json:"objects,omitempty"` // rows have Object set
 	Sheet   string   `json:"sheet,omitempty"`   // the sheet read from a workbook
+	// Results are the keys under which objects hold the results of earlier jobs.
+	Results []string `json:"results,omitempty"`
+	// Parquet is a Parquet input without its rows: the types of its columns, and its metadata.
+	Parquet []byte `json:"parquet,omitempty"`
 
 	Separator    string `json:"separator,omitempty"`     // between the cells of a text table
 	SepLine      bool   `json:"sep_line,omitempty"`      // the file began with Excel's "sep=" line
@@ -60,74 +61,6 @@ type Layout struct {
 
 	Rows     int `json:"rows,omitempty"`      // how many were read
 	LongLine int `json:"long_line,omitempty"` // the first with a cell too long for a workbook
-}
-
-// A Kind is the type that a file gives a cell.
-type Kind string
-
-// The kinds of cell. Every cell of a CSV file is Text.
-const (
-	Text   Kind = ""
-	Number Kind = "number" // Text is a JSON number
-	Bool   Kind = "bool"   // Text is true or false
-	Date   Kind = "date"   // Text is an ISO 8601 date, time or both
-	Nested Kind = "nested" // Text is a JSON array or object
-)
-
-// A Cell is one value. The zero Cell is empty. In JSON, text is a bare string.
-type Cell struct {
-	Kind   Kind    `json:"kind"`
-	Text   string  `json:"text"`
-	Format string  `json:"format,omitempty"` // a workbook's number format
-	Serial float64 `json:"serial,omitempty"` // a Date as a workbook counts it
-}
-
-type typedCell Cell // without the methods below
-
-// MarshalJSON implements [json.Marshaler].
-func (c Cell) MarshalJSON() ([]byte, error) {
-	if c.Kind == Text {
-		return json.Marshal(c.Text)
-	}
-	return json.Marshal(typedCell(c))
-}
-
-// UnmarshalJSON implements [json.Unmarshaler].
-func (c *Cell) UnmarshalJSON(data []byte) error {
-	*c = Cell{}
-	if data[0] == '"' {
-		return json.Unmarshal(data, &c.Text)
-	}
-	return json.Unmarshal(data, (*typedCell)(c))
-}
-
-// Blank reports whether the cell holds nothing that shows.
-func (c Cell) Blank() bool {
-	return !strings.ContainsFunc(c.Text, func(r rune) bool { return !unicode.In(r, unicode.White_Space, unicode.Cc, unicode.Cf) })
-}
-
-var zeroPadded = regexp.MustCompile(`^00+$`)
-
-// String returns the cell as text. A number follows its format only where that
-// changes what it says: a percentage (15%) or a code with leading zeros (00420).
-func (c Cell) String() string {
-	if c.Kind != Number || c.Format == "" {
-		return c.Text
-	}
-	f, _ := strconv.ParseFloat(c.Text, 64)
-	switch {
-	case strings.Contains(formatCodes(c.Format), "%"):
-		return Round(f*100) + "%"
-	case zeroPadded.MatchString(c.Format) && f == math.Trunc(f):
-		return fmt.Sprintf("%0*.0f", len(c.Format), f)
-	}
-	return c.Text
-}
-
-// Round writes f to the 15 digits that a spreadsheet shows.
-func Round(f float64) string {
-	f, _ = strconv.ParseFloat(strconv.FormatFloat(f, 'e', 14, 64), 64)
-	return strconv.FormatFloat(f, 'f', -1, 64)
 }
 
 // Fold returns the form in which column names are compared: lower case, without
@@ -147,9 +80,7 @@ func (l Layout) Pick(row Row, columns []int) []Cell {
 	cells := make([]Cell, len(columns))
 	if row.Object == "" {
 		for i, col := range columns {
-			if col < len(row.Cells) {
-				cells[i] = row.Cells[col]
-			}
+			cells[i] = row.cell(col)
 		}
 		return cells
 	}
@@ -163,12 +94,10 @@ func (l Layout) Pick(row Row, columns []int) []Cell {
 	return cells
 }
 
-// filled counts the cells that are not blank.
-func filled(cells []Cell) (n int) {
-	for _, c := range cells {
-		if !c.Blank() {
-			n++
-		}
+// cell returns one of the row's Cells, or an empty one if they stop short of it.
+func (r Row) cell(column int) Cell {
+	if column < len(r.Cells) {
+		return r.Cells[column]
 	}
-	return n
+	return Cell{}
 }

@@ -68,21 +68,24 @@ func (e *csvEncoder) record(cells []Cell) error {
 
 func (e *csvEncoder) finish() error { return nil }
 
-var signedNumber = regexp.MustCompile(`^[-+](\p{Sc}?[.,]?\d+([.,]\d+|[ '\x{a0}\x{202f}]\d{3})*\.?([eE][-+]?\d+|/\d+| ?[%\p{Sc}])?)? *$`)
+var signedNumber = regexp.MustCompile(`^[-+]((\p{Sc} ?)?[.,]?\d+([.,]\d+|[ '\x{a0}\x{202f}]\d{3})*\.?` +
+	`([eE][-+]?\d+|/\d+| ?[%\p{Sc}])?)? *$`)
 
 // Defuse puts an apostrophe before text that a spreadsheet would run as a
 // formula when it opens a CSV or TSV file. A signed number is left as it is. Text
-// that only looks so guarded gets one too, so that [unguard] gives any text back.
+// that only looks so guarded gets one too, so that [undefuse] gives any text back.
 func Defuse(text string) string {
-	start := strings.TrimLeftFunc(strings.TrimLeft(text, "'"), func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) })
-	if r, _ := utf8.DecodeRuneInString(start); strings.ContainsRune("=+-@＝＋－＠", r) && !signedNumber.MatchString(start) {
+	isSkipped := func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }
+	start := strings.TrimLeftFunc(strings.TrimLeft(text, "'"), isSkipped)
+	first, _ := utf8.DecodeRuneInString(start)
+	if strings.ContainsRune("=+-@＝＋－＠", first) && !signedNumber.MatchString(start) {
 		return "'" + text
 	}
 	return text
 }
 
-// unguard undoes [Defuse].
-func unguard(text string) string {
+// undefuse undoes [Defuse].
+func undefuse(text string) string {
 	if bare, ok := strings.CutPrefix(text, "'"); ok && Defuse(bare) == text {
 		return bare
 	}

@@ -2,93 +2,87 @@ package table
 
 import (
 	"bytes"
-	"fmt"
 	"io"
 	"strings"
 )
 
 // A jsonEncoder writes one object a line, bare or in an array.
 type jsonEncoder struct {
-	out   io.Writer
-	cols  columns
-	keys  []string // for each kept column of a table
-	array bool
-	rows  int
-	buf   bytes.Buffer
+	out       io.Writer
+	cols      columns
+	keys      []string // for each kept column
+	resultKey string
+	array     bool
+	rows      int
+	buf       bytes.Buffer
 }
 
-func newJSONEncoder(out io.Writer, cols columns, array bool) *jsonEncoder {
-	e := &jsonEncoder{out: out, cols: cols, array: array}
-	// A header may leave a name out or repeat it; an object's keys may not.
-	inHeader, taken := map[string]bool{}, map[string]bool{resultKey: true}
-	for _, name := range cols.in.Columns {
-		inHeader[name] = true
-	}
-	for _, i := range cols.kept {
-		key := cols.in.Columns[i]
-		if strings.TrimSpace(key) == "" {
-			key = "column"
-		}
-		for taken[key] || key != cols.in.Columns[i] && (inHeader[key] || key == "column") {
-			key = fmt.Sprintf("%s_%d", key, i+1)
-		}
-		e.keys, taken[key] = append(e.keys, key), true
-	}
-	return e
+func newJSONEncoder(out io.Writer, cols columns, resultKey string, array bool) *jsonEncoder {
+	return &jsonEncoder{out: out, cols: cols, keys: cols.uniqueNames(resultKey), resultKey: resultKey, array: array}
 }
 
 func (e *jsonEncoder) write(row Row, result any, _ []any) error {
-	b := &e.buf
-	b.Reset()
-	if e.array && e.rows == 0 {
-		b.WriteString("[\n")
-	} else if e.array {
-		b.WriteString(",\n")
+	e.buf.Reset()
+	switch {
+	case e.array && e.rows == 0:
+		e.buf.WriteString("[\n")
+	case e.array:
+		e.buf.WriteString(",\n")
 	}
-	b.WriteByte('{')
+
+	e.buf.WriteByte('{')
 	if row.Object != "" {
-		for key, value := range row.members() {
-			if !e.cols.in.IsResult(key.Str) {
-				b.WriteString(key.Raw + ":" + value.Raw + ",")
-			}
-		}
+		e.writeMembers(row)
 	} else {
 		e.writeCells(row)
 	}
-	b.WriteString(`"` + resultKey + `":`)
-	if err := encode(b, result); err != nil {
+	quote(&e.buf, e.resultKey)
+	e.buf.WriteByte(':')
+	if err := encode(&e.buf, result); err != nil {
 		return err
 	}
-	b.WriteByte('}')
+	e.buf.WriteByte('}')
+
 	if !e.array {
-		b.WriteByte('\n')
+		e.buf.WriteByte('\n')
 	}
 	e.rows++
-	_, err := b.WriteTo(e.out)
+	_, err := e.buf.WriteTo(e.out)
 	return err
 }
 
+// writeMembers copies the members of an object that are kept, as they are spelled.
+func (e *jsonEncoder) writeMembers(row Row) {
+	for key, value := range row.members() {
+		i, kept := e.cols.place[key.Str]
+		switch {
+		case !kept && e.cols.in.IsResult(key.Str):
+			continue
+		case kept && e.keys[i] != key.Str:
+			quote(&e.buf, e.keys[i])
+		default:
+			e.buf.WriteString(key.Raw)
+		}
+		e.buf.WriteString(":" + value.Raw + ",")
+	}
+}
+
 func (e *jsonEncoder) writeCells(row Row) {
-	b := &e.buf
-	for i, c := range e.cols.in.Pick(row, e.cols.kept) {
-		if c.Text == "" && strings.TrimSpace(e.cols.in.Columns[e.cols.kept[i]]) == "" {
+	for i, column := range e.cols.kept {
+		c := row.cell(column)
+		if c.Text == "" && strings.TrimSpace(e.cols.in.Columns[column]) == "" {
 			continue // no name and no value, as a trailing separator leaves
 		}
-		quote(b, e.keys[i])
-		b.WriteByte(':')
-		if c.Kind == Text || c.Kind == Date {
-			quote(b, c.Text)
-		} else {
-			b.WriteString(c.Text)
-		}
-		b.WriteByte(',')
+		quote(&e.buf, e.keys[i])
+		e.buf.WriteString(":" + c.json() + ",")
 	}
 }
 
 func (e *jsonEncoder) finish() (err error) {
-	if e.array && e.rows == 0 {
+	switch {
+	case e.array && e.rows == 0:
 		_, err = io.WriteString(e.out, "[]\n")
-	} else if e.array {
+	case e.array:
 		_, err = io.WriteString(e.out, "\n]\n")
 	}
 	return err

@@ -27,8 +27,21 @@ func stored[T any](t testing.TB, v T) (back T) {
 
 func write(t testing.TB, name string, in Layout, rows []Row) string {
 	t.Helper()
+	return writeJob(t, "", name, in, rows)
+}
+
+// writeJob is write for the job of a prefix.
+func writeJob(t testing.TB, prefix, name string, in Layout, rows []Row) string {
+	t.Helper()
 	path := filepath.Join(t.TempDir(), name)
-	w, err := Create(path, nil, stored(t, in), added)
+	var columns []string
+	for _, column := range added {
+		columns = append(columns, prefix+strings.TrimPrefix(column, DefaultPrefix))
+	}
+	if prefix == "" {
+		columns = added
+	}
+	w, err := Destination{Path: path, Prefix: prefix}.Create(stored(t, in), columns)
 	must(t, err)
 	defer w.Close()
 	for _, row := range rows {
@@ -41,35 +54,47 @@ func write(t testing.TB, name string, in Layout, rows []Row) string {
 }
 
 func TestWrite(t *testing.T) {
+	const old = `{"confidence":1,"abstained":false}`
 	const result = `"mirror":{"answer":"<a>"}}`
 	for _, c := range []struct{ about, name, content, out, want string }{
 		{
-			"JSON values stay", "a.jsonl", `{"z": 12345678901234567890, "a": {"y": [1.0, "\u00e9<"]}, "mirror": {"old": 1}}`,
+			"JSON values stay", "a.jsonl",
+			`{"z": 12345678901234567890, "a": {"y": [1.0, "\u00e9<"]}, "mirror": ` + old + "}",
 			"o.jsonl", `{"z":12345678901234567890,"a":{"y":[1.0,"\u00e9<"]},` + result + "\n",
 		},
-		{"array", "a.txt", "a\nb", "o.json", "[\n{\"question\":\"a\"," + result + ",\n{\"question\":\"b\"," + result + "\n]\n"},
+		{
+			"array", "a.txt", "a\nb", "o.json",
+			"[\n{\"question\":\"a\"," + result + ",\n{\"question\":\"b\"," + result + "\n]\n",
+		},
 		{
 			"keys are made unique", "a.csv", "question,,x,x,mirror,\n007,b,c,d,e,\n",
 			"o.ndjson", `{"question":"007","column_2":"b","x":"c","x_4":"d","mirror_5":"e",` + result + "\n",
 		},
 		{
-			"keys of all rows", "a.jsonl", `{"a":1,"mirror":{}}{"b":[1,2],"a":null}`,
+			"keys of all rows", "a.jsonl", `{"a":1,"mirror":` + old + `}{"b":[1,2],"a":null}`,
 			"o.csv", "a,b,mirror_answer,mirror_confidence\n1,,-4,0.75\n,\"[1,2]\",-4,0.75\n",
 		},
 		{
 			"dialect", "a.csv", "\ufeffQuestion ;n\r\n\"a\nb\";-3,5\r\n",
 			"o.csv", "\ufeffQuestion ;n;mirror_answer;mirror_confidence\r\n\"a\nb\";-3,5;-4;0,75\r\n",
 		},
-		{"sep line", "a.csv", "sep=;\nquestion;n\na;1\n", "o.csv", "sep=;\nquestion;n;mirror_answer;mirror_confidence\na;1;-4;0.75\n"},
+		{
+			"sep line", "a.csv", "sep=;\nquestion;n\na;1\n", "o.csv",
+			"sep=;\nquestion;n;mirror_answer;mirror_confidence\na;1;-4;0.75\n",
+		},
 		{
 			"former output", "a.csv", "question,mirror_answer,mirror_url,mirror_correct\na,old,u,true\n",
 			"o.tsv", "question\tmirror_url\tmirror_answer\tmirror_confidence\na\tu\t-4\t0.75\n",
 		},
 		{
-			"every former column", "a.csv", "mirror,Mirror_Voters ,mirror.total,mirror.total.agreement,mirror_final,mirror_source,mirror_label.total,mirror_labels\na,1,2,3,4,5,6,b\n",
+			"every former column", "a.csv", "mirror,Mirror_Voters ,mirror.total,mirror.total.agreement," +
+				"mirror_final,mirror_source,mirror_label.total,mirror_labels\na,1,2,3,4,5,6,b\n",
 			"o.csv", "mirror,mirror_labels,mirror_answer,mirror_confidence\na,b,-4,0.75\n",
 		},
-		{"formulas", "a.csv", "question,=A1\n@a,-1\n", "o.csv", "question,'=A1,mirror_answer,mirror_confidence\n'@a,-1,-4,0.75\n"},
+		{
+			"formulas", "a.csv", "question,=A1\n@a,-1\n", "o.csv",
+			"question,'=A1,mirror_answer,mirror_confidence\n'@a,-1,-4,0.75\n",
+		},
 	} {
 		r, rows, err := read(t, c.name, c.content)
 		must(t, err)
@@ -80,7 +105,10 @@ func TestWrite(t *testing.T) {
 }
 
 func TestDefuse(t *testing.T) {
-	for _, text := range []string{"=1+1", "+A1", "-1+1", "-2+3+f(x)", "@SUM(A1)", "\t=A1", "\r=A1", " =A1", "＝A1", "- item", "-1\n=A1"} {
+	formulas := []string{
+		"=1+1", "+A1", "-1+1", "-2+3+f(x)", "@SUM(A1)", "\t=A1", "\r=A1", " =A1", "＝A1", "- item", "-1\n=A1",
+	}
+	for _, text := range formulas {
 		if got := Defuse(text); got != "'"+text {
 			t.Errorf("Defuse(%q) = %q", text, got)
 		}
@@ -121,25 +149,31 @@ func TestWorkbookKeepsTypes(t *testing.T) {
 
 // Any text survives each format, and CSV as encoding/csv writes it is read.
 func TestTextSurvives(t *testing.T) {
-	piece := rapid.SampledFrom([]string{"a", "é", "👩", ",", ";", "\t", `"`, "\n", "\r\n", "\r", " ", "\x00", "\x1b", "_x0041_", "_x0041", "<", "&", `\`})
+	piece := rapid.SampledFrom([]string{
+		"a", "é", "👩", ",", ";", "\t", `"`, "\n", "\r\n", "\r", " ", "\x00", "\x1b", "_x0041_", "_x0041", "<", "&", `\`,
+	})
 	tables := rapid.SliceOfN(rapid.SliceOfN(rapid.SliceOfN(piece, 0, 5), 2, 2), 1, 4)
 	for seed := range 30 {
-		layout, records := Layout{Columns: []string{"question", "answer", "id"}}, [][]string{{"question", "answer", "id"}}
+		layout := Layout{Columns: []string{"question", "answer", "id"}}
+		records := [][]string{layout.Columns}
 		var rows []Row
 		for _, p := range tables.Example(seed) {
-			a, b := strings.Join(p[0], ""), strings.Join(p[1], "")
-			rows, records = append(rows, Row{Cells: []Cell{{Text: a}, {Text: b}, {Text: "x"}}}), append(records, []string{a, b, "x"})
+			a := strings.Join(p[0], "")
+			b := strings.Join(p[1], "")
+			rows = append(rows, Row{Cells: []Cell{{Text: a}, {Text: b}, {Text: "x"}}})
+			records = append(records, []string{a, b, "x"})
 		}
 		var plain strings.Builder
 		must(t, csv.NewWriter(&plain).WriteAll(records))
 		files := map[string]string{"plain.csv": plain.String()}
-		for _, name := range []string{"o.csv", "o.tsv", "o.xlsx", "o.json", "o.jsonl"} {
+		for _, name := range []string{"o.csv", "o.tsv", "o.xlsx", "o.json", "o.jsonl", "o.parquet"} {
 			files[name] = write(t, name, layout, rows)
 		}
 		for name, content := range files {
 			r, back, err := read(t, name, content)
 			must(t, err)
-			if !slices.EqualFunc(rows, back, func(a, b Row) bool { return slices.Equal(a.Cells, r.Layout.Pick(b, []int{0, 1, 2})) }) {
+			same := func(a, b Row) bool { return slices.Equal(a.Cells, r.Layout.Pick(b, []int{0, 1, 2})) }
+			if !slices.EqualFunc(rows, back, same) {
 				t.Fatalf("seed %d, %s: wrote %q, read %q", seed, name, records, show(r.Layout, back))
 			}
 		}
@@ -147,9 +181,13 @@ func TestTextSurvives(t *testing.T) {
 }
 
 func TestStoredForm(t *testing.T) {
-	data, err := json.Marshal([]Row{{Line: 2, Cells: []Cell{{Text: "a"}, {Date, "2021-12-25", "d/m/yy", 44555}}}, {Line: 3, Object: `{"a":1}`}})
+	data, err := json.Marshal([]Row{
+		{Line: 2, Cells: []Cell{{Text: "a"}, {Date, "2021-12-25", "d/m/yy", 44555}}},
+		{Line: 3, Object: `{"a":1}`},
+	})
 	must(t, err)
-	const want = `[{"line":2,"cells":["a",{"kind":"date","text":"2021-12-25","format":"d/m/yy","serial":44555}]},{"line":3,"object":"{\"a\":1}"}]`
+	const want = `[{"line":2,"cells":["a",{"kind":"date","text":"2021-12-25","format":"d/m/yy","serial":44555}]},` +
+		`{"line":3,"object":"{\"a\":1}"}]`
 	if string(data) != want {
 		t.Errorf("got %s", data)
 	}
@@ -159,8 +197,15 @@ func TestCreateRefuses(t *testing.T) {
 	r, _, err := read(t, "a.txt", "a\n"+strings.Repeat("x", sheetCell+1))
 	must(t, err)
 	dir := t.TempDir()
-	for name, want := range map[string]string{"o.xlsx": "line 2 of the input", "o.pdf": "end its name in", "o": "end its name in", "no/o.csv": "create the folder"} {
-		if _, err := Create(filepath.Join(dir, name), nil, r.Layout, added); err == nil || !strings.Contains(err.Error(), want) {
+	reasons := map[string]string{
+		"o.xlsx":   "line 2 of the input",
+		"o.pdf":    "end its name in",
+		"o":        "end its name in",
+		"no/o.csv": "create the folder",
+	}
+	for name, want := range reasons {
+		_, err := Create(filepath.Join(dir, name), nil, r.Layout, added)
+		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v; want %q", name, err, want)
 		}
 	}

@@ -29,7 +29,8 @@ const TextFormat = "@"
 func fitsSheet(in Layout) error {
 	switch {
 	case in.LongLine > 0:
-		return fmt.Errorf("line %d of the input has a cell longer than the %d characters that a workbook allows", in.LongLine, sheetCell)
+		return fmt.Errorf("line %d of the input has a cell longer than the %d characters that a workbook allows",
+			in.LongLine, sheetCell)
 	case in.Rows >= excelize.TotalRows:
 		return fmt.Errorf("the input has %d rows, and a sheet holds %d", in.Rows, excelize.TotalRows-1)
 	}
@@ -38,7 +39,8 @@ func fitsSheet(in Layout) error {
 
 // A sheetEncoder writes a workbook of one sheet, in which text is always a text
 // cell. excelize writes every part but the sheet. Its own stream writer would
-// replace control characters, and hold the whole archive in memory.
+// replace control characters, and hold the whole archive in memory:
+// 129 MB for 100,000 rows, against 22 MB.
 type sheetEncoder struct {
 	cols   columns
 	book   *excelize.File
@@ -63,22 +65,32 @@ func (z otherParts) Create(name string) (io.Writer, error) {
 	return z.Writer.Create(name)
 }
 
-func newSheetEncoder(out io.Writer, cols columns) (_ *sheetEncoder, err error) {
-	e := &sheetEncoder{cols: cols, book: excelize.NewFile(), styles: map[string]int{"": 0}}
+// sheetStart opens a sheet whose first row stays in view.
+const sheetStart = xml.Header + `<worksheet xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main">` +
+	`<sheetViews><sheetView workbookViewId="0">` +
+	`<pane ySplit="1" topLeftCell="A2" activePane="bottomLeft" state="frozen"/>` +
+	`</sheetView></sheetViews><sheetFormatPr defaultColWidth="20" defaultRowHeight="15"/><sheetData>`
+
+func newSheetEncoder(out io.Writer, cols columns) (*sheetEncoder, error) {
 	archive := zip.NewWriter(out)
-	archive.RegisterCompressor(zip.Deflate, func(w io.Writer) (io.WriteCloser, error) { return flate.NewWriter(w, flate.BestSpeed) })
-	e.book.SetZipWriter(func(io.Writer) excelize.ZipWriter { return otherParts{archive} })
-	if e.sheet, err = archive.Create(sheetPart); err != nil {
-		return nil, err
-	}
-	_ = e.book.SetSheetName(e.book.GetSheetName(0), cols.in.Sheet) // without a valid name, the default stays
-	bold, err := e.book.NewStyle(&excelize.Style{Font: &excelize.Font{Bold: true}})
+	archive.RegisterCompressor(zip.Deflate, func(w io.Writer) (io.WriteCloser, error) {
+		return flate.NewWriter(w, flate.BestSpeed)
+	})
+	sheet, err := archive.Create(sheetPart)
 	if err != nil {
 		return nil, err
 	}
-	e.buf.WriteString(xml.Header + `<worksheet xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"><sheetViews>` +
-		`<sheetView workbookViewId="0"><pane ySplit="1" topLeftCell="A2" activePane="bottomLeft" state="frozen"/></sheetView>` +
-		`</sheetViews><sheetFormatPr defaultColWidth="20" defaultRowHeight="15"/><sheetData>`)
+
+	book := excelize.NewFile()
+	book.SetZipWriter(func(io.Writer) excelize.ZipWriter { return otherParts{archive} })
+	_ = book.SetSheetName(book.GetSheetName(0), cols.in.Sheet) // without a valid name, the default stays
+	bold, err := book.NewStyle(&excelize.Style{Font: &excelize.Font{Bold: true}})
+	if err != nil {
+		return nil, err
+	}
+
+	e := &sheetEncoder{cols: cols, book: book, sheet: sheet, styles: map[string]int{"": 0}}
+	e.buf.WriteString(sheetStart)
 	return e, e.row(cols.header(), bold)
 }
 
@@ -101,7 +113,7 @@ func (e *sheetEncoder) write(row Row, _ any, added []any) error {
 	return e.row(cells, 0)
 }
 
-func (e *sheetEncoder) row(cells []Cell, plainStyle int) (err error) {
+func (e *sheetEncoder) row(cells []Cell, plainStyle int) error {
 	e.rows++
 	b := &e.buf
 	fmt.Fprintf(b, `<row r="%d">`, e.rows)
@@ -109,13 +121,11 @@ func (e *sheetEncoder) row(cells []Cell, plainStyle int) (err error) {
 		if c.Text == "" && c.Format != TextFormat {
 			continue
 		}
-		style, ok := e.styles[c.Format]
-		if !ok && len(e.styles) < maxFormats {
-			if style, err = e.book.NewStyle(&excelize.Style{CustomNumFmt: &c.Format}); err != nil {
-				return err
-			}
-			e.styles[c.Format] = style
+		style, err := e.style(c.Format)
+		if err != nil {
+			return err
 		}
+
 		name, _ := excelize.CoordinatesToCellName(i+1, e.rows) // MaxColumns leaves room
 		fmt.Fprintf(b, `<c r="%s" s="%d"`, name, max(style, plainStyle))
 		switch {
@@ -136,8 +146,18 @@ func (e *sheetEncoder) row(cells []Cell, plainStyle int) (err error) {
 		}
 	}
 	b.WriteString("</row>")
-	_, err = b.WriteTo(e.sheet)
+	_, err := b.WriteTo(e.sheet)
 	return err
+}
+
+// style returns the style that has a number format, or 0 if there are too many.
+func (e *sheetEncoder) style(format string) (int, error) {
+	if style, ok := e.styles[format]; ok || len(e.styles) >= maxFormats {
+		return style, nil
+	}
+	style, err := e.book.NewStyle(&excelize.Style{CustomNumFmt: &format})
+	e.styles[format] = style
+	return style, err
 }
 
 // escapeControls spells the characters that XML cannot hold as _xHHHH_.
@@ -145,8 +165,7 @@ func escapeControls(text string) string {
 	var b strings.Builder
 	for i, r := range text {
 		control := r < ' ' && r != '\t' && r != '\n' && r != '\r' || r == 0xfffe || r == 0xffff
-		lookalike := r == '_' && i+6 < len(text) && escaped.MatchString(text[i:i+6]+"_") && (text[i+6] == '_' || text[i+6] < ' ')
-		if control || lookalike {
+		if control || r == '_' && looksEscaped(text[i:]) {
 			fmt.Fprintf(&b, "_x%04X_", r)
 		} else {
 			b.WriteRune(r)
@@ -155,13 +174,22 @@ func escapeControls(text string) string {
 	return b.String()
 }
 
+// looksEscaped reports whether text starts with _xHHHH_, or will once it is escaped.
+func looksEscaped(text string) bool {
+	const n = len("_xHHHH")
+	return len(text) > n && escaped.MatchString(text[:n]+"_") && (text[n] == '_' || text[n] < ' ')
+}
+
 // fitsFloat reports whether a spreadsheet would keep a number's digits. It would
 // not keep those of a long id.
 func fitsFloat(number string) bool {
 	mantissa, _, _ := strings.Cut(strings.ToLower(number), "e")
 	digits := len(strings.Trim(strings.Replace(mantissa, ".", "", 1), "-0"))
 	f, err := strconv.ParseFloat(number, 64)
-	return err == nil && (digits <= 15 && (f != 0 || digits == 0) || digits <= 17 && f != math.Trunc(f))
+	if err != nil || f == 0 && digits > 0 { // too large or too small
+		return false
+	}
+	return digits <= 15 || digits <= 17 && f != math.Trunc(f)
 }
 
 func (e *sheetEncoder) finish() error {

@@ -1,0 +1,99 @@
+package table
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+// columns says which columns the output has.
+type columns struct {
+	in    Layout
+	kept  []int          // indexes of in.Columns
+	place map[string]int // for objects, where each kept key goes
+	added []string
+}
+
+// newColumns keeps the input's columns, but for the earlier results that are
+// replaced (see [Destination.Prefix]). It fails if an added column has the name of
+// one of the user's own.
+func newColumns(in Layout, prefix string, added []string) (columns, error) {
+	c := columns{in: in, added: added, place: map[string]int{}}
+	for i, name := range in.Columns {
+		written := slices.ContainsFunc(added, func(other string) bool { return sameName(name, other) })
+		isResult := in.IsResult(name)
+		if written && !isResult {
+			return c, fmt.Errorf("the input has a column %q of its own, which this run would replace; "+
+				"give the new columns other names with --prefix NAME", name)
+		}
+		if isResult && (written || name == prefix || prefix == "") {
+			continue
+		}
+		c.place[name] = len(c.kept)
+		c.kept = append(c.kept, i)
+	}
+	return c, nil
+}
+
+func (c columns) header() (cells []Cell) {
+	for _, i := range c.kept {
+		cells = append(cells, Cell{Text: c.in.Columns[i]})
+	}
+	for _, name := range c.added {
+		cells = append(cells, Cell{Text: name})
+	}
+	return cells
+}
+
+// uniqueNames names the kept columns for a format in which names must differ. One
+// whose name is missing, repeated or reserved gains its position, as in column_4.
+func (c columns) uniqueNames(reserved ...string) (names []string) {
+	inHeader := map[string]bool{}
+	for _, name := range c.in.Columns {
+		inHeader[name] = true
+	}
+	taken := map[string]bool{}
+	for _, name := range reserved {
+		taken[name] = true
+	}
+
+	for _, i := range c.kept {
+		name := c.in.Columns[i]
+		unnamed := strings.TrimSpace(name) == "" && !c.in.Objects
+		if unnamed {
+			name = "column"
+		}
+		for rename := unnamed || taken[name]; rename; rename = taken[name] || inHeader[name] {
+			name = fmt.Sprintf("%s_%d", name, i+1)
+		}
+		names = append(names, name)
+		taken[name] = true
+	}
+	return names
+}
+
+// cells returns a row of a table: the kept cells, then the added ones.
+func (c columns) cells(row Row, added []any) []Cell {
+	cells := make([]Cell, len(c.kept), len(c.kept)+len(added))
+	for i, column := range c.kept {
+		cells[i] = row.cell(column)
+	}
+	for key, value := range row.members() {
+		if i, ok := c.place[key.Str]; ok {
+			cells[i] = CellOf(value)
+		}
+	}
+
+	for _, v := range added {
+		if cell, ok := v.(Cell); ok {
+			cells = append(cells, cell)
+			continue
+		}
+		value, _ := json.Marshal(v) // NaN leaves the cell empty
+		cells = append(cells, CellOf(gjson.ParseBytes(value)))
+	}
+	return cells
+}
