@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/mirror/mirror/calibrate"
-	"github.com/mirror/mirror/internal/stats"
+	"github.com/mirror/mirror/internal/eval/stats"
 	"github.com/mirror/mirror/vote"
 )
 

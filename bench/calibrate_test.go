@@ -15,7 +15,7 @@ import (
 
 	"github.com/mirror/mirror/answer"
 	"github.com/mirror/mirror/calibrate"
-	"github.com/mirror/mirror/internal/stats"
+	"github.com/mirror/mirror/internal/eval/stats"
 	"github.com/mirror/mirror/internal/testenv"
 	"github.com/mirror/mirror/vote"
 )

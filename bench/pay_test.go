@@ -17,7 +17,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/mirror/mirror"
-	"github.com/mirror/mirror/internal/warm"
+	"github.com/mirror/mirror/internal/model/limit"
 	"github.com/mirror/mirror/provider"
 	"github.com/mirror/mirror/provider/anthropic"
 )
@@ -123,7 +123,7 @@ func BenchmarkCache(b *testing.B) {
 			claude, _ := anthropic.New(anthropic.Config{Model: "m", BaseURL: server.URL, Key: "none"})
 			model := provider.Priced(claude, provider.Price{Input: 1e6, Cached: new(0.1e6), CacheWrite: new(1.25e6)})
 			if c.warms {
-				model = warm.Wait(model)
+				model = limit.AwaitCache(model)
 			}
 			solver, _ := mirror.New(mirror.Config{Model: model})
 			r, err := solver.Ask(b.Context(), strings.Repeat("abc ", 5000)+"How many?")

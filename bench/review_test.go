@@ -19,8 +19,6 @@ import (
 	"github.com/mirror/mirror/answer"
 	"github.com/mirror/mirror/calibrate"
 	"github.com/mirror/mirror/internal/store"
-	"github.com/mirror/mirror/internal/table"
-	"github.com/mirror/mirror/internal/task"
 	"github.com/mirror/mirror/vote"
 )
 
@@ -106,8 +104,8 @@ func storeVotes(b *testing.B, rows int) string {
 	}
 	defer st.Close()
 	run, err := st.Begin(b.Context(), store.Header{Command: "run", Parts: []store.Part{{
-		Rows: rows, Layout: table.Layout{Columns: []string{"question"}},
-		Stored: task.Stored{
+		Rows: rows, Layout: store.Layout{Columns: []string{"question"}},
+		Task: store.Task{
 			Models:   []calibrate.Source{{Name: "vllm/adder"}},
 			Settings: mirror.Settings{Format: answer.Format{Kind: answer.YesNo}},
 		},
@@ -117,7 +115,7 @@ func storeVotes(b *testing.B, rows int) string {
 	}
 	const writers = 200
 	text := strings.Repeat("A message from a customer. ", 10)
-	item := store.Item{Question: text, Row: table.Row{Cells: []table.Cell{{Text: text}}}}
+	item := store.Item{Question: text, Row: store.Row{Cells: []store.Cell{{Text: text}}}}
 	var wg sync.WaitGroup
 	for first := range writers {
 		wg.Go(func() {

@@ -216,7 +216,7 @@ func TestBadRequests(t *testing.T) {
 		{`"mirror":{"samples":-1}`, "mirror.samples", "from 1"},
 		{`"mirror":{"samples":65}`, "mirror.samples", "at most 64"},
 		{`"mirror":{"method":"best"}`, "mirror.method", "one of"},
-		{`"mirror":{"kind":"colour"}`, "", "unknown kind"},
+		{`"mirror":{"kind":"colour"}`, "mirror.kind", "one of auto"},
 		{`"mirror":{"pattern":"("}`, "", "regular expression"},
 		{`"mirror":{"pattern":"` + strings.Repeat("a", maxOptionBytes) + `"}`, "mirror.pattern", "over the limit"},
 		{`"mirror":{"deadline":-1}`, "mirror.deadline", "above 0"},

@@ -6,9 +6,9 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/mirror/mirror/internal/look"
 	"github.com/mirror/mirror/internal/prompt"
 	"github.com/mirror/mirror/internal/task"
+	"github.com/mirror/mirror/internal/web"
 )
 
 var (
@@ -33,7 +33,7 @@ func (s *server) routePage() {
 	if err != nil {
 		panic(err) // the template is ours
 	}
-	look.Serve(s.mux, html.String(), pageCSS, formJS+voteJS)
+	web.ServePage(s.mux, html.String(), pageCSS, formJS+voteJS)
 	s.mux.Handle("GET /page.json", s.guarded(http.HandlerFunc(s.describeOffers)))
 }
 

@@ -89,14 +89,17 @@ func (s *server) applyOptions(j *job) error {
 		return api.Invalid("mirror.events", `needs "stream": true, at /v1/chat/completions`)
 	}
 	delete(j.Options, "events")
-	t, err := (&task.Task{Config: j.config, InForce: j.offer.settings, OnAbstain: j.offer.OnAbstain}).Amend(j.Options)
+	options, err := task.ReadOptions(j.Options)
+	if err == nil {
+		j.config, err = options.Apply(j.config, j.offer.settings)
+	}
 	if e, ok := errors.AsType[*mirror.InputError](err); ok && e.Name != "" {
 		return api.Invalid("mirror."+e.Name, "%s", e.Reason)
 	} else if err != nil {
 		return err
 	}
-	j.config, j.onAbstain = t.Config, t.OnAbstain
-	j.config.AsIs = t.AsIs || !t.Given("as-is") && j.hasOwnPrompt()
+	j.onAbstain = cmp.Or(options.OnAbstain, j.offer.OnAbstain)
+	j.config.AsIs = j.config.AsIs || !options.Given("as-is") && j.hasOwnPrompt()
 	return checkOnAbstain("mirror.on_abstain", j.onAbstain)
 }
 

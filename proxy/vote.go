@@ -11,7 +11,7 @@ import (
 	"strconv"
 
 	"github.com/mirror/mirror"
-	"github.com/mirror/mirror/internal/limit"
+	"github.com/mirror/mirror/internal/model/limit"
 	"github.com/mirror/mirror/provider"
 	"github.com/mirror/mirror/proxy/internal/api"
 )

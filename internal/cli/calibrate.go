@@ -7,19 +7,18 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/mirror/mirror"
 	"github.com/mirror/mirror/calibrate"
 	"github.com/mirror/mirror/internal/atomicfile"
+	"github.com/mirror/mirror/internal/cli/term"
 	"github.com/mirror/mirror/internal/dataset"
-	"github.com/mirror/mirror/internal/job"
-	"github.com/mirror/mirror/internal/report"
+	"github.com/mirror/mirror/internal/eval/report"
+	"github.com/mirror/mirror/internal/llm"
+	"github.com/mirror/mirror/internal/run"
 	"github.com/mirror/mirror/internal/store"
-	"github.com/mirror/mirror/internal/term"
-	"github.com/mirror/mirror/vote"
 )
 
 type calibrateFlags struct {
-	batchFlags
+	jobFlags
 	output, figure string
 	fit            calibrate.Options
 }
@@ -59,28 +58,28 @@ That calls no model, and gives no guarantee.`,
 func (f *calibrateFlags) check() error {
 	switch {
 	case f.output == "" || f.output == "-":
-		return usagef("name the profile's file, as in -o profile.json")
+		return llm.Invalid("name the profile's file, as in -o profile.json")
 	case f.flags.Changed("profile") || f.flags.Changed("min-confidence"):
-		return usagef("calibrate fits the confidence and the threshold itself; leave out --profile and --min-confidence")
+		return llm.Invalid("calibrate fits the confidence and the threshold itself; leave out --profile and --min-confidence")
 	}
 	if err := f.checkPromise(f.fit.MaxError, f.fit.Delta); err != nil {
 		return err
 	}
 	if f.figure != "" {
 		if err := report.CheckFigure(f.figure); err != nil {
-			return usage(err)
+			return llm.AsInvalid(err)
 		}
 	}
-	return f.batchFlags.check()
+	return f.jobFlags.check()
 }
 
 // checkPromise checks the values of --max-error and --delta.
-func (f *batchFlags) checkPromise(maxError, delta float64) error {
+func (f *jobFlags) checkPromise(maxError, delta float64) error {
 	switch {
 	case f.flags.Changed("max-error") && !(maxError > 0 && maxError < 1):
-		return usagef("--max-error must be a share between 0 and 1, such as 0.2, not %v", maxError)
+		return llm.Invalid("--max-error must be a share between 0 and 1, such as 0.2, not %v", maxError)
 	case !(delta > 0 && delta <= 0.5):
-		return usagef("--delta must be above 0 and at most 0.5, not %v", delta)
+		return llm.Invalid("--delta must be above 0 and at most 0.5, not %v", delta)
 	}
 	return nil
 }
@@ -92,49 +91,47 @@ func (a *app) calibrate(ctx context.Context, f *calibrateFlags, path string) err
 	if namesRun(path) {
 		return a.calibrateRun(ctx, f, path)
 	}
-	t, err := f.task("profile", "min-confidence", "then") // a task may name the profile that it has yet to get
+	plan, err := f.plan("profile", "min-confidence", "then") // a task may name the profile that it has yet to get
 	if err != nil {
 		return err
 	}
-	guard := f.guard([]string{path}, a.in, t)
+	guard := f.guard([]string{path}, a.in, plan)
 	if err := guard.Distinct(f.output, f.figure); err != nil {
 		return err
 	}
-	set, err := a.jobs().OpenSet(ctx, t, path, dataset.Options{Limit: f.limit, NeedKnown: true, OnlyKnown: true})
+
+	runner := a.jobRunner(&f.jobFlags)
+	set, err := runner.Read(ctx, plan, path, dataset.Options{Limit: f.limit, NeedKnown: true, OnlyKnown: true})
 	if err != nil {
 		return err
 	}
 	defer set.Close()
-	if set.Len < calibrate.MinLabels {
-		return usagef("too few labels: %s has %s, and a profile needs at least %d; about 200 are a good start",
-			path, term.Count(set.Len, "row"), calibrate.MinLabels)
+	if err := run.CheckFittable(set, path); err != nil {
+		return err
 	}
 	file, err := guard.Files(ctx).Create(f.output)
 	if err != nil {
-		return usage(err)
+		return llm.AsInvalid(err)
 	}
 	defer file.Close()
-	parts := []job.Part{{Task: t, Set: set}}
-	if f.dryRun {
-		return a.dryRun(&f.batchFlags, parts)
-	}
 
-	return a.execute(ctx, &f.batchFlags, "calibrate", parts, func(done *finishedRun) error {
-		if n := done.summary.Failed + done.summary.Incomplete; n > 0 { // leaving them out would bias it
-			return fmt.Errorf("no profile was written, since calls failed in %s; the same command tries them again", term.Count(n, "row"))
+	job := run.Job{Command: "calibrate", Parts: []run.Part{{Plan: plan, Set: set}}, Fresh: f.fresh}
+	return a.execute(ctx, &f.jobFlags, runner, job, func(done *run.Outcome) error {
+		if n := done.Summary.Failed + done.Summary.Incomplete; n > 0 { // leaving them out would bias it
+			return fmt.Errorf("no profile was written, since calls failed in %s; the same command tries them again",
+				term.Count(n, "row"))
 		}
-		return a.writeProfile(f, done.run.Parts[0], done.Entries(ctx, done.run.ID, 0, store.Brief), file)
+		return a.writeProfile(f, done.Run.Parts[0], done.Store.Entries(ctx, done.Run.ID, 0, store.Brief), file)
 	})
 }
 
 // writeProfile fits the profile, writes it to file, and reports on it.
-func (a *app) writeProfile(f *calibrateFlags, part store.Part, graded iter.Seq2[store.Entry, error], file *atomicfile.File) error {
-	profile, fit, err := job.Fit(part, graded, f.fit)
+func (a *app) writeProfile(
+	f *calibrateFlags, part store.Part, graded iter.Seq2[store.Entry, error], file *atomicfile.File,
+) error {
+	profile, fit, err := run.Fit(part, graded, f.fit)
 	if err != nil {
 		return err
-	}
-	if g := profile.Guarantee; g != nil && !g.Certified && part.Settings.Stop != vote.Never && part.Settings.Method != mirror.MethodDirect && part.Settings.Samples > 1 {
-		fit.Warnings = append(fit.Warnings, "an early stop blurs the surest votes with the rest; try --stop never, which reuses these replies")
 	}
 	if err := profile.Write(file); err != nil {
 		return err
@@ -147,7 +144,7 @@ func (a *app) writeProfile(f *calibrateFlags, part store.Part, graded iter.Seq2[
 	} else {
 		printFit(a.out, fit)
 	}
-	a.warn(fit.Warnings...)
+	a.Warn(fit.Warnings...)
 	a.notef("Wrote %s; use it with --profile.", f.output)
 	if err == nil && f.figure != "" {
 		err = report.WriteReliability(f.figure, report.Series{Name: "before", Bins: fit.Before.Bins}, report.Series{Name: "after", Bins: fit.After.Bins})

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/mirror/mirror/calibrate"
-	"github.com/mirror/mirror/internal/term"
+	"github.com/mirror/mirror/internal/cli/term"
 )
 
 // printFit shows how a fit went.

@@ -11,9 +11,10 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/mirror/mirror/calibrate"
+	"github.com/mirror/mirror/internal/cli/term"
+	"github.com/mirror/mirror/internal/llm"
 	"github.com/mirror/mirror/internal/review"
 	"github.com/mirror/mirror/internal/store"
-	"github.com/mirror/mirror/internal/term"
 )
 
 var runName = regexp.MustCompile(`^(last|[0-9a-fA-F]{1,8})$`)
@@ -32,19 +33,19 @@ func (a *app) calibrateRun(ctx context.Context, f *calibrateFlags, name string) 
 		switch {
 		case slices.Contains([]string{"output", "figure", "db", "json"}, flag):
 		case flag == "max-error" || flag == "delta":
-			return usagef("an audit gives no guarantee for new questions, since it may have stopped on what it saw; leave out --%s, or calibrate on a labelled file", flag)
+			return llm.Invalid("an audit gives no guarantee for new questions, since it may have stopped on what it saw; leave out --%s, or calibrate on a labelled file", flag)
 		default:
-			return usagef("a run has its settings and its replies; leave out --%s", flag)
+			return llm.Invalid("a run has its settings and its replies; leave out --%s", flag)
 		}
 	}
-	st, err := f.openStore(ctx, a.note)
+	st, err := f.openStore(ctx, a.Note)
 	if err != nil {
 		return err
 	}
 	defer st.Close()
 	run, err := st.Run(ctx, name)
 	if errors.Is(err, store.ErrNotFound) {
-		return usagef("there is no file %s, and %w", name, err)
+		return llm.Invalid("there is no file %s, and %w", name, err)
 	} else if err != nil {
 		return err
 	}
@@ -61,12 +62,12 @@ func (a *app) calibrateRun(ctx context.Context, f *calibrateFlags, name string) 
 		return err
 	}
 	if len(sample) < calibrate.MinLabels {
-		return usagef("too few labels: run %s has an audit of %s, and a profile needs at least %d; 'mirror review %[1]s' audits it",
+		return llm.Invalid("too few labels: run %s has an audit of %s, and a profile needs at least %d; 'mirror review %[1]s' audits it",
 			run.ID, term.Count(len(sample), "row"), calibrate.MinLabels)
 	}
 	file, err := guard.Files(ctx).Create(f.output)
 	if err != nil {
-		return usage(err)
+		return llm.AsInvalid(err)
 	}
 	defer file.Close()
 	a.notef("Fitting to the audit's %s, and none of the queue's. The profile gives no guarantee, since the audit may have stopped on what it saw.",

@@ -4,17 +4,15 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"os/signal"
 	"runtime/debug"
-	"sync"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
-	"github.com/mirror/mirror/internal/term"
+	"github.com/mirror/mirror/internal/cli/term"
 )
 
 // Version returns this build's version: its tag or commit, as Go recorded it.
@@ -23,13 +21,6 @@ func Version() string {
 		return info.Main.Version
 	}
 	return "(devel)"
-}
-
-// An app is one invocation's streams: data goes to out, and all else to err.
-type app struct {
-	in       io.Reader
-	out, err *term.Screen
-	warned   sync.Map
 }
 
 // Main runs the command with the process's arguments and streams, and returns
@@ -51,7 +42,7 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	root.SetOut(a.out)
 	root.SetErr(a.err)
 	watchRepeats(root, func(flag string) {
-		a.warn("--" + flag + " is given more than once, and holds one value; the last is used")
+		a.Warn("--" + flag + " is given more than once, and holds one value; the last is used")
 	})
 
 	started := false // before this, any error is cobra's, about the arguments
@@ -101,30 +92,4 @@ Exit status: 0 done, 1 failed, 2 wrong usage, 3 no answer or abstained.`,
 		a.workerCommand(),
 	)
 	return root
-}
-
-// note tells the user something on standard error, in one line.
-func (a *app) note(message string) { a.err.Printf("%s\n", term.Line(message)) }
-
-func (a *app) notef(format string, args ...any) { a.note(fmt.Sprintf(format, args...)) }
-
-// warn prints each warning, unless it has been printed before.
-func (a *app) warn(warnings ...string) {
-	for _, w := range warnings {
-		if _, seen := a.warned.LoadOrStore(w, true); !seen {
-			a.err.Printf("%s %s\n", a.err.Paint(term.Warn, "warning:"), term.Line(w))
-		}
-	}
-}
-
-// interruptible returns a reader of r that fails once ctx ends, even while r blocks.
-func interruptible(ctx context.Context, r io.Reader) io.Reader {
-	pr, pw := io.Pipe()
-	stop := context.AfterFunc(ctx, func() { pw.CloseWithError(context.Cause(ctx)) })
-	go func() {
-		defer stop()
-		_, err := io.Copy(pw, r)
-		pw.CloseWithError(err)
-	}()
-	return pr
 }

@@ -5,35 +5,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/mirror/mirror/internal/cluster"
+	"github.com/mirror/mirror/internal/cli/term"
+	"github.com/mirror/mirror/internal/llm"
+	"github.com/mirror/mirror/internal/run/cluster"
 	"github.com/mirror/mirror/internal/store"
-	"github.com/mirror/mirror/internal/term"
 )
-
-// checkDistribute refuses flags that cannot hold across machines.
-func (f *batchFlags) checkDistribute() error {
-	for _, name := range []string{"concurrency", "rpm", "tpm", "timeout"} {
-		if f.flags.Changed(name) {
-			return usagef("--%s does not go with --distribute; give it to each 'mirror worker'", name)
-		}
-	}
-	if f.flags.Changed("hedge") {
-		return usagef("workers do not hedge, so --hedge does not go with --distribute; leave one out")
-	}
-	for _, name := range []string{"max-calls", "max-cost"} {
-		if f.flags.Changed(name) {
-			return usagef("--%s cannot be kept across workers, so it does not go with --distribute; bound the run with --limit and --samples", name)
-		}
-	}
-	return f.needsPostgres("--distribute")
-}
-
-func (f *storeFlag) needsPostgres(who string) error {
-	if store.IsPostgres(f.db) {
-		return nil
-	}
-	return usagef("%s needs a database that all the machines share; give --db postgres://user@host:5432/database", who)
-}
 
 // withdraw takes a run's queued rows from the workers, if it is distributed.
 func (f *storeFlag) withdraw(ctx context.Context, st *store.Store, run store.Run) error {
@@ -57,9 +33,9 @@ func (a *app) cancelCommand(f *runsFlags) *cobra.Command {
 		RunE: f.withRun(func(ctx context.Context, st *store.Store, run store.Run, _ []string) error {
 			switch {
 			case !run.Distributed:
-				return usagef("run %s is not distributed; to stop it, interrupt its command", run.ID)
+				return llm.Invalid("run %s is not distributed; to stop it, interrupt its command", run.ID)
 			case run.Status == store.Done:
-				return usagef("run %s is done; 'mirror runs rm' removes it", run.ID)
+				return llm.Invalid("run %s is done; 'mirror runs rm' removes it", run.ID)
 			}
 			if err := f.withdraw(ctx, st, run); err != nil {
 				return err

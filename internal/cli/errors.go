@@ -3,14 +3,12 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
 	"regexp"
 	"strings"
 
 	"github.com/mirror/mirror"
-	"github.com/mirror/mirror/internal/review"
-	"github.com/mirror/mirror/internal/term"
-	"github.com/mirror/mirror/provider/replay"
+	"github.com/mirror/mirror/internal/cli/term"
+	"github.com/mirror/mirror/internal/llm"
 )
 
 // The exit statuses.
@@ -29,21 +27,6 @@ var (
 	errAbstained = errors.New("abstained")
 )
 
-// A usageError is one that the user mends by changing the command or its input.
-type usageError struct{ error }
-
-func (e usageError) Unwrap() error { return e.error }
-
-func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
-
-// usage marks err, if there is one, as the user's to mend.
-func usage(err error) error {
-	if err == nil {
-		return nil
-	}
-	return usageError{err}
-}
-
 // report prints err in one line, and returns the exit status that it calls for.
 func (a *app) report(err error) int {
 	if err == nil {
@@ -53,9 +36,6 @@ func (a *app) report(err error) int {
 		return exitAbstained
 	}
 	status, message := exitFailed, err.Error()
-	if _, ok := errors.AsType[usageError](err); ok || errors.Is(err, replay.ErrNotRecorded) || errors.As(err, new(review.Refusal)) {
-		status = exitUsage
-	}
 	if input, ok := errors.AsType[*mirror.InputError](err); ok {
 		status = exitUsage
 		if input.Name != "" {
@@ -71,7 +51,7 @@ var parserNoise = regexp.MustCompile(`(strconv\.\w+: parsing ".*": )|\s+$`)
 
 // argumentError rewords an error of the command line's parser.
 func argumentError(err error, command string) error {
-	return usagef("%s; see '%s --help'", parserNoise.ReplaceAllString(err.Error(), ""), command)
+	return llm.Invalid("%s; see '%s --help'", parserNoise.ReplaceAllString(err.Error(), ""), command)
 }
 
 // isCancel reports whether err is no more than the end of ctx.

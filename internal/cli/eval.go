@@ -7,11 +7,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mirror/mirror/internal/eval/testset"
-	"github.com/mirror/mirror/internal/job"
+	"github.com/mirror/mirror/internal/llm"
+	"github.com/mirror/mirror/internal/run"
 )
 
 type evalFlags struct {
-	batchFlags
+	jobFlags
 	reportFlags
 	compare []string
 	dataDir string
@@ -40,7 +41,7 @@ Methods share the replies they have in common, and the same command resumes.`,
   mirror eval labelled.csv --compare mirror@10,stop=beta --fail-under 0.8`,
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) == 0 {
-				return usagef("give a file with known answers, or one of gsm8k, svamp, strategyqa and date")
+				return llm.Invalid("give a file with known answers, or one of gsm8k, svamp, strategyqa and date")
 			}
 			return nil
 		},
@@ -56,7 +57,7 @@ Methods share the replies they have in common, and the same command resumes.`,
 	flags.StringArrayVar(&f.compare, "compare", nil, "a `SPEC` to run: METHOD[@N] or a task file, then any ,flag=value or ,name=NAME; repeatable. It stops early only if told to")
 	flags.StringVar(&f.dataDir, "data-dir", "", "read the paper's test sets from this `DIR`, and download nothing")
 	f.reportFlags.register(cmd)
-	f.batchFlags.register(cmd)
+	f.jobFlags.register(cmd)
 	flags.Lookup("json").Usage = "print JSON, as --format json does"
 	flags.Lookup("method").Usage = "compare only this `METHOD` with cot: self, mirror or direct"
 	flags.Lookup("method").DefValue, flags.Lookup("stop").DefValue = "", "never"
@@ -68,24 +69,37 @@ func (a *app) eval(ctx context.Context, f *evalFlags, args []string) error {
 		return err
 	}
 	if len(f.compare) > 0 && f.flags.Changed("method") {
-		return usagef("--method and --compare both choose the methods; keep one")
+		return llm.Invalid("--method and --compare both choose the methods; keep one")
 	}
-	file, flags, err := f.read()
+	file, flags, err := f.specs()
 	if err != nil {
 		return err
 	}
-	c := &job.Comparison{Console: a.jobs(), Data: args, DataDir: f.dataDir, Limit: f.limit, Models: f.texts("model"), Specs: f.compare, DryRun: f.dryRun}
-	defer c.Close()
-	parts, err := c.Parts(ctx, file, flags)
+
+	runner := a.jobRunner(&f.jobFlags)
+	comparison := &run.Comparison{
+		Runner:  runner,
+		Data:    args,
+		DataDir: f.dataDir,
+		Limit:   f.limit,
+		Models:  f.texts("model"),
+		Methods: f.compare,
+		DryRun:  f.dryRun,
+	}
+	defer comparison.Close()
+	parts, err := comparison.Parts(ctx, file, flags)
 	if err != nil {
 		return err
 	}
-	guard := f.guard(c.Paths, a.in, job.Tasks(parts)...)
+	job := run.Job{Command: "eval", Parts: parts, Fresh: f.fresh}
+
+	guard := f.guard(comparison.Paths, a.in, job.Plans()...)
 	if err := guard.Distinct(f.output, f.page); err != nil {
 		return err
 	}
 	if f.dryRun {
-		f.json, f.figures = f.printsJSON(), "" // to check that folder would make it
+		f.json = f.printsJSON()
+		f.figures = "" // to check that folder would make it
 	}
 	// The files are begun now, so that a bad name costs no call.
 	out, err := f.begin(guard.Files(ctx))
@@ -93,10 +107,7 @@ func (a *app) eval(ctx context.Context, f *evalFlags, args []string) error {
 	if err != nil {
 		return err
 	}
-	if f.dryRun {
-		return a.dryRun(&f.batchFlags, parts)
-	}
-	return a.execute(ctx, &f.batchFlags, "eval", parts, func(done *finishedRun) error {
-		return a.publish(ctx, out, done.Store, done.run)
+	return a.execute(ctx, &f.jobFlags, runner, job, func(done *run.Outcome) error {
+		return a.publish(ctx, out, done.Store, done.Run)
 	})
 }

@@ -16,10 +16,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mirror/mirror/internal/atomicfile"
+	"github.com/mirror/mirror/internal/cli/term"
 	"github.com/mirror/mirror/internal/eval"
-	"github.com/mirror/mirror/internal/report"
+	"github.com/mirror/mirror/internal/eval/report"
+	"github.com/mirror/mirror/internal/llm"
 	"github.com/mirror/mirror/internal/store"
-	"github.com/mirror/mirror/internal/term"
 )
 
 // formatOf gives the format that an extension stands for.
@@ -58,33 +59,33 @@ func (f *reportFlags) resolve(json bool) error {
 	f.format = strings.ToLower(f.format)
 	f.format = cmp.Or(formatOf["."+f.format], f.format)
 	if formats := slices.Sorted(maps.Values(formatOf)); f.format != "" && !slices.Contains(formats, f.format) {
-		return usagef("--format must be one of %s, not %q", strings.Join(formats, ", "), f.format)
+		return llm.Invalid("--format must be one of %s, not %q", strings.Join(formats, ", "), f.format)
 	}
 	if f.output == "" || f.output == "-" {
 		f.output, f.printed = "", f.format
 	} else if f.format = cmp.Or(f.format, formatOf[strings.ToLower(filepath.Ext(f.output))]); f.format == "" {
-		return usagef("the name %s shows no format; end it in .md, .csv, .tex, .json, .txt or .html, or give --format", f.output)
+		return llm.Invalid("the name %s shows no format; end it in .md, .csv, .tex, .json, .txt or .html, or give --format", f.output)
 	}
 	for _, claim := range []struct {
 		made   bool
 		format string
 	}{{json, "json"}, {f.page == "-", "html"}} {
 		if claim.made && cmp.Or(f.printed, claim.format) != claim.format {
-			return usagef("%s and %s cannot both go to standard output; give one of them a file with -o", f.printed, claim.format)
+			return llm.Invalid("%s and %s cannot both go to standard output; give one of them a file with -o", f.printed, claim.format)
 		} else if claim.made {
 			f.printed = claim.format
 		}
 	}
 	for _, name := range f.tables {
 		if !slices.Contains(eval.TableNames, name) {
-			return usagef("--table must be one of %s, not %q", strings.Join(eval.TableNames, ", "), name)
+			return llm.Invalid("--table must be one of %s, not %q", strings.Join(eval.TableNames, ", "), name)
 		}
 	}
 	if f.format == "csv" && len(f.tables) > 1 {
-		return usagef("a CSV file holds one table; give --table once")
+		return llm.Invalid("a CSV file holds one table; give --table once")
 	}
 	if f.figureFormat = strings.ToLower(f.figureFormat); !slices.Contains(report.FigureFormats, f.figureFormat) {
-		return usagef("--figure-format must be one of %s, not %q", strings.Join(report.FigureFormats, ", "), f.figureFormat)
+		return llm.Invalid("--figure-format must be one of %s, not %q", strings.Join(report.FigureFormats, ", "), f.figureFormat)
 	}
 	return nil
 }
@@ -118,7 +119,7 @@ func (f *reportFlags) begin(files atomicfile.Options) (p publication, err error)
 	p.reportFlags = f
 	if f.figures != "" {
 		if err := checkFolder(f.figures); err != nil {
-			return p, usagef("--figures needs a folder that can be written to: %w", err)
+			return p, llm.Invalid("--figures needs a folder that can be written to: %w", err)
 		}
 	}
 	for _, file := range []pendingFile{{path: f.output, format: f.format}, {path: f.page, format: "html"}} {
@@ -126,7 +127,7 @@ func (f *reportFlags) begin(files atomicfile.Options) (p publication, err error)
 			continue
 		}
 		if file.File, err = files.Create(file.path); err != nil {
-			return p, usage(err)
+			return p, llm.AsInvalid(err)
 		}
 		p.files = append(p.files, file)
 	}
@@ -158,11 +159,11 @@ func (a *app) publish(ctx context.Context, p publication, st *store.Store, run s
 	}
 	ev, err := eval.Evaluate(run, entries)
 	if errors.Is(err, eval.ErrNoKnown) {
-		return usagef("in run %s %w, so there is nothing to measure; give the file a column named answer", run.ID, err)
+		return llm.Invalid("in run %s %w, so there is nothing to measure; give the file a column named answer", run.ID, err)
 	} else if err != nil {
 		return err
 	}
-	a.warn(ev.Warnings...)
+	a.Warn(ev.Warnings...)
 	tables := ev.Tables(p.tables...)
 	write := func(s *term.Screen, format string) error {
 		switch format {

@@ -1,13 +1,13 @@
 package cli
 
 import (
-	"cmp"
 	"math/rand/v2"
 	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/mirror/mirror/internal/llm"
 	"github.com/mirror/mirror/internal/task"
 )
 
@@ -21,53 +21,74 @@ type taskFlags struct {
 // register adds the settings that have any of the uses.
 func (f *taskFlags) register(cmd *cobra.Command, use task.Use) {
 	flags := cmd.Flags()
-	f.flags, f.use, flags.SortFlags = flags, use, false
-	if use&task.Serving != 0 {
-		flags.StringArray("task", nil, "serve the task in this YAML `FILE` as the model mirror:NAME; repeatable; a flag wins")
-		_ = cmd.MarkFlagFilename("task", "yaml", "yml")
-	} else if use&task.Voting != 0 {
-		flags.StringVar(&f.file, "task", "", "take settings from this YAML `FILE`, whose keys are these flags; a flag wins")
-		_ = cmd.MarkFlagFilename("task", "yaml", "yml")
+	flags.SortFlags = false
+	f.flags = flags
+	f.use = use
+
+	switch {
+	case use&task.ServeFlag != 0:
+		flags.StringArray("task", nil,
+			"serve the task in this YAML `FILE` as the model mirror:NAME; repeatable; a flag wins")
+	case use&task.VoteFlag != 0:
+		flags.StringVar(&f.file, "task", "",
+			"take settings from this YAML `FILE`, whose keys are these flags; a flag wins")
 	}
+	_ = cmd.MarkFlagFilename("task", "yaml", "yml") // a worker has no such flag
+
 	for _, s := range task.Settings {
-		if s.Use&use == 0 {
-			continue
-		}
-		switch s.Type.Flag {
-		case "bool":
-			flags.BoolP(s.Name, s.Short, false, s.Help)
-		case "int":
-			flags.IntP(s.Name, s.Short, 0, s.Help)
-		case "int64":
-			flags.Int64P(s.Name, s.Short, 0, s.Help)
-		case "float64":
-			flags.Float64P(s.Name, s.Short, 0, s.Help)
-		case "duration":
-			flags.DurationP(s.Name, s.Short, 0, s.Help)
-			flags.Lookup(s.Name).DefValue = "0" // which the help leaves out
-		case "stringSlice":
-			flags.StringSliceP(s.Name, s.Short, nil, s.Help)
-		case "stringArray":
-			flags.StringArrayP(s.Name, s.Short, nil, s.Help)
-		default:
-			flags.StringP(s.Name, s.Short, "", s.Help)
-		}
-		if flag := flags.Lookup(s.Name); s.Default != "" && flag.Value.Set(s.Default) == nil {
-			flag.DefValue = flag.Value.String()
-		}
-		if words := s.Type.Words; words != nil {
-			directive := cobra.ShellCompDirectiveNoFileComp
-			if strings.HasSuffix(words[len(words)-1], "/") {
-				directive = cobra.ShellCompDirectiveNoSpace
-			}
-			_ = cmd.RegisterFlagCompletionFunc(s.Name, cobra.FixedCompletions(words, directive))
+		if s.Use&use != 0 {
+			addFlag(flags, s)
+			completeWords(cmd, s)
 		}
 	}
-	if seed := flags.Lookup("seed"); seed != nil && use&task.Files == 0 {
+	switch seed := flags.Lookup("seed"); {
+	case seed == nil:
+	case use&task.FileFlag == 0:
 		seed.DefValue = "random"
-	} else if seed != nil {
+	default:
 		seed.Usage += " (default 0)"
 	}
+}
+
+// addFlag adds the flag of a setting, with the default that its help shows.
+func addFlag(flags *pflag.FlagSet, s *task.Setting) {
+	switch s.Type.Flag {
+	case "bool":
+		flags.BoolP(s.Name, s.Short, false, s.Help)
+	case "int":
+		flags.IntP(s.Name, s.Short, 0, s.Help)
+	case "int64":
+		flags.Int64P(s.Name, s.Short, 0, s.Help)
+	case "float64":
+		flags.Float64P(s.Name, s.Short, 0, s.Help)
+	case "duration":
+		flags.DurationP(s.Name, s.Short, 0, s.Help)
+		flags.Lookup(s.Name).DefValue = "0" // which the help leaves out
+	case "stringSlice":
+		flags.StringSliceP(s.Name, s.Short, nil, s.Help)
+	case "stringArray":
+		flags.StringArrayP(s.Name, s.Short, nil, s.Help)
+	default:
+		flags.StringP(s.Name, s.Short, "", s.Help)
+	}
+	if s.Default != "" {
+		flag := flags.Lookup(s.Name)
+		_ = flag.Value.Set(s.Default) // a test sees that it is valid
+		flag.DefValue = flag.Value.String()
+	}
+}
+
+// completeWords has shells offer the values of a setting.
+func completeWords(cmd *cobra.Command, s *task.Setting) {
+	words := s.Type.Words
+	if words == nil {
+		return
+	}
+	directive := cobra.ShellCompDirectiveNoFileComp
+	if strings.HasSuffix(words[len(words)-1], "/") { // they only begin a value
+		directive = cobra.ShellCompDirectiveNoSpace
+	}
+	_ = cmd.RegisterFlagCompletionFunc(s.Name, cobra.FixedCompletions(words, directive))
 }
 
 // texts returns what a flag was given.
@@ -79,48 +100,53 @@ func (f *taskFlags) texts(name string) []string {
 	return []string{value.String()}
 }
 
-// read returns the task of the file, which is empty if there is none, and that of
-// the flags alone. It skips the given keys of the file.
-func (f *taskFlags) read(skip ...string) (file, flags *task.Task, err error) {
-	file, flags = new(task.Task), new(task.Task)
+// given returns the settings that the flags alone give.
+func (f *taskFlags) given() (*task.Spec, error) {
+	flags := new(task.Spec)
 	for _, s := range task.Settings {
-		if s.Use&f.use != 0 && f.flags.Changed(s.Name) {
-			err = cmp.Or(err, flags.Set(s.Name, f.texts(s.Name)...))
+		if s.Use&f.use == 0 || !f.flags.Changed(s.Name) {
+			continue
+		}
+		if err := flags.Set(s.Name, f.texts(s.Name)...); err != nil {
+			return nil, err
 		}
 	}
-	if err == nil && f.flags.Changed("task") {
-		file, err = task.Read(f.file, skip...)
+	return flags, nil
+}
+
+// specs returns the settings of --task, but for the keys to skip, and those of the flags.
+func (f *taskFlags) specs(skip ...string) (file, flags *task.Spec, err error) {
+	flags, err = f.given()
+	if err != nil || !f.flags.Changed("task") {
+		return new(task.Spec), flags, err
 	}
+	file, err = task.Read(f.file, skip...)
 	return file, flags, err
 }
 
-// task returns the checked task of a command that takes one -m. Where the
-// command reads no file of questions, the seed is random unless given.
-func (f *taskFlags) task(skip ...string) (*task.Task, error) {
+// plan returns the plan of a command that takes one -m. Where the command reads
+// no file of questions, the seed is random unless given.
+func (f *taskFlags) plan(skip ...string) (*task.Plan, error) {
 	if n := len(f.texts("model")); n > 1 {
-		return nil, usagef("-m is given %d times; add voters with --with, or compare models with 'mirror eval'", n)
+		return nil, llm.Invalid("-m is given %d times; add voters with --with, or compare models with 'mirror eval'", n)
 	}
-	file, flags, err := f.read(skip...)
+	file, flags, err := f.specs(skip...)
 	if err != nil {
 		return nil, err
 	}
-	t := new(task.Task).With(file, flags)
-	if f.use&task.Files == 0 && !t.Given("seed") {
-		t.Seed = int64(rand.Int32())
+	spec := task.Merge(file, flags)
+	if f.use&task.FileFlag == 0 && !spec.Given("seed") {
+		spec.Vote.Seed = int64(rand.Int32())
 	}
-	return t.Check()
+	return spec.Plan()
 }
 
 // watchRepeats makes each flag of cmd and its subcommands that holds one value
 // tell when it is given another.
 func watchRepeats(cmd *cobra.Command, tell func(flag string)) {
 	watch := func(flag *pflag.Flag) {
-		if _, list := flag.Value.(pflag.SliceValue); !list && flag.NoOptDefVal == "" {
-			flag.Value = &single{flag.Value, func() {
-				if flag.Changed {
-					tell(flag.Name)
-				}
-			}}
+		if _, isList := flag.Value.(pflag.SliceValue); !isList && flag.NoOptDefVal == "" {
+			flag.Value = &singleValue{Value: flag.Value, flag: flag, tell: tell}
 		}
 	}
 	cmd.Flags().VisitAll(watch)
@@ -130,12 +156,16 @@ func watchRepeats(cmd *cobra.Command, tell func(flag string)) {
 	}
 }
 
-type single struct {
+// A singleValue is the value of a flag that tells when it is given twice.
+type singleValue struct {
 	pflag.Value
-	setting func()
+	flag *pflag.Flag
+	tell func(flag string)
 }
 
-func (s *single) Set(text string) error {
-	s.setting()
-	return s.Value.Set(text)
+func (v *singleValue) Set(text string) error {
+	if v.flag.Changed {
+		v.tell(v.flag.Name)
+	}
+	return v.Value.Set(text)
 }

@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"github.com/mirror/mirror"
-	"github.com/mirror/mirror/internal/batch"
+	"github.com/mirror/mirror/internal/cli/term"
 	"github.com/mirror/mirror/internal/kind/record"
-	"github.com/mirror/mirror/internal/term"
+	"github.com/mirror/mirror/internal/run"
 )
 
 // printResult shows a result to a person: the answer alone on the first line,
@@ -209,7 +209,7 @@ func fieldLines(fields map[string]float64) string {
 }
 
 func voterLines(voters []mirror.VoterResult) string {
-	lines := batch.Voters(voters)
+	lines := run.Voters(voters)
 	for i, line := range lines {
 		lines[i] = term.Line(line)
 	}

@@ -2,14 +2,14 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	"github.com/spf13/cobra"
 
+	"github.com/mirror/mirror/internal/cli/term"
+	"github.com/mirror/mirror/internal/llm"
 	"github.com/mirror/mirror/internal/review"
 	"github.com/mirror/mirror/internal/store"
-	"github.com/mirror/mirror/internal/term"
 )
 
 // modelFlags are the flags of a run that go only with --by.
@@ -19,7 +19,7 @@ var modelFlags = []string{
 }
 
 type reviewFlags struct {
-	batchFlags
+	jobFlags
 	terms                store.Terms
 	audit                int
 	listen               string
@@ -80,13 +80,13 @@ func (f *reviewFlags) check() error {
 	forModel := append(given(modelFlags...), given("give-up")...)
 	switch {
 	case len(ways) > 1 && !slices.Equal(ways, []string{"export", "import"}):
-		return usagef("--%s and --%s are different ways to review; give one", ways[0], ways[1])
+		return llm.Invalid("--%s and --%s are different ways to review; give one", ways[0], ways[1])
 	case len(ways) > 0 && f.flags.Lookup(ways[0]).Value.String() == "":
-		return usagef("--%s is empty; give it a value", ways[0])
+		return llm.Invalid("--%s is empty; give it a value", ways[0])
 	case f.by == "" && len(forModel) > 0:
-		return usagef("--%s is for a model as the reviewer; add --by MODEL, or leave it out", forModel[0])
+		return llm.Invalid("--%s is for a model as the reviewer; add --by MODEL, or leave it out", forModel[0])
 	case f.audit < 0:
-		return usagef("--audit must be 0 or more, not %d", f.audit)
+		return llm.Invalid("--audit must be 0 or more, not %d", f.audit)
 	}
 	if err := f.checkPromise(f.terms.MaxError, f.terms.Delta); err != nil {
 		return err
@@ -98,14 +98,14 @@ func (f *reviewFlags) check() error {
 	if !f.flags.Changed("delta") {
 		f.terms.Delta = 0
 	}
-	return f.batchFlags.check()
+	return f.jobFlags.check()
 }
 
-func (a *app) review(ctx context.Context, f *reviewFlags, name string) (err error) {
+func (a *app) review(ctx context.Context, f *reviewFlags, name string) error {
 	if err := f.check(); err != nil {
 		return err
 	}
-	st, err := f.openStore(ctx, a.note)
+	st, err := f.openStore(ctx, a.Note)
 	if err != nil {
 		return err
 	}
@@ -113,26 +113,19 @@ func (a *app) review(ctx context.Context, f *reviewFlags, name string) (err erro
 	run, err := st.Run(ctx, name)
 	switch {
 	case err != nil:
+		return err
 	case f.by != "":
-		err = a.reviewBy(ctx, f, st, run)
+		return a.reviewBy(ctx, f, st, run)
 	case f.exportTo != "" || f.importFrom != "":
-		err = a.reviewInSheets(ctx, f, st, run)
-	default:
-		err = a.reviewOnPage(ctx, f, st, run)
+		return a.reviewInSheets(ctx, f, st, run)
 	}
-	if errors.Is(err, store.ErrNotFound) {
-		return usage(err)
-	}
-	return err
+	return a.reviewOnPage(ctx, f, st, run)
 }
 
 // begin begins or continues the review on the terms of the flags.
 func (f *reviewFlags) begin(ctx context.Context, st *store.Store, run store.Run) (*review.Review, error) {
 	begin := review.Begin
-	switch {
-	case f.dryRun:
-		begin = review.Preview
-	case f.importFrom != "":
+	if f.importFrom != "" {
 		begin = review.Resume
 	}
 	r, err := begin(ctx, st, run, f.terms)
@@ -166,11 +159,11 @@ func (a *app) printStanding(f *reviewFlags, s review.Standing) {
 
 // printPromise says what holds of a sheet whose queue is empty.
 func (a *app) printPromise(s review.Standing) {
-	a.note(s.Promise())
+	a.Note(s.Promise())
 	if s.Model != "" {
 		a.notef("The reviewed labels are those of a model, %s, and no person has checked them.", s.Model)
 	}
 	if s.Untold > 0 {
-		a.warn("the reviewer could not tell of " + term.Count(s.Untold, "row") + ", where the final answer is empty")
+		a.Warn("the reviewer could not tell of " + term.Count(s.Untold, "row") + ", where the final answer is empty")
 	}
 }

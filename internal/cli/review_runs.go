@@ -7,17 +7,18 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mirror/mirror/internal/cli/term"
 	"github.com/mirror/mirror/internal/review"
+	"github.com/mirror/mirror/internal/run"
 	"github.com/mirror/mirror/internal/store"
-	"github.com/mirror/mirror/internal/term"
 )
 
 // This file holds what the other commands do about reviews.
 
 // suggestReview names the command that follows a run, if most of its rows have a short answer.
-func (a *app) suggestReview(f *batchFlags, done *finishedRun) {
-	if 2*done.summary.Short >= done.summary.Rows {
-		a.notef("Next, to finish the sheet to a stated error: mirror review %s%s", done.run.ID, f.again())
+func (a *app) suggestReview(f *jobFlags, done *run.Outcome) {
+	if 2*done.Summary.Short >= done.Summary.Rows {
+		a.notef("Next, to finish the sheet to a stated error: mirror review %s%s", done.Run.ID, f.again())
 	}
 }
 
@@ -44,7 +45,7 @@ func (a *app) exportReviewed(ctx context.Context, f *exportFlags, r *review.Revi
 	case err != nil:
 		return err
 	case s.Queued > 0:
-		a.warn(fmt.Sprintf("the review is unfinished: %s still without a final answer; 'mirror review %s' continues it", term.Count(s.Queued, "row"), s.Run))
+		a.Warn(fmt.Sprintf("the review is unfinished: %s still without a final answer; 'mirror review %s' continues it", term.Count(s.Queued, "row"), s.Run))
 	default:
 		a.printPromise(s)
 	}
@@ -52,18 +53,18 @@ func (a *app) exportReviewed(ctx context.Context, f *exportFlags, r *review.Revi
 }
 
 // confirmRemoval asks before a person's labels go with their run.
-func (a *app) confirmRemoval(ctx context.Context, st *store.Store, run store.Run) error {
-	n, err := review.Labels(ctx, st, run)
+func (a *app) confirmRemoval(ctx context.Context, st *store.Store, stored store.Run) error {
+	n, err := review.Labels(ctx, st, stored)
 	if err != nil || n == 0 {
 		return err
 	}
-	a.err.Printf("Run %s holds %s by a person, which cannot be brought back. Remove it? [y/N] ", run.ID, term.Count(n, "label"))
-	reply, _ := bufio.NewReader(interruptible(ctx, a.in)).ReadString('\n') // no reply is a no
+	a.err.Printf("Run %s holds %s by a person, which cannot be brought back. Remove it? [y/N] ", stored.ID, term.Count(n, "label"))
+	reply, _ := bufio.NewReader(a.Stdin(ctx)).ReadString('\n') // no reply is a no
 	if !term.IsTerminal(a.in) {
 		a.err.Printf("\n")
 	}
 	if !slices.Contains([]string{"y", "yes"}, strings.ToLower(strings.TrimSpace(reply))) {
-		return fmt.Errorf("nothing was removed; 'mirror runs export %s' saves the labels, and --yes removes them without asking", run.ID)
+		return fmt.Errorf("nothing was removed; 'mirror runs export %s' saves the labels, and --yes removes them without asking", stored.ID)
 	}
 	return nil
 }

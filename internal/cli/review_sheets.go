@@ -5,10 +5,11 @@ import (
 	"context"
 	"strings"
 
+	"github.com/mirror/mirror/internal/cli/term"
+	"github.com/mirror/mirror/internal/llm"
 	"github.com/mirror/mirror/internal/review"
 	"github.com/mirror/mirror/internal/store"
 	"github.com/mirror/mirror/internal/table"
-	"github.com/mirror/mirror/internal/term"
 )
 
 // shownLines is how many messages of each sort an import prints.
@@ -36,7 +37,7 @@ func (a *app) reviewInSheets(ctx context.Context, f *reviewFlags, st *store.Stor
 		view.Import = &im
 		refused = a.printImport(im)
 		if refused == nil && im.Outdated != nil && table.SameFile(f.importFrom, f.exportTo) {
-			refused = usagef("%s is not replaced, since some of its labels were not taken; "+
+			refused = llm.Invalid("%s is not replaced, since some of its labels were not taken; "+
 				"mend those rows, or --export without --import", f.exportTo)
 		}
 	}
@@ -64,7 +65,7 @@ func (a *app) reviewInSheets(ctx context.Context, f *reviewFlags, st *store.Stor
 func (a *app) printImport(im review.Import) error {
 	for _, lines := range [][]string{im.Notes, im.Readings, im.Changes, im.Outdated, im.Refused} {
 		for _, line := range lines[:min(len(lines), shownLines)] {
-			a.note(line)
+			a.Note(line)
 		}
 		if len(lines) > shownLines {
 			a.notef("… and %s more like those, which --json lists.", term.Int(len(lines)-shownLines))
@@ -86,6 +87,6 @@ func (a *app) printImport(im review.Import) error {
 	if len(im.Refused) == 0 {
 		return nil
 	}
-	return usagef("refused %s, and stored the rest; mend those rows, and import the sheet again",
+	return llm.Invalid("refused %s, and stored the rest; mend those rows, and import the sheet again",
 		term.Count(len(im.Refused), "label"))
 }

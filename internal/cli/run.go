@@ -6,14 +6,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/mirror/mirror/internal/batch"
 	"github.com/mirror/mirror/internal/dataset"
-	"github.com/mirror/mirror/internal/job"
+	"github.com/mirror/mirror/internal/llm"
+	"github.com/mirror/mirror/internal/run"
 	"github.com/mirror/mirror/internal/store"
 )
 
 type runFlags struct {
-	batchFlags
+	jobFlags
 	output, review string
 	trace          bool
 }
@@ -45,61 +45,64 @@ command continues, and pays for nothing twice.`,
 
 func oneFile(_ *cobra.Command, args []string) error {
 	if len(args) != 1 {
-		return usagef(`give one file, or "-" for standard input`)
+		return llm.Invalid(`give one file, or "-" for standard input`)
 	}
 	return nil
 }
 
 func (a *app) run(ctx context.Context, f *runFlags, path string) error {
-	t, err := f.task()
+	plan, err := f.plan()
 	if err != nil {
 		return err
 	}
-	guard := f.guard([]string{path}, a.in, t)
+	guard := f.guard([]string{path}, a.in, plan)
 	if err := cmp.Or(f.check(), guard.Distinct(f.output, f.review)); err != nil {
 		return err
 	}
 	toStdout := f.output == "" || f.output == "-"
 	if toStdout && f.review == "-" {
-		return usagef("the results and --review cannot both go to standard output; give one of them a file")
+		return llm.Invalid("the results and --review cannot both go to standard output; give one of them a file")
 	}
-	set, err := a.jobs().OpenSet(ctx, t, path, dataset.Options{Limit: f.limit})
+	if !f.dryRun && (toStdout || f.review == "-") {
+		f.json = false // the rows are the data
+	}
+
+	runner := a.jobRunner(&f.jobFlags)
+	set, err := runner.Read(ctx, plan, path, dataset.Options{Limit: f.limit})
 	if err != nil {
 		return err
 	}
 	defer set.Close()
-	parts := []job.Part{{Task: t, Set: set}}
 
 	// The files are begun now, so that a bad name costs no call.
-	var exports []*batch.Export
-	for i, path := range []string{f.output, f.review} {
-		if i > 0 && path == "" {
-			break
-		}
-		x, err := batch.NewExport(guard.Destination(ctx, path, a.out.Data()), set.Layout)
-		if err != nil {
-			return usage(err)
-		}
-		defer x.Close()
-		if exports = append(exports, x); i > 0 {
-			x.Keep = func(e store.Entry) bool { return e.Result.Abstained }
-		}
+	all, err := run.NewExport(guard.Destination(ctx, f.output, a.out.Data()), set.Layout)
+	if err != nil {
+		return llm.AsInvalid(err)
 	}
-	if f.dryRun {
-		return a.dryRun(&f.batchFlags, parts)
+	defer all.Close()
+	exports := []*run.Export{all}
+	if f.review != "" {
+		abstained, err := run.NewExport(guard.Destination(ctx, f.review, a.out.Data()), set.Layout)
+		if err != nil {
+			return llm.AsInvalid(err)
+		}
+		defer abstained.Close()
+		abstained.Keep = func(e store.Entry) bool { return e.Result.Abstained }
+		exports = append(exports, abstained)
 	}
 
-	f.json = f.json && !toStdout && f.review != "-" // or the rows are the data
-	return a.execute(ctx, &f.batchFlags, "run", parts, func(done *finishedRun) error {
-		for _, x := range exports {
-			if err := x.Write(done.run.Parts[0], done.Entries(ctx, done.run.ID, 0, store.Detail(f.trace))); err != nil {
+	job := run.Job{Command: "run", Parts: []run.Part{{Plan: plan, Set: set}}, Fresh: f.fresh}
+	return a.execute(ctx, &f.jobFlags, runner, job, func(done *run.Outcome) error {
+		for _, export := range exports {
+			entries := done.Store.Entries(ctx, done.Run.ID, 0, store.Detail(f.trace))
+			if err := export.Write(done.Run.Parts[0], entries); err != nil {
 				return err
 			}
 		}
-		a.suggestReview(&f.batchFlags, done)
-		if !f.json {
-			return nil
+		a.suggestReview(&f.jobFlags, done)
+		if f.json {
+			return a.out.JSON(done.Summary)
 		}
-		return a.out.JSON(done.summary)
+		return nil
 	})
 }

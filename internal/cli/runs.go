@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -11,8 +10,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/mirror/mirror/internal/cli/term"
+	"github.com/mirror/mirror/internal/llm"
 	"github.com/mirror/mirror/internal/store"
-	"github.com/mirror/mirror/internal/term"
 )
 
 // runsFlags are the flags of every subcommand of runs.
@@ -23,7 +23,7 @@ type runsFlags struct {
 }
 
 func (a *app) runsCommand() *cobra.Command {
-	f := &runsFlags{notify: a.note}
+	f := &runsFlags{notify: a.Note}
 	cmd := &cobra.Command{
 		Use:   "runs",
 		Short: "List, show, export and remove stored runs",
@@ -57,11 +57,7 @@ func (f *runsFlags) withStore(do func(context.Context, *store.Store, []string) e
 			return err
 		}
 		defer st.Close()
-		err = do(cmd.Context(), st, args)
-		if errors.Is(err, store.ErrNotFound) {
-			return usage(err)
-		}
-		return err
+		return do(cmd.Context(), st, args)
 	}
 }
 
@@ -80,7 +76,7 @@ func (f *runsFlags) withRun(do func(context.Context, *store.Store, store.Run, []
 func runArgs(more int) cobra.PositionalArgs {
 	return func(cmd *cobra.Command, args []string) error {
 		if len(args) == 0 {
-			return usagef(`give a run: an ID from 'mirror runs list', or "last"`)
+			return llm.Invalid(`give a run: an ID from 'mirror runs list', or "last"`)
 		}
 		return cobra.MaximumNArgs(1+more)(cmd, args)
 	}

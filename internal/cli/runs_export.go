@@ -7,10 +7,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mirror/mirror/internal/atomicfile"
-	"github.com/mirror/mirror/internal/batch"
+	"github.com/mirror/mirror/internal/cli/term"
+	"github.com/mirror/mirror/internal/llm"
 	"github.com/mirror/mirror/internal/review"
+	"github.com/mirror/mirror/internal/run"
 	"github.com/mirror/mirror/internal/store"
-	"github.com/mirror/mirror/internal/term"
 )
 
 type exportFlags struct {
@@ -27,8 +28,8 @@ func (a *app) exportCommand(runs *runsFlags) *cobra.Command {
 		Short:   "Write a run's rows and results, or a recording for replay",
 		Example: "  mirror runs export last -o labelled.xlsx\n  mirror runs export last --recording -o replies.jsonl",
 		Args:    runArgs(0),
-		RunE: f.withRun(func(ctx context.Context, st *store.Store, run store.Run, _ []string) error {
-			return a.export(ctx, f, st, run)
+		RunE: f.withRun(func(ctx context.Context, st *store.Store, stored store.Run, _ []string) error {
+			return a.export(ctx, f, st, stored)
 		}),
 	}
 	flags := cmd.Flags()
@@ -39,38 +40,38 @@ func (a *app) exportCommand(runs *runsFlags) *cobra.Command {
 	return cmd
 }
 
-func (a *app) export(ctx context.Context, f *exportFlags, st *store.Store, run store.Run) error {
-	index, err := choosePart(run, f.part)
+func (a *app) export(ctx context.Context, f *exportFlags, st *store.Store, stored store.Run) error {
+	index, err := choosePart(stored, f.part)
 	if err != nil {
 		return err
 	}
-	part := run.Parts[index]
-	guard := review.StoredGuard(st, run)
-	counts, err := st.Count(ctx, run.ID)
+	part := stored.Parts[index]
+	guard := review.StoredGuard(st, stored)
+	counts, err := st.Count(ctx, stored.ID)
 	if err != nil {
 		return err
 	}
-	if missing := run.Rows() - counts.Done; missing > 0 {
-		a.warn("run " + run.ID + " is " + string(run.Status) + ", and lacks " + term.Count(missing, "row"))
+	if missing := stored.Rows() - counts.Done; missing > 0 {
+		a.Warn("run " + stored.ID + " is " + string(stored.Status) + ", and lacks " + term.Count(missing, "row"))
 	}
-	entries := st.Entries(ctx, run.ID, index, store.Detail(f.trace || f.recording))
+	entries := st.Entries(ctx, stored.ID, index, store.Detail(f.trace || f.recording))
 	if f.recording {
 		return a.writeFile(guard.Files(ctx), f.output, func(w io.Writer) error {
-			guided, err := batch.WriteRecording(w, entries, part.Settings.Samples)
+			guided, err := run.WriteRecording(w, entries, part.Settings.Samples)
 			if guided > 0 {
-				a.warn("the recording holds " + term.Count(guided, "reply") + " written with a checklist, which are not independent draws")
+				a.Warn("the recording holds " + term.Count(guided, "reply") + " written with a checklist, which are not independent draws")
 			}
 			return err
 		})
 	}
-	if r, err := review.Open(ctx, st, run); err != nil {
+	if r, err := review.Open(ctx, st, stored); err != nil {
 		return err
 	} else if r != nil {
 		return a.exportReviewed(ctx, f, r)
 	}
-	out, err := batch.NewExport(guard.Destination(ctx, f.output, a.out.Data()), part.Layout)
+	out, err := run.NewExport(guard.Destination(ctx, f.output, a.out.Data()), run.LayoutOf(part))
 	if err != nil {
-		return usage(err)
+		return llm.AsInvalid(err)
 	}
 	defer out.Close()
 	return out.Write(part, entries)

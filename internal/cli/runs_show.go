@@ -11,10 +11,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mirror/mirror"
-	"github.com/mirror/mirror/internal/dataset"
+	"github.com/mirror/mirror/internal/cli/term"
+	"github.com/mirror/mirror/internal/llm"
+	"github.com/mirror/mirror/internal/run"
 	"github.com/mirror/mirror/internal/store"
 	"github.com/mirror/mirror/internal/task"
-	"github.com/mirror/mirror/internal/term"
 )
 
 // shownRows is how many rows the overview of a run lists.
@@ -27,19 +28,19 @@ func (a *app) showCommand(f *runsFlags) *cobra.Command {
 		Short:   "Show a run's settings and first rows, or one row's whole trace",
 		Example: "  mirror runs show last\n  mirror runs show last 17",
 		Args:    runArgs(1),
-		RunE: f.withRun(func(ctx context.Context, st *store.Store, run store.Run, args []string) error {
+		RunE: f.withRun(func(ctx context.Context, st *store.Store, stored store.Run, args []string) error {
 			if len(args) == 0 {
-				return a.showRun(ctx, f, st, run)
+				return a.showRun(ctx, f, st, stored)
 			}
-			part, err := choosePart(run, number)
+			part, err := choosePart(stored, number)
 			if err != nil {
 				return err
 			}
 			row, err := strconv.Atoi(args[0])
-			if rows := run.Parts[part].Rows; err != nil || row < 1 || row > rows {
-				return usagef("the row must be a number from 1 to %d, not %q", rows, args[0])
+			if rows := stored.Parts[part].Rows; err != nil || row < 1 || row > rows {
+				return llm.Invalid("the row must be a number from 1 to %d, not %q", rows, args[0])
 			}
-			e, err := st.Entry(ctx, run.ID, part, row-1)
+			e, err := st.Entry(ctx, stored.ID, part, row-1)
 			if err != nil {
 				return err
 			}
@@ -56,16 +57,16 @@ func registerPart(cmd *cobra.Command, number *int) {
 
 // choosePart returns the index of the part with the given number, which may be
 // 0 if the run has only one.
-func choosePart(run store.Run, number int) (int, error) {
-	if n := len(run.Parts); number < 0 || number > n || number == 0 && n > 1 {
-		return 0, usagef("run %s has %s; choose one with --part, as 'mirror runs show %[1]s' numbers them",
-			run.ID, term.Count(n, "part"))
+func choosePart(stored store.Run, number int) (int, error) {
+	if n := len(stored.Parts); number < 0 || number > n || number == 0 && n > 1 {
+		return 0, llm.Invalid("run %s has %s; choose one with --part, as 'mirror runs show %[1]s' numbers them",
+			stored.ID, term.Count(n, "part"))
 	}
 	return max(number, 1) - 1, nil
 }
 
-func (a *app) showRun(ctx context.Context, f *runsFlags, st *store.Store, run store.Run) error {
-	counts, err := st.Count(ctx, run.ID)
+func (a *app) showRun(ctx context.Context, f *runsFlags, st *store.Store, stored store.Run) error {
+	counts, err := st.Count(ctx, stored.ID)
 	if err != nil {
 		return err
 	}
@@ -73,21 +74,21 @@ func (a *app) showRun(ctx context.Context, f *runsFlags, st *store.Store, run st
 		return a.out.JSON(struct {
 			store.Run
 			store.Counts
-		}{run, counts})
+		}{stored, counts})
 	}
-	printFact(a.out, "Run", fmt.Sprintf("%s, of 'mirror %s', version %s", run.ID, run.Command, term.Line(run.Version)))
-	printFact(a.out, "Began", run.Created.Format(time.DateTime))
-	progress := term.Int(counts.Done) + " of " + term.Count(run.Rows(), "row")
-	printFact(a.out, "Status", statusInWords(run.Status, counts)+": "+progress)
-	for i, p := range run.Parts {
+	printFact(a.out, "Run", fmt.Sprintf("%s, of 'mirror %s', version %s", stored.ID, stored.Command, term.Line(stored.Version)))
+	printFact(a.out, "Began", stored.Created.Format(time.DateTime))
+	progress := term.Int(counts.Done) + " of " + term.Count(stored.Rows(), "row")
+	printFact(a.out, "Status", statusInWords(stored.Status, counts)+": "+progress)
+	for i, p := range stored.Parts {
 		a.out.Printf("\n")
 		printPart(a.out, i, p)
 	}
-	if len(run.Parts) > 1 {
+	if len(stored.Parts) > 1 {
 		return nil
 	}
 	var rows [][]string
-	for e, err := range st.Entries(ctx, run.ID, 0, store.Brief) {
+	for e, err := range st.Entries(ctx, stored.ID, 0, store.Brief) {
 		if err != nil {
 			return err
 		}
@@ -101,17 +102,17 @@ func (a *app) showRun(ctx context.Context, f *runsFlags, st *store.Store, run st
 		}
 	}
 	a.out.Printf("\n%s", a.out.Table([]string{"ROW", "QUESTION", "ANSWER", "CONFIDENCE", "KNOWN"}, rows, 0, 3))
-	a.out.Printf("\n'mirror runs show %s ROW' shows every call of any row.\n", run.ID)
+	a.out.Printf("\n'mirror runs show %s ROW' shows every call of any row.\n", stored.ID)
 	return nil
 }
 
 func printPart(s *term.Screen, index int, p store.Part) {
-	names := task.Describe(p.Models...)
+	names := task.DescribeModels(p.Models...)
 	if p.Reflector != nil {
-		names += ", " + task.Describe(*p.Reflector) + " to reflect"
+		names += ", " + task.DescribeModels(*p.Reflector) + " to reflect"
 	}
 	p.Settings.Prompts = mirror.Prompts{} // --json has them
-	settings, _ := p.ReadableSettings()
+	settings, _ := run.SettingsJSON(p.Settings)
 	printFact(s, "Part "+strconv.Itoa(index+1), term.Line(fmt.Sprintf("%s on %s, seed %d", p.Label, p.Dataset, p.Seed)))
 	printFact(s, "Models", term.Line(names))
 	printFact(s, "Settings", term.Line(string(settings)))
@@ -123,11 +124,10 @@ func (a *app) showEntry(f *runsFlags, e store.Entry) error {
 		return a.out.JSON(struct {
 			Row      int    `json:"row"`
 			Question string `json:"question"`
-			dataset.Chat
-			Known   string        `json:"known,omitempty"`
-			Aliases []string      `json:"aliases,omitempty"`
-			Result  mirror.Result `json:"mirror"`
-		}{e.Index + 1, e.Question, e.Chat, e.Known, e.Aliases, e.Result})
+			store.Chat
+			store.Key
+			Result mirror.Result `json:"mirror"`
+		}{e.Index + 1, e.Question, e.Chat, e.Key, e.Result})
 	}
 	printFact(a.out, "Question", term.Clean(e.Text()))
 	printFact(a.out, "Known", term.Clean(e.Accepted()))

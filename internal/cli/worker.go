@@ -10,12 +10,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mirror/mirror"
-	"github.com/mirror/mirror/internal/cluster"
-	"github.com/mirror/mirror/internal/job"
+	"github.com/mirror/mirror/internal/cli/term"
 	"github.com/mirror/mirror/internal/llm"
-	"github.com/mirror/mirror/internal/models"
+	"github.com/mirror/mirror/internal/model"
+	"github.com/mirror/mirror/internal/run"
+	"github.com/mirror/mirror/internal/run/cluster"
 	"github.com/mirror/mirror/internal/task"
-	"github.com/mirror/mirror/internal/term"
 )
 
 type workerFlags struct {
@@ -39,7 +39,7 @@ An interrupt or SIGTERM lets the calls in flight finish, and gives the rest back
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&f.db, "db", "", "the postgres:// `URL` of the shared database")
-	f.taskFlags.register(cmd, task.Working)
+	f.taskFlags.register(cmd, task.WorkerFlag)
 	flags.Lookup("model").Usage = "a `MODEL` to serve; repeatable (default: $MIRROR_MODEL)"
 	flags.Lookup("base-url").Usage = "`URL` of the first model's server, which then needs no key"
 	flags.Lookup("concurrency").Usage = "calls in flight at each server; for a local model, its slots: 4"
@@ -47,58 +47,74 @@ An interrupt or SIGTERM lets the calls in flight finish, and gives the rest back
 	return cmd
 }
 
-// served returns a task whose panel is the models to serve.
-func (f *workerFlags) served() (*task.Task, error) {
-	_, t, err := f.read()
+// served returns a plan whose panel is the models to serve.
+func (f *workerFlags) served() (*task.Plan, error) {
+	spec, err := f.given()
 	if err != nil {
 		return nil, err
 	}
 	if names := f.texts("model"); len(names) > 0 {
-		t.Models.First, t.Models.With = names[0], names[1:]
+		spec.Models.First = names[0]
+		spec.Models.With = names[1:]
 	}
-	t.Method, t.Samples = mirror.MethodSelf, llm.MaxSamples
-	if t, err = t.Check(); err != nil {
+	spec.Vote.Method = mirror.MethodSelf
+	spec.Vote.Samples = llm.MaxSamples
+	plan, err := spec.Plan()
+	if err != nil {
 		return nil, err
 	}
-	return t, job.CheckShareable(t.Specs())
+	return plan, run.CheckWorkerModels(plan.Models())
 }
 
 func (a *app) work(ctx context.Context, f *workerFlags) error {
-	t, err := f.served()
-	if err := cmp.Or(f.needsPostgres("a worker"), err); err != nil {
+	if err := f.needsPostgres("a worker"); err != nil {
 		return err
 	}
-	st, err := f.openStore(ctx, a.note)
+	plan, err := f.served()
+	if err != nil {
+		return err
+	}
+	st, err := f.openStore(ctx, a.Note)
 	if err != nil {
 		return err
 	}
 	defer st.Close()
-	c, err := cluster.Open(ctx, st, f.db)
+	queue, err := cluster.Open(ctx, st, f.db)
 	if err != nil {
 		return err
 	}
-	defer c.Close()
-	l, err := a.openModels(ctx, t)
+	defer queue.Close()
+	models, _, err := a.runner().Open(ctx, plan)
 	if err != nil {
 		return err
 	}
-	defer l.Close()
-	if err := l.Start(ctx); err != nil {
+	defer models.Close()
+	if err := models.Start(ctx); err != nil {
 		return err
 	}
 
 	w := &cluster.Worker{
-		Version: Version(), Models: map[string]mirror.Voter{}, Specs: map[string]models.Spec{}, Notify: a.note,
-		Concurrency: cmp.Or(l.Calls.Concurrency, task.DefaultConcurrency), RPM: l.Calls.RPM, TPM: l.Calls.TPM, Hedge: l.Calls.Hedge,
+		Version:     Version(),
+		Models:      map[string]mirror.Voter{},
+		Names:       map[string]model.Name{},
+		Notify:      a.Note,
+		Concurrency: cmp.Or(models.Bounds.Concurrency, model.DefaultConcurrency),
+		RPM:         models.Bounds.RPM,
+		TPM:         models.Bounds.TPM,
+		Hedge:       models.Bounds.Hedge,
 	}
-	for spec, m := range l.Models {
-		w.Models[spec.Short()] = mirror.Voter{Name: l.StoredName(spec), Model: m}
-		w.Specs[spec.Short()] = spec
+	for _, name := range plan.Models() {
+		w.Models[name.Short()] = mirror.Voter{Name: models.StoredName(name), Model: models.Model(name)}
+		w.Names[name.Short()] = name
 	}
 	a.notef("Serving %s with mirror %s, %s at a time, for %s.",
 		strings.Join(slices.Sorted(maps.Keys(w.Models)), ", "), w.Version, term.Count(w.Concurrency, "call"), st)
-	defer context.AfterFunc(ctx, func() { a.notef("Stopping once the calls in flight have ended; interrupt again to stop now.") })()
-	err = c.Serve(ctx, w)
+
+	stopTelling := context.AfterFunc(ctx, func() {
+		a.Note("Stopping once the calls in flight have ended; interrupt again to stop now.")
+	})
+	defer stopTelling()
+	err = queue.Serve(ctx, w)
 	rows, spent := w.Done()
 	a.notef("Answered %s with %s (%s).", term.Count(rows, "row"), term.Count(spent.Calls, "call"), tokensInWords(spent))
 	return err

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -52,12 +51,12 @@ func turns(chat table.Cell) (asked []gjson.Result, reply gjson.Result) {
 // askChat is ask for a row of messages. Of each it keeps the fields that
 // services know, and not those of a training file, such as a weight.
 func (s *Set) askChat(row table.Row, chat table.Cell) (Item, error) {
-	var c Chat
+	var c mirror.Conversation
 	if system := s.system.value(s.Layout, row); !system.Blank() {
 		c.Messages = []mirror.Message{{Role: "system", Content: regular(system)}}
 	}
 	if tools := nested(s.tools.value(s.Layout, row)); tools.Get("0").Exists() {
-		c.Tools = json.RawMessage(tools.Raw)
+		c.Extra = map[string]json.RawMessage{"tools": json.RawMessage(tools.Raw)}
 	}
 	asked, _ := turns(chat)
 	shown := false
@@ -83,7 +82,7 @@ func (s *Set) askChat(row table.Row, chat table.Cell) (Item, error) {
 	if !shown {
 		return Item{Row: row}, fmt.Errorf("%w from the user in %q", errNoQuestion, s.slots[0].name)
 	}
-	return Item{Question: c.Question(""), IsChat: true, Row: row}, nil
+	return Item{Question: mirror.Question{Conversation: c}, IsChat: true, Row: row}, nil
 }
 
 // readContent returns a message's text and, if it has more than text, its parts.
@@ -130,53 +129,3 @@ func (s *Set) lastReply(row table.Row, chat table.Cell) table.Cell {
 
 // toolCalls is the kind of a known answer that is JSON, whatever the format.
 const toolCalls table.Kind = "tool calls"
-
-// Transcript returns each message after its role, for a person to read.
-func (c Chat) Transcript() string {
-	lines := make([]string, len(c.Messages))
-	for i, m := range c.Messages {
-		text := m.Content + string(m.Extra["tool_calls"])
-		if m.Parts != nil {
-			text, _ = readContent(gjson.Parse(toJSON(m.Parts)))
-			text += " (with an attachment)"
-		}
-		lines[i] = m.Role + ": " + text
-	}
-	return strings.Join(lines, "\n\n")
-}
-
-// Chats gathers what rows bring beside their questions, which a profile that is
-// fitted on them must know. The zero value is ready to use.
-type Chats struct {
-	// History says that some row has earlier turns or an attachment.
-	History bool
-	systems map[string]bool
-}
-
-// Add takes in a row's chat, which may be the zero one.
-func (c *Chats) Add(chat Chat) {
-	if c.systems == nil {
-		c.systems = map[string]bool{}
-	}
-	turns := 0
-	for _, m := range chat.Messages {
-		if m.Role == "system" || m.Role == "developer" {
-			c.systems[m.Content] = true
-		} else {
-			turns++
-			c.History = c.History || turns > 1 || m.Parts != nil
-		}
-	}
-	if turns == len(chat.Messages) {
-		c.systems[""] = true
-	}
-}
-
-// Systems returns the system messages, with "" for rows that have none. It
-// returns nil if no row has one.
-func (c *Chats) Systems() []string {
-	if len(c.systems) == 1 && c.systems[""] {
-		return nil
-	}
-	return slices.Sorted(maps.Keys(c.systems))
-}

@@ -58,7 +58,7 @@ func (s *Set) check() error {
 		case last.Known.Key != "":
 			s.Known++
 		}
-		s.Bytes += max(len(last.Question.Text()), len(last.Chat().Transcript()))
+		s.Bytes += last.size()
 	}
 	if s.Len > 1 && slices.Contains([]string{"total", "totals", "grandtotal", "sum"}, strings.TrimSuffix(table.Fold(last.Question.Text()), ":")) {
 		s.Notes = append(s.Notes, fmt.Sprintf("%s: %q is asked as a question; if the row is a total, remove it", s.in.Where(last.Row.Line), last.Question.Text()))

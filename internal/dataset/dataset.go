@@ -9,7 +9,6 @@ import (
 	"crypto/sha256"
 	"encoding/gob"
 	"encoding/hex"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -24,6 +23,7 @@ import (
 	"github.com/mirror/mirror/answer"
 	"github.com/mirror/mirror/internal/atomicfile"
 	"github.com/mirror/mirror/internal/kind"
+	"github.com/mirror/mirror/internal/llm"
 	"github.com/mirror/mirror/internal/prompt"
 	"github.com/mirror/mirror/internal/table"
 )
@@ -72,31 +72,12 @@ type Item struct {
 	Row     table.Row
 }
 
-// A Chat is a row of messages, without a last one from the assistant. It is the
-// zero value for any other row. Stores keep its JSON form.
-type Chat struct {
-	Messages []mirror.Message `json:"messages,omitempty"`
-	Tools    json.RawMessage  `json:"tools,omitempty"`
-}
-
-// Chat returns the item's messages and tools, if it is a chat.
-func (i Item) Chat() Chat {
-	if !i.IsChat {
-		return Chat{}
+// size returns about how many bytes of text the item's question has.
+func (i Item) size() int {
+	if i.IsChat {
+		return len(llm.Transcript(i.Question.Messages))
 	}
-	return Chat{Messages: i.Question.Messages, Tools: i.Question.Extra["tools"]}
-}
-
-// Question returns what c asks or, if c is the zero Chat, the question of that text.
-func (c Chat) Question(text string) mirror.Question {
-	if c.Messages == nil {
-		return mirror.NewQuestion(text)
-	}
-	q := mirror.Question{Conversation: mirror.Conversation{Messages: c.Messages}}
-	if c.Tools != nil {
-		q.Extra = map[string]json.RawMessage{"tools": c.Tools}
-	}
-	return q
+	return len(i.Question.Text())
 }
 
 // A Set is a checked file. It must be closed.

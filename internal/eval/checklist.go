@@ -5,9 +5,9 @@ import (
 	"slices"
 
 	"github.com/mirror/mirror"
-	"github.com/mirror/mirror/internal/stats"
+	"github.com/mirror/mirror/internal/cli/term"
+	"github.com/mirror/mirror/internal/eval/stats"
 	"github.com/mirror/mirror/internal/store"
-	"github.com/mirror/mirror/internal/term"
 	"github.com/mirror/mirror/vote"
 )
 

@@ -3,7 +3,7 @@ package eval
 import (
 	"iter"
 
-	"github.com/mirror/mirror/internal/stats"
+	"github.com/mirror/mirror/internal/eval/stats"
 )
 
 // A Comparison sets a result against a baseline, on the questions that both have.

@@ -6,8 +6,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/mirror/mirror/internal/stats"
-	"github.com/mirror/mirror/internal/term"
+	"github.com/mirror/mirror/internal/cli/term"
+	"github.com/mirror/mirror/internal/eval/stats"
 )
 
 // CostQuestions is the number of questions whose cost is shown, as one's is too small to read.

@@ -6,7 +6,7 @@ import (
 	"io"
 	"strconv"
 
-	"github.com/mirror/mirror/internal/stats"
+	"github.com/mirror/mirror/internal/eval/stats"
 	"github.com/mirror/mirror/internal/table"
 )
 

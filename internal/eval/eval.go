@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/mirror/mirror/calibrate"
-	"github.com/mirror/mirror/internal/models"
+	"github.com/mirror/mirror/internal/model"
 	"github.com/mirror/mirror/internal/store"
 )
 
@@ -152,7 +152,7 @@ func merge(groups []*Group) (merged []*Group) {
 // only where that tells it from another of the parts.
 func panelNamer(parts []store.Part) func([]calibrate.Source) string {
 	short := func(name string) string {
-		if spec, err := models.Parse(name); err == nil && spec.Remote() {
+		if spec, err := model.Parse(name); err == nil && spec.Remote() {
 			return spec.Short()
 		}
 		return name

@@ -14,7 +14,7 @@ import (
 	"github.com/mirror/mirror/answer"
 	"github.com/mirror/mirror/internal/eval"
 	"github.com/mirror/mirror/internal/eval/evaltest"
-	"github.com/mirror/mirror/internal/stats"
+	"github.com/mirror/mirror/internal/eval/stats"
 	"github.com/mirror/mirror/vote"
 )
 

@@ -8,9 +8,9 @@ import (
 	"testing"
 
 	"github.com/mirror/mirror"
+	"github.com/mirror/mirror/internal/cli/term"
 	"github.com/mirror/mirror/internal/eval"
 	"github.com/mirror/mirror/internal/eval/evaltest"
-	"github.com/mirror/mirror/internal/term"
 )
 
 // awkward is an evaluation whose names are markup in every format.

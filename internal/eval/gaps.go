@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/mirror/mirror"
-	"github.com/mirror/mirror/internal/term"
+	"github.com/mirror/mirror/internal/cli/term"
 )
 
 // A Gap is a fault of the run that bears on all that is measured of it.

@@ -9,9 +9,9 @@ import (
 	"strconv"
 
 	"github.com/mirror/mirror"
+	"github.com/mirror/mirror/internal/eval/stats"
 	"github.com/mirror/mirror/internal/kind"
 	"github.com/mirror/mirror/internal/kind/record"
-	"github.com/mirror/mirror/internal/stats"
 	"github.com/mirror/mirror/internal/store"
 )
 

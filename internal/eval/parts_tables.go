@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mirror/mirror/internal/stats"
-	"github.com/mirror/mirror/internal/term"
+	"github.com/mirror/mirror/internal/cli/term"
+	"github.com/mirror/mirror/internal/eval/stats"
 )
 
 // FieldName writes a JSON Pointer for people, as a sheet's columns have it.

@@ -104,7 +104,7 @@ func TestChainIsPairedWithItsParts(t *testing.T) {
 	run.Add(t, "d", "small", evaltest.CoT, times(8, "2"))
 	run.Add(t, "d", "large", evaltest.Self(3), times(8, "1 1 1"))
 	run.Add(t, "d", "small", evaltest.CoT, times(8, "1"))
-	run.Parts[2].Label, run.Parts[2].Then, run.Entries[2][0].Result.Escalated = "chain", &run.Parts[1].Stored, true
+	run.Parts[2].Label, run.Parts[2].Then, run.Entries[2][0].Result.Escalated = "chain", &run.Parts[1].Task, true
 	ev := evaluate(t, &run)
 	same(t, "pairs", columns(ev.Tables("comparisons")[0], "Method", "Against"), []string{"self@3 | cot", "chain | cot", "chain | self@3"})
 	same(t, "model, share handed on", []any{ev.Results[2].Model, ev.Results[2].Escalated.Value}, []any{"small, then large", 0.125})

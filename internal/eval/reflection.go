@@ -8,7 +8,7 @@ import (
 
 	"github.com/mirror/mirror"
 	"github.com/mirror/mirror/answer"
-	"github.com/mirror/mirror/internal/stats"
+	"github.com/mirror/mirror/internal/eval/stats"
 	"github.com/mirror/mirror/internal/store"
 	"github.com/mirror/mirror/vote"
 )

@@ -7,8 +7,9 @@ import (
 	"github.com/mirror/mirror"
 	"github.com/mirror/mirror/answer"
 	"github.com/mirror/mirror/calibrate"
+	"github.com/mirror/mirror/internal/eval/stats"
 	"github.com/mirror/mirror/internal/kind"
-	"github.com/mirror/mirror/internal/stats"
+	"github.com/mirror/mirror/internal/run"
 	"github.com/mirror/mirror/internal/store"
 	"github.com/mirror/mirror/vote"
 )
@@ -172,7 +173,7 @@ func (r *Result) right(e store.Entry, given string) bool {
 		return *e.Result.Correct
 	}
 	e.Result.Answer = given
-	right := e.Grade(r.Part.Settings, e.Result)
+	right := run.Grade(r.Part.Settings, e.Item, e.Result)
 	return right != nil && *right
 }
 
@@ -253,7 +254,7 @@ func (r *Result) measure() {
 	if unanimous > 0 {
 		r.UnanimousWrong = new(stats.Proportion(wrong, unanimous))
 	}
-	if p := cmp.Or(r.Part.Then, &r.Part.Stored); p.MinConfidence > 0 || p.Profile != nil && p.Profile.Guarantee != nil {
+	if p := cmp.Or(r.Part.Then, &r.Part.Task); p.MinConfidence > 0 || p.Profile != nil && p.Profile.Guarantee != nil {
 		r.Abstention = &Abstention{stats.Proportion(s.answered, n), stats.Proportion(s.answeredWrong, s.answered)}
 	}
 	if s.escalated > 0 {

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/mirror/mirror"
-	"github.com/mirror/mirror/internal/stats"
-	"github.com/mirror/mirror/internal/term"
+	"github.com/mirror/mirror/internal/cli/term"
+	"github.com/mirror/mirror/internal/eval/stats"
 )
 
 // A Table is some of an evaluation, worded for people. Its text is not escaped.

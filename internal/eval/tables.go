@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/mirror/mirror/internal/stats"
-	"github.com/mirror/mirror/internal/term"
+	"github.com/mirror/mirror/internal/cli/term"
+	"github.com/mirror/mirror/internal/eval/stats"
 )
 
 func (ev *Evaluation) accuracyTable() *Table {

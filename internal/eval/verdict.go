@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/mirror/mirror"
-	"github.com/mirror/mirror/internal/stats"
-	"github.com/mirror/mirror/internal/term"
+	"github.com/mirror/mirror/internal/cli/term"
+	"github.com/mirror/mirror/internal/eval/stats"
 )
 
 // A contest is a comparison with the result that it is told of.

@@ -99,3 +99,25 @@ func Digests(attachments []Attachment) []string {
 	}
 	return digests
 }
+
+// Transcript returns each message after its role, for a person to read.
+func Transcript(messages []Message) string {
+	lines := make([]string, len(messages))
+	for i, m := range messages {
+		texts := []string{m.Content + string(m.Extra["tool_calls"])}
+		if m.Parts != nil {
+			texts = nil
+		}
+		for _, raw := range m.Parts {
+			var part struct{ Text string }
+			if json.Unmarshal(raw, &part) == nil && part.Text != "" {
+				texts = append(texts, part.Text)
+			}
+		}
+		lines[i] = m.Role + ": " + strings.Join(texts, "\n")
+		if m.Parts != nil {
+			lines[i] += " (with an attachment)"
+		}
+	}
+	return strings.Join(lines, "\n\n")
+}

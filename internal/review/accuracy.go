@@ -6,7 +6,8 @@ import (
 	"math"
 
 	"github.com/mirror/mirror"
-	"github.com/mirror/mirror/internal/stats"
+	"github.com/mirror/mirror/internal/eval/stats"
+	"github.com/mirror/mirror/internal/llm"
 	"github.com/mirror/mirror/internal/store"
 )
 
@@ -110,7 +111,7 @@ func (r *Review) Graded(ctx context.Context) iter.Seq2[store.Entry, error] {
 func uncalibrated(r mirror.Result) (mirror.Result, error) {
 	switch n := float64(r.Samples); {
 	case r.Escalated:
-		return r, refuse("a profile is for one vote, and this run handed some rows to a second; " +
+		return r, llm.Invalid("a profile is for one vote, and this run handed some rows to a second; " +
 			"run the file without --then, which reuses the replies, and review that")
 	case r.Calibrated && r.Probabilities != nil:
 		r.Confidence = r.Scores.Agreement

@@ -8,7 +8,9 @@ import (
 
 	"github.com/mirror/mirror"
 	"github.com/mirror/mirror/calibrate"
-	"github.com/mirror/mirror/internal/models"
+	"github.com/mirror/mirror/internal/llm"
+	"github.com/mirror/mirror/internal/model/pool"
+	"github.com/mirror/mirror/internal/run"
 	"github.com/mirror/mirror/internal/store"
 	"github.com/mirror/mirror/internal/table"
 	"github.com/mirror/mirror/internal/task"
@@ -25,9 +27,9 @@ type Authors struct {
 }
 
 // ReadAuthors returns the authors of a run. It reads every trace.
-func ReadAuthors(ctx context.Context, st *store.Store, run store.Run) (*Authors, error) {
-	a := &Authors{entries: st.Entries(ctx, run.ID, 0, store.Traced)}
-	for t := &run.Parts[0].Stored; t != nil; t = t.Then {
+func ReadAuthors(ctx context.Context, st *store.Store, stored store.Run) (*Authors, error) {
+	a := &Authors{entries: st.Entries(ctx, stored.ID, 0, store.Traced)}
+	for t := &stored.Parts[0].Task; t != nil; t = t.Then {
 		a.voters = append(a.voters, t.Models...)
 		if t.Reflector != nil {
 			a.reflectors = append(a.reflectors, *t.Reflector)
@@ -56,14 +58,14 @@ func ballots(r mirror.Result) (calls []mirror.Call) {
 	return calls
 }
 
-// Check refuses a checked task in which one of the authors votes. The lineup is
-// nil until the task's models are open. It then also tells weights and recordings.
-func (a *Authors) Check(t *task.Task, l *task.Lineup) error {
-	for ; t != nil; t = t.Next {
-		for _, spec := range t.Voters {
-			m := &models.Model{Spec: spec}
-			if l != nil {
-				m = l.Models[spec]
+// Check refuses a plan in which one of the authors votes. The pool is nil until the
+// plan's models are open. It then also tells weights and recordings.
+func (a *Authors) Check(plan *task.Plan, models *pool.Pool) error {
+	for _, vote := range task.Votes(plan) {
+		for _, name := range vote.Voters {
+			m := &pool.Model{Name: name}
+			if models != nil {
+				m = models.Model(name)
 			}
 			if err := a.checkModel(m); err != nil {
 				return err
@@ -73,8 +75,8 @@ func (a *Authors) Check(t *task.Task, l *task.Lineup) error {
 	return nil
 }
 
-func (a *Authors) checkModel(m *models.Model) error {
-	own := isAmong(m, a.voters) || m.Spec.File() == "" && a.named(m.Spec.Name)
+func (a *Authors) checkModel(m *pool.Model) error {
+	own := isAmong(m, a.voters) || m.Name.File() == "" && a.named(m.Name.Model)
 	if recording := m.Recording(); recording != nil && !own {
 		var err error
 		own, err = a.recordedIn(recording)
@@ -83,7 +85,7 @@ func (a *Authors) checkModel(m *models.Model) error {
 		}
 	}
 	if own {
-		return refuseAuthor(m.Spec.Short())
+		return refuseAuthor(m.Name.Short())
 	}
 	return nil
 }
@@ -99,13 +101,13 @@ func (a *Authors) checkResult(r mirror.Result) error {
 }
 
 func refuseAuthor(name string) error {
-	return refuse("%s cannot review its own run, since it would repeat its errors; give --by a stronger model", name)
+	return llm.Invalid("%s cannot review its own run, since it would repeat its errors; give --by a stronger model", name)
 }
 
 // Identity returns the identity under which the journal keeps the replies of one
 // of the reviewer's models. A model may reflect on one side and work on the other.
 // Its replies are then kept apart, so that the reviewer is never served the run's.
-func (a *Authors) Identity(m *models.Model) string {
+func (a *Authors) Identity(m *pool.Model) string {
 	if isAmong(m, a.voters) || isAmong(m, a.reflectors) {
 		return m.Identity + " as a reviewer"
 	}
@@ -113,27 +115,22 @@ func (a *Authors) Identity(m *models.Model) string {
 }
 
 // isAmong reports whether a model has the name, the file or the weights of one of the sources.
-func isAmong(m *models.Model, sources []calibrate.Source) bool {
+func isAmong(m *pool.Model, sources []calibrate.Source) bool {
 	return slices.ContainsFunc(sources, func(source calibrate.Source) bool {
-		spec := specOf(source)
+		name := run.NameOf(source)
 		switch {
-		case spec.Short() == m.Spec.Short(), m.Weights != "" && m.Weights == source.Weights:
+		case name.Short() == m.Name.Short(), m.Source.Weights != "" && m.Source.Weights == source.Weights:
 			return true
-		case spec.File() != "" || m.Spec.File() != "":
-			return table.SameFile(spec.File(), m.Spec.File())
+		case name.File() != "" || m.Name.File() != "":
+			return table.SameFile(name.File(), m.Name.File())
 		}
-		return sameName(spec.Name, m.Spec.Name)
+		return sameName(name.Model, m.Name.Model)
 	})
-}
-
-func specOf(source calibrate.Source) models.Spec {
-	spec, _ := models.Parse(source.Name) // it was written from a Spec
-	return spec
 }
 
 // named reports whether an author was asked for by a name, or answered under it.
 func (a *Authors) named(name string) bool {
-	askedFor := func(source calibrate.Source) bool { return sameName(specOf(source).Name, name) }
+	askedFor := func(source calibrate.Source) bool { return sameName(run.NameOf(source).Model, name) }
 	servedAs := func(served string) bool { return sameName(served, name) }
 	return slices.ContainsFunc(a.voters, askedFor) || slices.ContainsFunc(a.served, servedAs)
 }

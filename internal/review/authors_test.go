@@ -5,11 +5,13 @@ import (
 
 	"github.com/mirror/mirror"
 	"github.com/mirror/mirror/calibrate"
-	"github.com/mirror/mirror/internal/models"
+	"github.com/mirror/mirror/internal/model/pool"
+	"github.com/mirror/mirror/internal/run"
 )
 
-func modelOf(name, weights string) *models.Model {
-	return &models.Model{Spec: specOf(calibrate.Source{Name: name}), Weights: weights, Identity: name}
+func modelOf(name, weights string) *pool.Model {
+	source := calibrate.Source{Name: name, Weights: weights}
+	return &pool.Model{Name: run.NameOf(source), Source: source, Identity: name}
 }
 
 func TestSpellingsOfOneModel(t *testing.T) {

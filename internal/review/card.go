@@ -7,8 +7,8 @@ import (
 
 	"github.com/mirror/mirror"
 	"github.com/mirror/mirror/answer"
+	"github.com/mirror/mirror/internal/cli/term"
 	"github.com/mirror/mirror/internal/store"
-	"github.com/mirror/mirror/internal/term"
 )
 
 // A card is a row as the page shows it.

@@ -14,9 +14,11 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6/kind"
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
+
+	"github.com/mirror/mirror/internal/llm"
 )
 
-// A fieldError is a [Refusal] of a record on account of one of its fields.
+// A fieldError is a refusal of a record on account of one of its fields.
 type fieldError struct {
 	Field  string // the name of the field's input
 	Reason string // what is wrong, without the name
@@ -24,7 +26,7 @@ type fieldError struct {
 
 func (e fieldError) Error() string { return e.Field + ": " + e.Reason }
 
-func (e fieldError) Unwrap() error { return Refusal{errors.New(e.Error())} }
+func (e fieldError) Unwrap() error { return llm.Invalid("%s", e.Error()) }
 
 func refuseField(name, format string, args ...any) error {
 	return fieldError{Field: name, Reason: fmt.Sprintf(format, args...)}
@@ -125,9 +127,9 @@ func (f *form) blame(record map[string]any) error {
 		}
 	}
 	if faults != nil {
-		return refuse("the record as a whole is at fault: %s", faults[0].reason)
+		return llm.Invalid("the record as a whole is at fault: %s", faults[0].reason)
 	}
-	return refuse("the record does not satisfy the schema; check its fields against their patterns")
+	return llm.Invalid("the record does not satisfy the schema; check its fields against their patterns")
 }
 
 // checkRequired refuses a record of which a required field was not given. With

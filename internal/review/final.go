@@ -8,7 +8,8 @@ import (
 
 	"github.com/tidwall/sjson"
 
-	"github.com/mirror/mirror/internal/batch"
+	"github.com/mirror/mirror/internal/llm"
+	"github.com/mirror/mirror/internal/run"
 	"github.com/mirror/mirror/internal/store"
 )
 
@@ -31,9 +32,9 @@ const (
 func (r *Review) WriteFinal(ctx context.Context, path string, stdout io.Writer, detail store.Detail) error {
 	guard := StoredGuard(r.st, r.run)
 	guard.writer = r
-	x, err := batch.NewExport(guard.Destination(ctx, path, stdout), r.part.Layout)
+	x, err := run.NewExport(guard.Destination(ctx, path, stdout), r.layout)
 	if err != nil {
-		return Refusal{err}
+		return llm.AsInvalid(err)
 	}
 	defer x.Close()
 	final, err := r.finals(ctx)

@@ -3,7 +3,6 @@ package review
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"math/rand/v2"
 	"path/filepath"
@@ -16,9 +15,8 @@ import (
 	"github.com/mirror/mirror"
 	"github.com/mirror/mirror/answer"
 	"github.com/mirror/mirror/calibrate"
+	"github.com/mirror/mirror/internal/llm"
 	"github.com/mirror/mirror/internal/store"
-	"github.com/mirror/mirror/internal/table"
-	"github.com/mirror/mirror/internal/task"
 	"github.com/mirror/mirror/vote"
 )
 
@@ -80,8 +78,8 @@ func storeRun(t *testing.T, settings mirror.Settings, rows []row) *fixture {
 	t.Cleanup(func() { st.Close() })
 	f := &fixture{T: t, st: st, rows: rows}
 	f.run, err = st.Begin(t.Context(), store.Header{Command: "run", Parts: []store.Part{{
-		Dataset: "tickets", Rows: len(rows), Layout: table.Layout{Columns: []string{"id", "message"}},
-		Stored: task.Stored{Models: []calibrate.Source{{Name: "ollama/small"}}, Settings: settings},
+		Dataset: "tickets", Rows: len(rows), Layout: store.Layout{Columns: []string{"id", "message"}},
+		Task: store.Task{Models: []calibrate.Source{{Name: "ollama/small"}}, Settings: settings},
 	}}})
 	must(t, err)
 	var wg sync.WaitGroup
@@ -93,8 +91,8 @@ func storeRun(t *testing.T, settings mirror.Settings, rows []row) *fixture {
 }
 
 func (f *fixture) put(i int) {
-	cells := []table.Cell{{Text: fmt.Sprint(i)}, {Text: f.rows[i].text}}
-	item := store.Item{Question: f.rows[i].text, Row: table.Row{Cells: cells}}
+	cells := []store.Cell{{Text: fmt.Sprint(i)}, {Text: f.rows[i].text}}
+	item := store.Item{Question: f.rows[i].text, Row: store.Row{Cells: cells}}
 	if err := f.st.Put(f.run.ID, store.Entry{Index: i, Item: item, Result: f.rows[i].Result}); err != nil {
 		f.Error(err)
 	}
@@ -165,7 +163,7 @@ func equal[T any](t *testing.T, got, want T) {
 
 func wantRefusal(t *testing.T, err error, part string) {
 	t.Helper()
-	if !errors.As(err, new(Refusal)) || !strings.Contains(err.Error(), part) {
+	if !llm.IsInvalid(err) || !strings.Contains(err.Error(), part) {
 		t.Errorf("got the error %v; want a refusal with %q", err, part)
 	}
 }

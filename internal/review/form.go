@@ -14,6 +14,7 @@ import (
 	"github.com/mirror/mirror/internal/dataset"
 	"github.com/mirror/mirror/internal/kind"
 	"github.com/mirror/mirror/internal/kind/record"
+	"github.com/mirror/mirror/internal/llm"
 	"github.com/mirror/mirror/internal/store"
 	"github.com/mirror/mirror/internal/table"
 )
@@ -88,7 +89,7 @@ func (in input) read(question, text string) (string, error) {
 	case in.Multi && strings.EqualFold(text, "none"):
 		return "[]", nil
 	}
-	return "", refuse("%.60q is not %s", text, in.Wants)
+	return "", llm.Invalid("%.60q is not %s", text, in.Wants)
 }
 
 // see learns from a result what the settings leave open.
@@ -189,7 +190,7 @@ func (f *form) readWhole(e store.Entry, v typed) (string, error) {
 
 	text, err := v.typing.Plain(in.format, e.Question, answers(e.Result), v.cell)
 	if err != nil {
-		return "", Refusal{err}
+		return "", llm.AsInvalid(err)
 	}
 	return in.read(e.Question, text)
 }
@@ -240,7 +241,7 @@ func (f *form) canonicalClasses(labels []string) (classes []string, err error) {
 	}
 	for _, label := range labels {
 		var class string
-		err := refuse("the answers are records, and none of their fields has labels")
+		err := llm.Invalid("the answers are records, and none of their fields has labels")
 		for _, in := range inputs {
 			class, err = in.read("", strings.TrimSpace(label))
 			if err != nil {
@@ -254,7 +255,7 @@ func (f *form) canonicalClasses(labels []string) (classes []string, err error) {
 			break
 		}
 		if err != nil {
-			return nil, refuse("--always-review: %w", err)
+			return nil, llm.Invalid("--always-review: %w", err)
 		}
 	}
 	slices.Sort(classes)

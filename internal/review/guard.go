@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/mirror/mirror/internal/atomicfile"
+	"github.com/mirror/mirror/internal/llm"
 	"github.com/mirror/mirror/internal/store"
 	"github.com/mirror/mirror/internal/table"
 )
@@ -65,7 +66,7 @@ func (g *Guard) Distinct(outputs ...string) error {
 		isSource := err == nil && info.Mode().IsRegular() &&
 			slices.ContainsFunc(g.sources, func(source fs.FileInfo) bool { return os.SameFile(source, info) })
 		if isSource || slices.ContainsFunc(taken, func(other string) bool { return samePath(path, other) }) {
-			return refuse("writing %s would overwrite a file that this run uses; give another name", path)
+			return llm.Invalid("writing %s would overwrite a file that this run uses; give another name", path)
 		}
 		taken = append(taken, path)
 	}

@@ -12,9 +12,11 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/mirror/mirror/internal/cli/term"
+	"github.com/mirror/mirror/internal/llm"
+	"github.com/mirror/mirror/internal/run"
 	"github.com/mirror/mirror/internal/store"
 	"github.com/mirror/mirror/internal/table"
-	"github.com/mirror/mirror/internal/term"
 )
 
 const otherName = "give another name, or remove the file if you no longer need it"
@@ -31,11 +33,11 @@ func (g *Guard) checkWork(ctx context.Context, path string) error {
 	case ctx.Err() != nil:
 		return context.Cause(ctx)
 	case err != nil && mayBeSheet(path):
-		return refuse("%s is not replaced, since it may hold labels and cannot be read (%v); %s", path, err, otherName)
+		return llm.Invalid("%s is not replaced, since it may hold labels and cannot be read (%v); %s", path, err, otherName)
 	case err != nil || s.in == nil:
 		return nil
 	case s.in.Unread:
-		return refuse("%s has gained other sheets or comments, which would be lost; %s", path, otherName)
+		return llm.Invalid("%s has gained other sheets or comments, which would be lost; %s", path, otherName)
 	case findColumn(s.in.Layout, RowColumn) >= 0:
 		return g.checkLabels(ctx, s)
 	}
@@ -136,7 +138,7 @@ func checkAdded(s sheet, columns []int) error {
 }
 
 func refuseNote(s sheet, row table.Row, column int) error {
-	return refuse("%s: %.40q in the column %q is not in the store, and would be lost; %s",
+	return llm.Invalid("%s: %.40q in the column %q is not in the store, and would be lost; %s",
 		s.in.Where(row.Line), cellAt(s.in.Layout, row, column).String(), s.in.Layout.Columns[column], otherName)
 }
 
@@ -149,7 +151,7 @@ func (g *Guard) checkLabels(ctx context.Context, s sheet) error {
 	}
 	if lr == nil {
 		if checkAdded(s, addedColumns(s.in.Layout)) != nil {
-			return refuse("%s is a reviewer's sheet that has been filled in; %s", s.in.Name, otherName)
+			return llm.Invalid("%s is a reviewer's sheet that has been filled in; %s", s.in.Name, otherName)
 		}
 		return nil
 	}
@@ -160,7 +162,7 @@ func (g *Guard) checkLabels(ctx context.Context, s sheet) error {
 			continue
 		}
 		l, err := lr.read(ctx, row)
-		if err != nil && !errors.As(err, new(Refusal)) {
+		if err != nil && !llm.IsInvalid(err) {
 			return err
 		}
 		if err != nil || lr.past.times(l.label.Row, l.label.Answer) == 0 {
@@ -168,7 +170,7 @@ func (g *Guard) checkLabels(ctx context.Context, s sheet) error {
 		}
 	}
 	if unsaved > 0 {
-		return refuse("%s holds %s that the store lacks; 'mirror review %s --import' takes them, or give another name",
+		return llm.Invalid("%s holds %s that the store lacks; 'mirror review %s --import' takes them, or give another name",
 			s.in.Name, term.Count(unsaved, "label"), lr.review.run.ID)
 	}
 	return lr.checkNotes(ctx)
@@ -188,7 +190,7 @@ func (g *Guard) lineReader(ctx context.Context, s sheet) (*lineReader, error) {
 	}
 
 	lr, err := reviews[0].newLineReader(ctx, s)
-	if errors.As(err, new(Refusal)) {
+	if llm.IsInvalid(err) {
 		return nil, nil
 	}
 	return lr, err
@@ -233,10 +235,10 @@ func (lr *lineReader) checkNotes(ctx context.Context) error {
 
 	for _, row := range lr.rows {
 		e, _, err := lr.entry(ctx, row)
-		if err != nil && !errors.As(err, new(Refusal)) {
+		if err != nil && !llm.IsInvalid(err) {
 			return err
 		}
-		was := lr.review.part.Layout.Pick(e.Row, lr.input)
+		was := lr.review.layout.Pick(run.RowOf(e.Item), lr.input)
 		for i, now := range layout.Pick(row, lr.own) {
 			if !now.Blank() && !table.Alike(was[i], now) {
 				return refuseNote(lr.sheet, row, lr.own[i])
@@ -258,10 +260,10 @@ func isReviewed(l table.Layout, rows []table.Row) bool {
 // and what replaces it is the same review or a finished one.
 func (g *Guard) checkFinals(ctx context.Context, s sheet) error {
 	if g.writer == nil {
-		return refuse("%s is a reviewed sheet, and what would replace it is not; %s", s.in.Name, otherName)
+		return llm.Invalid("%s is a reviewed sheet, and what would replace it is not; %s", s.in.Name, otherName)
 	}
 	lacks := g.writer.checkHolds(ctx, s)
-	if !errors.As(lacks, new(Refusal)) {
+	if !llm.IsInvalid(lacks) {
 		return lacks
 	}
 
@@ -283,27 +285,27 @@ func (g *Guard) checkFinals(ctx context.Context, s sheet) error {
 func (r *Review) checkHolds(ctx context.Context, s sheet) error {
 	layout := s.in.Layout
 	if len(s.rows) != r.part.Rows {
-		return refuse("%s is a reviewed sheet of other rows; %s", s.in.Name, otherName)
+		return llm.Invalid("%s is a reviewed sheet of other rows; %s", s.in.Name, otherName)
 	}
 	past, err := r.history(ctx)
 	if err != nil {
 		return err
 	}
-	input, own := pairColumns(r.part.Layout, layout)
+	input, own := pairColumns(r.layout, layout)
 
 	for e, err := range r.st.Entries(ctx, r.run.ID, 0, store.Brief) {
 		if err != nil {
 			return err
 		}
 		row := s.rows[e.Index]
-		was := r.part.Layout.Pick(e.Row, input)
+		was := r.layout.Pick(run.RowOf(e.Item), input)
 		for i, now := range layout.Pick(row, own) {
 			if !now.Blank() && !table.Alike(was[i], now) {
 				return refuseNote(s, row, own[i])
 			}
 		}
 		if !r.couldWrite(layout, row, e.Result.Answer, past[e.Index]) {
-			return refuse("%s: this final answer is not in the review of run %s, and would be lost; %s",
+			return llm.Invalid("%s: this final answer is not in the review of run %s, and would be lost; %s",
 				s.in.Where(row.Line), r.run.ID, otherName)
 		}
 	}

@@ -3,12 +3,12 @@ package review
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"slices"
 	"strings"
 
+	"github.com/mirror/mirror/internal/llm"
 	"github.com/mirror/mirror/internal/store"
 	"github.com/mirror/mirror/internal/table"
 )
@@ -37,12 +37,12 @@ type Import struct {
 func (r *Review) Import(ctx context.Context, path string, stdin io.Reader) (Import, error) {
 	in, err := table.Open(path, stdin, append([]string{RowColumn}, r.labelColumns()...))
 	if err != nil {
-		return Import{}, Refusal{err}
+		return Import{}, llm.AsInvalid(err)
 	}
 	defer in.Close()
 	rows, err := readRows(ctx, in)
 	if err != nil {
-		return Import{}, cmp.Or[error](context.Cause(ctx), Refusal{err})
+		return Import{}, cmp.Or[error](context.Cause(ctx), llm.AsInvalid(err))
 	}
 
 	lr, err := r.newLineReader(ctx, sheet{in, rows})
@@ -89,7 +89,7 @@ func (lr *lineReader) readAll(ctx context.Context) ([]line, Import, error) {
 		l, err := lr.read(ctx, row)
 		earlier, twice := first[l.label.Row]
 		switch {
-		case errors.As(err, new(Refusal)):
+		case llm.IsInvalid(err):
 			im.Refused = append(im.Refused, lr.in.Where(row.Line)+": "+err.Error())
 		case err != nil:
 			return nil, im, err

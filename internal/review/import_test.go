@@ -9,6 +9,7 @@ import (
 
 	"github.com/mirror/mirror"
 	"github.com/mirror/mirror/answer"
+	"github.com/mirror/mirror/internal/llm"
 	"github.com/mirror/mirror/internal/store"
 )
 
@@ -77,7 +78,7 @@ func TestRefusalNamesItsField(t *testing.T) {
 		fields[c[0]] = c[1]
 		_, err := r.form.read(e, "", fields)
 		refused, _ := errors.AsType[fieldError](err)
-		if refused.Field != c[0] || !errors.As(err, new(Refusal)) {
+		if refused.Field != c[0] || !llm.IsInvalid(err) {
 			t.Errorf("%q: got %v", c, err)
 		}
 	}

@@ -11,6 +11,8 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/mirror/mirror/internal/dataset"
+	"github.com/mirror/mirror/internal/llm"
+	"github.com/mirror/mirror/internal/run"
 	"github.com/mirror/mirror/internal/store"
 	"github.com/mirror/mirror/internal/table"
 )
@@ -71,11 +73,11 @@ func (r *Review) newLineReader(ctx context.Context, s sheet) (*lineReader, error
 	for _, name := range append([]string{RowColumn}, r.labelColumns()...) {
 		at := findColumn(layout, name)
 		if at < 0 {
-			return nil, refuse("%s has no column %s; "+
+			return nil, llm.Invalid("%s has no column %s; "+
 				"import a sheet that --export wrote, with its mirror columns as they were", s.in.Name, name)
 		}
 		if slices.Contains(layout.Columns[at+1:], layout.Columns[at]) {
-			return nil, refuse("%s has the column %s twice; remove one", s.in.Name, name)
+			return nil, llm.Invalid("%s has the column %s twice; remove one", s.in.Name, name)
 		}
 		columns = append(columns, at)
 	}
@@ -86,7 +88,7 @@ func (r *Review) newLineReader(ctx context.Context, s sheet) (*lineReader, error
 	}
 	lr := &lineReader{sheet: s, review: r, past: past, key: columns[0], labels: columns[1:]}
 	lr.guess = findColumn(layout, guessColumn)
-	lr.input, lr.own = pairColumns(r.part.Layout, layout)
+	lr.input, lr.own = pairColumns(r.layout, layout)
 
 	// A second sheet may have been pasted below, with its header.
 	lr.rows = slices.DeleteFunc(slices.Clone(s.rows), func(row table.Row) bool {
@@ -131,9 +133,9 @@ func (lr *lineReader) entry(ctx context.Context, row table.Row) (store.Entry, ke
 	k := parseKey(lr.keyText(row))
 	switch {
 	case k.run != "" && k.run != lr.review.run.ID:
-		return store.Entry{}, k, refuse("this row is of run %s; import it there", k.run)
+		return store.Entry{}, k, llm.Invalid("this row is of run %s; import it there", k.run)
 	case k.run == "" || k.row >= lr.review.part.Rows:
-		return store.Entry{}, k, refuse("%.40q in %s names no row; put back what --export wrote there",
+		return store.Entry{}, k, llm.Invalid("%.40q in %s names no row; put back what --export wrote there",
 			lr.keyText(row), RowColumn)
 	}
 	e, err := lr.review.entry(ctx, k.row)
@@ -144,9 +146,9 @@ func (lr *lineReader) entry(ctx context.Context, row table.Row) (store.Entry, ke
 // names. A cell that was empty may have been used for a note.
 func (lr *lineReader) checkCells(row table.Row, e store.Entry) error {
 	now := lr.in.Layout.Pick(row, lr.own)
-	for i, was := range lr.review.part.Layout.Pick(e.Row, lr.input) {
+	for i, was := range lr.review.layout.Pick(run.RowOf(e.Item), lr.input) {
 		if !was.Blank() && !table.Alike(was, now[i]) {
-			return refuse("its %q is %.40q, but %s names a row with %.40q; "+
+			return llm.Invalid("its %q is %.40q, but %s names a row with %.40q; "+
 				"if the sheet was sorted without that column, undo the sort, and otherwise put the cell back",
 				lr.in.Layout.Columns[lr.own[i]], now[i].String(), RowColumn, was.String())
 		}

@@ -9,8 +9,8 @@ import (
 	"sync"
 
 	"github.com/mirror/mirror"
-	"github.com/mirror/mirror/internal/batch"
 	"github.com/mirror/mirror/internal/dataset"
+	"github.com/mirror/mirror/internal/run"
 	"github.com/mirror/mirror/internal/store"
 )
 
@@ -21,24 +21,23 @@ type Model struct {
 	Ask Asker
 	// Authors are those of the run. A reply that one of them gave ends the review.
 	Authors *Authors
-	// AtOnce is how many rows it works on at a time.
-	AtOnce int
+	// Answer answers batches of rows, as [run.Session.Answer] does.
+	Answer func(batches []run.Batch, done func(store.Entry) error) error
 	// GiveUp gives up each row that fails, and has failed before.
 	GiveUp bool
 }
 
-// solver returns the model's Solver for rows whose replies were unreadable so many
+// config returns the model's vote for rows whose replies were unreadable so many
 // times. Each time has its own seeds, so that the row is asked afresh.
-func (m Model) solver(unreadable int) (*mirror.Solver, error) {
+func (m Model) config(unreadable int) mirror.Config {
 	shift := int64(unreadable) << 32
 	config := m.Config
-	config.Trace = true
 	config.Seed += shift
 	if config.Then != nil && config.Then.Seed != 0 { // or else it follows the first's
 		config.Then = new(*config.Then)
 		config.Then.Seed += shift
 	}
-	return mirror.New(config)
+	return config
 }
 
 // By has a model review the run, and passes each of its results to done,
@@ -59,12 +58,12 @@ func (r *Review) By(ctx context.Context, m Model, done func(theirs store.Entry, 
 		if err != nil {
 			return err
 		}
-		parts, err := r.parts(ctx, m, slices.DeleteFunc(rows, hasFailed))
-		if err != nil || len(parts) == 0 {
-			return err
+		batches := r.batches(ctx, m, slices.DeleteFunc(rows, hasFailed))
+		if len(batches) == 0 {
+			return nil
 		}
 
-		err = batch.Run(ctx, parts, m.AtOnce, func(theirs store.Entry) error {
+		err = m.Answer(batches, func(theirs store.Entry) error {
 			paid := context.WithoutCancel(ctx)
 			failure, err := r.record(paid, m, theirs, r.turn[theirs.Index] < length)
 			if m.GiveUp { // the next wave asks once more
@@ -82,8 +81,8 @@ func (r *Review) By(ctx context.Context, m Model, done func(theirs store.Entry, 
 	}
 }
 
-// parts returns the rows as they are to be asked, each with its Solver.
-func (r *Review) parts(ctx context.Context, m Model, rows []int) (parts []batch.Part, err error) {
+// batches returns the rows as they are to be asked, each with its vote.
+func (r *Review) batches(ctx context.Context, m Model, rows []int) []run.Batch {
 	groups := map[int][]int{}
 	r.mu.Lock()
 	for _, row := range rows {
@@ -92,14 +91,11 @@ func (r *Review) parts(ctx context.Context, m Model, rows []int) (parts []batch.
 	}
 	r.mu.Unlock()
 
+	var batches []run.Batch
 	for _, times := range slices.Sorted(maps.Keys(groups)) {
-		solver, err := m.solver(times)
-		if err != nil {
-			return nil, err
-		}
-		parts = append(parts, batch.Part{Items: r.items(ctx, m.Ask, groups[times]), Solver: solver})
+		batches = append(batches, run.Batch{Items: r.items(ctx, m.Ask, groups[times]), Config: m.config(times)})
 	}
-	return parts, nil
+	return batches
 }
 
 func (r *Review) items(ctx context.Context, ask Asker, rows []int) iter.Seq2[dataset.Item, error] {

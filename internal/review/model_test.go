@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/mirror/mirror"
+	"github.com/mirror/mirror/internal/run"
 	"github.com/mirror/mirror/internal/store"
 )
 
@@ -27,7 +28,10 @@ func (f *fixture) reviewer(calls *atomic.Int64, fail func(row, calls int) error)
 	settings := f.run.Parts[0].Settings
 	settings.Method = mirror.MethodCoT
 	config := mirror.Config{Settings: settings, Model: mirror.ModelFunc(complete)}
-	return Model{Config: config, Ask: asTheRun, Authors: new(Authors), AtOnce: 8}
+	answer := func(batches []run.Batch, done func(store.Entry) error) error {
+		return run.Answer(f.Context(), batches, 8, done)
+	}
+	return Model{Config: config, Ask: asTheRun, Authors: new(Authors), Answer: answer}
 }
 
 // by has that stand-in review, and returns how many calls it got.

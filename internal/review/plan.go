@@ -13,8 +13,9 @@ import (
 	"strings"
 
 	"github.com/mirror/mirror/calibrate"
+	"github.com/mirror/mirror/internal/cli/term"
+	"github.com/mirror/mirror/internal/llm"
 	"github.com/mirror/mirror/internal/store"
-	"github.com/mirror/mirror/internal/term"
 )
 
 // The terms of a review that names none.
@@ -90,10 +91,10 @@ func (r *Review) prepare(ctx context.Context, terms store.Terms, labelled bool) 
 	seed, hadTerms := r.seeds[marshal(r.terms)]
 	switch {
 	case was != "" && r.fixed:
-		return false, refuse("the review of run %s began %s, and its promise holds only on the terms of its "+
+		return false, llm.Invalid("the review of run %s began %s, and its promise holds only on the terms of its "+
 			"first label; go on with those, or run the file with another --seed and review that", r.run.ID, was)
 	case labelled && r.plan != nil && !hadTerms:
-		return false, refuse("the review of run %s began %s, and its promise holds only on the terms that its "+
+		return false, llm.Invalid("the review of run %s began %s, and its promise holds only on the terms that its "+
 			"sheet was written under; import the sheet on those", r.run.ID, was)
 	case was == "" && (r.fixed || slices.Equal(r.plan.Votes, plan.Votes)):
 		return false, nil
@@ -106,7 +107,7 @@ func (r *Review) prepare(ctx context.Context, terms store.Terms, labelled bool) 
 
 func (r *Review) checkRun(ctx context.Context) error {
 	if n := len(r.run.Parts); n > 1 {
-		return refuse("run %s compares %d ways to answer, and a review needs one sheet; "+
+		return llm.Invalid("run %s compares %d ways to answer, and a review needs one sheet; "+
 			"make it with 'mirror run', which reuses the replies", r.run.ID, n)
 	}
 	counts, err := r.st.Count(ctx, r.run.ID)
@@ -114,7 +115,7 @@ func (r *Review) checkRun(ctx context.Context) error {
 		return err
 	}
 	if missing := r.part.Rows - counts.Done; missing > 0 {
-		return refuse("run %s is unfinished, and lacks %s of its %s; "+
+		return llm.Invalid("run %s is unfinished, and lacks %s of its %s; "+
 			"the command that began it continues it, and then it can be reviewed",
 			r.run.ID, term.Int(missing), term.Count(r.part.Rows, "row"))
 	}
@@ -184,7 +185,7 @@ func (r *Review) survey(ctx context.Context) (_ *store.Plan, err error) {
 		}
 	}
 	if 2*prose > r.part.Rows {
-		return nil, refuse("run %s holds prose, which cannot be reviewed, since nothing says when two texts differ; "+
+		return nil, llm.Invalid("run %s holds prose, which cannot be reviewed, since nothing says when two texts differ; "+
 			"ask for a short answer with --choices, --kind or --schema", r.run.ID)
 	}
 

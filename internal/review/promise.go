@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/mirror/mirror/internal/term"
+	"github.com/mirror/mirror/internal/cli/term"
 )
 
 // A Scope says what a promise covers.

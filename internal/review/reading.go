@@ -5,8 +5,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/mirror/mirror/internal/cli/term"
 	"github.com/mirror/mirror/internal/store"
-	"github.com/mirror/mirror/internal/term"
 )
 
 // readAs says in words what [form.read] makes of an answer that is being

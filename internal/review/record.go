@@ -11,6 +11,7 @@ import (
 	"github.com/mirror/mirror/internal/dataset"
 	"github.com/mirror/mirror/internal/kind"
 	"github.com/mirror/mirror/internal/kind/record"
+	"github.com/mirror/mirror/internal/llm"
 	"github.com/mirror/mirror/internal/store"
 	"github.com/mirror/mirror/internal/table"
 )
@@ -115,7 +116,7 @@ func (fd field) spell(raw json.RawMessage) string {
 // pasted returns the fields that a record in JSON has, by name.
 func (f *form) pasted(record string) (map[string]typed, error) {
 	if !gjson.Valid(record) || !gjson.Parse(record).IsObject() {
-		return nil, refuse("%.60q is not a record; fill in its fields, or give JSON", record)
+		return nil, llm.Invalid("%.60q is not a record; fill in its fields, or give JSON", record)
 	}
 	given := map[string]typed{}
 	for _, fd := range f.fields {

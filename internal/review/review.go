@@ -5,20 +5,23 @@ package review
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"sync"
 
 	"github.com/mirror/mirror/calibrate"
+	"github.com/mirror/mirror/internal/llm"
+	"github.com/mirror/mirror/internal/run"
 	"github.com/mirror/mirror/internal/store"
+	"github.com/mirror/mirror/internal/table"
 )
 
 // A Review is the review of one run. It is safe for concurrent use, and several
 // processes may work on one: all that it knows is in the store's steps.
 type Review struct {
-	st   *store.Store
-	run  store.Run
-	part store.Part
+	st     *store.Store
+	run    store.Run
+	part   store.Part
+	layout table.Layout // of the part
 	// These are set once, when the review is opened.
 	terms store.Terms
 	dry   bool // no step is stored
@@ -46,11 +49,6 @@ type Review struct {
 // failures counts the tries in which a model gave a row no label.
 type failures struct{ all, unreadable int }
 
-// A Refusal is an error that the user mends by asking for something else.
-type Refusal struct{ error }
-
-func refuse(format string, args ...any) error { return Refusal{fmt.Errorf(format, args...)} }
-
 // Open returns the review of a run, or nil if none has begun.
 func Open(ctx context.Context, st *store.Store, run store.Run) (*Review, error) {
 	r := newReview(st, run)
@@ -77,11 +75,12 @@ func Labels(ctx context.Context, st *store.Store, run store.Run) (int, error) {
 	return len(r.labels), nil
 }
 
-func newReview(st *store.Store, run store.Run) *Review {
+func newReview(st *store.Store, stored store.Run) *Review {
 	return &Review{
 		st:       st,
-		run:      run,
-		part:     run.Parts[0],
+		run:      stored,
+		part:     stored.Parts[0],
+		layout:   run.LayoutOf(stored.Parts[0]),
 		labels:   map[int]store.Label{},
 		seeds:    map[string]string{},
 		failures: map[int]failures{},
@@ -140,7 +139,7 @@ func (r *Review) take(ctx context.Context, next func() (*store.Step, error)) err
 			return err
 		}
 		if conflict(r.plan.Terms, r.terms) != "" {
-			return refuse("another command has begun the review of run %s anew, on other terms; "+
+			return llm.Invalid("another command has begun the review of run %s anew, on other terms; "+
 				"start this one again", r.run.ID)
 		}
 		step, err := next()

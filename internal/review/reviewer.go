@@ -7,31 +7,33 @@ import (
 	"github.com/mirror/mirror/calibrate"
 	"github.com/mirror/mirror/internal/dataset"
 	"github.com/mirror/mirror/internal/kind"
-	"github.com/mirror/mirror/internal/models"
+	"github.com/mirror/mirror/internal/llm"
+	"github.com/mirror/mirror/internal/model"
+	"github.com/mirror/mirror/internal/run"
 	"github.com/mirror/mirror/internal/store"
 	"github.com/mirror/mirror/internal/table"
 	"github.com/mirror/mirror/internal/task"
 )
 
-// ByModel returns terms with a checked task as the reviewer of a part. It refuses
-// one whose answers could not be compared with the run's. See also [Authors.Check].
-func ByModel(terms store.Terms, part store.Part, t *task.Task) (store.Terms, error) {
+// modelTerms returns terms with a plan as the reviewer of a part. It refuses one
+// whose answers could not be compared with the run's. See also [Authors.Check].
+func modelTerms(terms store.Terms, part store.Part, plan *task.Plan) (store.Terms, error) {
+	short := func(name model.Name) calibrate.Source { return calibrate.Source{Name: name.Short()} }
 	var voters, tasks []string
-	for ; t != nil; t = t.Next {
-		if what := kind.Mismatch(part.Settings.Format, t.InForce.Format); what != "" {
-			return terms, refuse("the reviewer's task has %s than the run, so their answers cannot be compared; "+
-				"leave that out of it, and it takes the run's", what)
+	for ; plan != nil; plan = plan.Then {
+		if what := kind.Mismatch(part.Settings.Format, plan.Vote.Format); what != "" {
+			return terms, llm.Invalid("the reviewer's task has %s than the run, so their answers cannot be "+
+				"compared; leave that out of it, and it takes the run's", what)
 		}
 		var names []string
-		for _, spec := range t.Voters {
-			names = append(names, spec.Short())
+		for _, name := range plan.Voters {
+			names = append(names, name.Short())
 		}
 		voters = append(voters, strings.Join(names, " and "))
 
-		asked := t.Store(func(spec models.Spec) calibrate.Source { return calibrate.Source{Name: spec.Short()} })
-		asked.Settings = t.Settings  // as given, so that a later release's defaults are no change
-		asked.Settings.MaxTokens = 0 // it may have to be raised on the way
-		asked.Prices = nil
+		asked := run.StoredTask(plan, short)
+		asked.Settings = plan.Config(nil).Settings // as given, so that a later release's defaults are no change
+		asked.Settings.MaxTokens = 0               // it may have to be raised on the way
 		asked.Then = nil
 		tasks = append(tasks, marshal(asked))
 	}
@@ -44,7 +46,7 @@ func ByModel(terms store.Terms, part store.Part, t *task.Task) (store.Terms, err
 type Asker func(store.Entry) dataset.Item
 
 func asTheRun(e store.Entry) dataset.Item {
-	return dataset.Item{Index: e.Index, Question: e.Chat.Question(e.Question), IsChat: e.Messages != nil}
+	return dataset.Item{Index: e.Index, Question: run.QuestionOf(e.Item), IsChat: e.Messages != nil}
 }
 
 // Asker returns how a model is asked under opt: as the run was, unless it words
@@ -60,17 +62,17 @@ func (r *Review) Asker(ctx context.Context, opt dataset.Options) (Asker, error) 
 		if err != nil {
 			return nil, err
 		}
-		sample = append(sample, e.Row)
+		sample = append(sample, run.RowOf(e.Item))
 		if len(sample) == sampleRows {
 			break
 		}
 	}
-	ask, err := dataset.Reword(r.part.Dataset, r.part.Layout, sample, opt)
+	ask, err := dataset.Reword(r.part.Dataset, r.layout, sample, opt)
 	if err != nil {
-		return nil, Refusal{err}
+		return nil, llm.AsInvalid(err)
 	}
 	return func(e store.Entry) dataset.Item {
-		item, _ := ask(e.Row) // a row that makes no question fails alone
+		item, _ := ask(run.RowOf(e.Item)) // a row that makes no question fails alone
 		item.Index = e.Index
 		return item
 	}, nil

@@ -11,7 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/mirror/mirror/internal/look"
+	"github.com/mirror/mirror/internal/llm"
 	"github.com/mirror/mirror/internal/prompt"
 	"github.com/mirror/mirror/internal/store"
 	"github.com/mirror/mirror/internal/web"
@@ -107,7 +107,7 @@ func (r *Review) Handler(key string) (handler http.Handler, path string) {
 	}
 
 	mux := http.NewServeMux()
-	look.Serve(mux, pageHTML, pageCSS, clientJS+labelsJS+fieldsJS+panelsJS+pageJS)
+	web.ServePage(mux, pageHTML, pageCSS, clientJS+labelsJS+fieldsJS+panelsJS+pageJS)
 	for pattern, serve := range map[string]route{
 		"GET /state":          jsonRoute(r, r.serveState),
 		"POST /read":          jsonRoute(r, r.serveReadings),
@@ -138,7 +138,7 @@ func jsonRoute[T any](r *Review, act func(context.Context, request) (T, error)) 
 		var q request
 		if req.Method == http.MethodPost {
 			if err := json.NewDecoder(http.MaxBytesReader(w, req.Body, maxBody)).Decode(&q); err != nil {
-				return refuse("the request is not JSON of at most %d MiB; give a shorter answer", maxBody>>20)
+				return llm.Invalid("the request is not JSON of at most %d MiB; give a shorter answer", maxBody>>20)
 			}
 		}
 		if err := r.checkSameRun(q.Run); err != nil {
@@ -157,7 +157,7 @@ func jsonRoute[T any](r *Review, act func(context.Context, request) (T, error)) 
 // checkSameRun refuses a request that names another run than the review's.
 func (r *Review) checkSameRun(id string) error {
 	if id != "" && id != r.run.ID {
-		return refuse("this page shows another run than the one now served; "+
+		return llm.Invalid("this page shows another run than the one now served; "+
 			"reload it, or go back with: mirror review %.40s", id)
 	}
 	return nil
@@ -171,7 +171,7 @@ func writeJSON(w http.ResponseWriter, status int, body any) {
 
 func writeError(w http.ResponseWriter, err error) {
 	status := http.StatusInternalServerError
-	if errors.As(err, new(Refusal)) {
+	if llm.IsInvalid(err) {
 		status = http.StatusBadRequest
 	}
 	ofField, _ := errors.AsType[fieldError](err)
@@ -220,7 +220,7 @@ func (r *Review) view(ctx context.Context, undone *store.Label) (view, error) {
 // requested returns the row that a request is about.
 func (r *Review) requested(ctx context.Context, q request) (store.Entry, error) {
 	if q.Row < 1 || q.Row > r.part.Rows {
-		return store.Entry{}, refuse("there is no row %d", q.Row)
+		return store.Entry{}, llm.Invalid("there is no row %d", q.Row)
 	}
 	return r.entry(ctx, q.Row-1)
 }
@@ -288,7 +288,7 @@ func (r *Review) serveAudit(ctx context.Context, q request) (view, error) {
 func (r *Review) serveSheet(w http.ResponseWriter, req *http.Request) error {
 	format := req.PathValue("format")
 	if !slices.Contains([]string{"csv", "xlsx", "jsonl"}, format) {
-		return refuse("the sheet comes as csv, xlsx or jsonl")
+		return llm.Invalid("the sheet comes as csv, xlsx or jsonl")
 	}
 	if err := r.checkSameRun(req.FormValue("run")); err != nil {
 		return err

@@ -10,8 +10,9 @@ import (
 	"strings"
 
 	"github.com/mirror/mirror/answer"
-	"github.com/mirror/mirror/internal/batch"
 	"github.com/mirror/mirror/internal/kind"
+	"github.com/mirror/mirror/internal/llm"
+	"github.com/mirror/mirror/internal/run"
 	"github.com/mirror/mirror/internal/table"
 )
 
@@ -61,7 +62,7 @@ func (r *Review) Export(ctx context.Context, path string) (Standing, error) {
 		return s, err
 	}
 	if !slices.Contains([]string{".csv", ".tsv", ".xlsx"}, strings.ToLower(filepath.Ext(path))) {
-		return s, refuse("--export writes a sheet; end its name in .csv, .tsv or .xlsx")
+		return s, llm.Invalid("--export writes a sheet; end its name in .csv, .tsv or .xlsx")
 	}
 
 	columns := []string{RowColumn}
@@ -69,9 +70,9 @@ func (r *Review) Export(ctx context.Context, path string) (Standing, error) {
 		columns = append(columns, guessColumn, "mirror_confidence", "mirror_votes")
 	}
 	columns = append(columns, r.labelColumns()...)
-	w, err := StoredGuard(r.st, r.run).Destination(ctx, path, nil).Create(r.part.Layout, columns)
+	w, err := StoredGuard(r.st, r.run).Destination(ctx, path, nil).Create(r.layout, columns)
 	if err != nil {
-		return s, Refusal{err}
+		return s, llm.AsInvalid(err)
 	}
 	defer w.Close()
 
@@ -83,10 +84,10 @@ func (r *Review) Export(ctx context.Context, path string) (Standing, error) {
 		}
 		cells := []any{key{s.Stage, r.run.ID, row}.String()}
 		if s.Stage != Audit {
-			votes := batch.Votes(e.Result.Votes)
+			votes := run.Votes(e.Result.Votes)
 			cells = append(cells, table.Summary(e.Result.Answer), e.Result.Confidence, table.Summary(votes))
 		}
-		if err := w.Write(e.Row, nil, append(cells, blanks...)); err != nil {
+		if err := w.Write(run.RowOf(e.Item), nil, append(cells, blanks...)); err != nil {
 			return s, err
 		}
 	}

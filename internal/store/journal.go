@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"github.com/mirror/mirror"
-	"github.com/mirror/mirror/internal/limit"
 	"github.com/mirror/mirror/internal/llm"
+	"github.com/mirror/mirror/internal/model/limit"
 )
 
 // A Journal keeps each reply under a hash of its request, and serves it again

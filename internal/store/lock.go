@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/mirror/mirror/internal/limit"
+	"github.com/mirror/mirror/internal/model/limit"
 )
 
 // A lock is held by one process at a time, and is let go when that dies.

@@ -21,10 +21,7 @@ const unpaid = `NOT EXISTS (SELECT 1 FROM mirror_runs WHERE id = mirror_replies.
 // RemoveReplies deletes every reply that no stored run has paid for or reused,
 // and counts them. A SQLite file then holds no trace of anything deleted from it.
 func (s *Store) RemoveReplies(ctx context.Context) (int64, error) {
-	unrecorded, err := query(ctx, s, func(rows *sql.Rows) (id string, err error) {
-		err = rows.Scan(&id)
-		return id, err
-	}, `SELECT run_id FROM mirror_reuses WHERE request = ''`)
+	unrecorded, err := query(ctx, s, scanText, `SELECT run_id FROM mirror_reuses WHERE request = ''`)
 	if err != nil {
 		return 0, err
 	}

@@ -6,13 +6,10 @@ import (
 	"database/sql"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"iter"
-	"strings"
 
 	"github.com/mirror/mirror"
-	"github.com/mirror/mirror/internal/dataset"
-	"github.com/mirror/mirror/internal/table"
+	"github.com/mirror/mirror/internal/llm"
 )
 
 // An Entry is one row of a part, with its result.
@@ -21,35 +18,6 @@ type Entry struct {
 	Index int // among the part's rows, from 0
 	Item
 	Result mirror.Result
-}
-
-// An Item is what was asked. It is stored as JSON.
-type Item struct {
-	Question string `json:"question"`
-	dataset.Chat
-	// Known is the known answer in canonical form, if there is one, and Aliases
-	// are the others that count as right.
-	Known   string    `json:"known,omitempty"`
-	Aliases []string  `json:"aliases,omitempty"`
-	Row     table.Row `json:"row"`
-}
-
-// Text returns what was asked, for a person to read: the question or, of a chat,
-// each message after its role.
-func (i Item) Text() string { return cmp.Or(i.Transcript(), i.Question) }
-
-// Accepted returns the known answer with its aliases, for a person to read.
-func (i Item) Accepted() string { return strings.Join(append([]string{i.Known}, i.Aliases...), " | ") }
-
-// Grade reports whether a result is the known answer or one of its aliases. It
-// returns nil if there is none to compare with.
-func (i Item) Grade(s mirror.Settings, r mirror.Result) (correct *bool) {
-	for _, known := range append([]string{i.Known}, i.Aliases...) {
-		if right, ok := s.Grade(i.Question, r, known); ok && (correct == nil || right) {
-			correct = &right
-		}
-	}
-	return correct
 }
 
 // Put stores an entry of a run, in place of any earlier one for its row.
@@ -144,7 +112,7 @@ func (s *Store) Entry(ctx context.Context, runID string, part, index int) (Entry
 		return Entry{}, err
 	}
 	if len(page) == 0 || page[0].Index != index {
-		return Entry{}, cmp.Or(s.missing(ctx, runID), fmt.Errorf("the result of row %d is %w", index+1, ErrNotFound))
+		return Entry{}, cmp.Or(s.missing(ctx, runID), llm.Invalid("the result of row %d is %w", index+1, ErrNotFound))
 	}
 	return page[0], nil
 }
@@ -156,14 +124,14 @@ func (s *Store) page(ctx context.Context, runID string, part, from, size int, de
 		trace = `trace`
 	}
 	page, err = query(ctx, s, func(rows *sql.Rows) (Entry, error) {
-		e := Entry{Part: part} // the JSON of an older result lacks Lost, but its column has it
+		e := Entry{Part: part}
 		var item, result, calls []byte
-		if err := rows.Scan(&e.Index, &item, &result, &calls, &e.Result.Lost); err != nil {
+		if err := rows.Scan(&e.Index, &item, &result, &calls); err != nil {
 			return e, err
 		}
 		bytes += len(item) + len(result) + len(calls)
 		return e, errors.Join(json.Unmarshal(item, &e.Item), json.Unmarshal(result, &e.Result), json.Unmarshal(calls, &e.Result.Trace))
-	}, `SELECT row_index, item, result, `+trace+`, lost FROM mirror_results
+	}, `SELECT row_index, item, result, `+trace+` FROM mirror_results
 		WHERE run_id = $1 AND part = $2 AND row_index >= $3 ORDER BY row_index LIMIT $4`, runID, part, from, size)
 	return page, bytes, err
 }

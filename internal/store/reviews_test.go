@@ -1,10 +1,16 @@
 package store
 
-import "testing"
+import (
+	"testing"
+
+	"github.com/mirror/mirror"
+)
 
 func testUpgradeFromFormat1(t *testing.T, source string) {
 	old := open(t, source)
-	run := begin(t, old, header("a"))
+	h := header("a")
+	h.Parts[0].Settings.Restate = mirror.RestateNever // as every run of format 1 was
+	run := begin(t, old, h)
 	for _, undo := range []string{
 		`DROP TABLE mirror_review_steps`, `DROP INDEX mirror_results_counts`, `DROP TABLE mirror_reuses`,
 		`DELETE FROM ` + versionTable + ` WHERE version_id > 1`,
@@ -13,7 +19,7 @@ func testUpgradeFromFormat1(t *testing.T, source string) {
 		must(t, err)
 	}
 	s := open(t, source)
-	equal(t, begin(t, s, header("a")).ID, run.ID)
+	equal(t, begin(t, s, h).ID, run.ID)
 	added, err := s.AddStep(run.ID, 0, Step{Audit: new(1)})
 	must(t, err)
 	equal(t, added, true)

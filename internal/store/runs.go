@@ -3,18 +3,15 @@ package store
 import (
 	"context"
 	"crypto/rand"
-	"crypto/sha256"
 	"database/sql"
 	"encoding/hex"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/mirror/mirror/internal/table"
-	"github.com/mirror/mirror/internal/task"
+	"github.com/mirror/mirror/internal/llm"
 )
 
 // A Run is the results of one command over its files.
@@ -26,42 +23,6 @@ type Run struct {
 	Header
 
 	generation int // among the runs with its header, from 1
-}
-
-// A Header is enough to repeat a run. It is stored as JSON, so its fields, and
-// those of [Part], may be added to but never changed.
-type Header struct {
-	// Command is "run", "eval" or "calibrate".
-	Command string `json:"command"`
-	// Version is that of mirror.
-	Version string `json:"version"`
-	// Fresh says that the run uses no reply stored before it began.
-	Fresh bool `json:"fresh,omitempty"`
-	// Distributed says that workers answer the rows.
-	Distributed bool   `json:"distributed,omitempty"`
-	Parts       []Part `json:"parts"`
-}
-
-// A Part is one file answered in one way. Only eval has more than one.
-type Part struct {
-	Dataset string `json:"dataset"`
-	// Path is where the file lay when the run began. A run outlives a move.
-	Path string `json:"path,omitempty"`
-	// Digest is a hash of the rows.
-	Digest string `json:"digest"`
-	Rows   int    `json:"rows"`
-	// Limit is the --limit at which the reading of the file stopped, or 0.
-	Limit  int          `json:"limit,omitempty"`
-	Layout table.Layout `json:"layout"`
-	task.Stored
-}
-
-// Rows returns the number of results in the finished run.
-func (h Header) Rows() (n int) {
-	for _, p := range h.Parts {
-		n += p.Rows
-	}
-	return n
 }
 
 // A Status says how far a run has come.
@@ -89,7 +50,7 @@ func (s *Store) missing(ctx context.Context, id string) error {
 	return err
 }
 
-// Begin returns the run to work on: the latest with an equal header, or else a
+// Begin returns the run to work on: the latest with the header's fingerprint, or else a
 // new one. A fresh run continues only one that is itself fresh and not done.
 // Processes that begin alike at once get the same run.
 func (s *Store) Begin(ctx context.Context, h Header) (Run, error) {
@@ -98,34 +59,35 @@ func (s *Store) Begin(ctx context.Context, h Header) (Run, error) {
 		return Run{}, err
 	}
 	for {
-		latest, err := queryOne(ctx, s, scanRun, selectRuns+`WHERE fingerprint = $1 ORDER BY generation DESC LIMIT 1`, fingerprint)
-		switch {
-		case errors.Is(err, ErrNotFound):
-		case err != nil, !h.Fresh, latest.Fresh && latest.Status != Done:
-			return latest, err
+		latest, err := queryOne(ctx, s, scanRun,
+			selectRuns+`WHERE fingerprint = $1 ORDER BY generation DESC LIMIT 1`, fingerprint)
+		if err != nil && !errors.Is(err, ErrNotFound) {
+			return Run{}, err
 		}
+		if err == nil && (!h.Fresh || latest.Fresh && latest.Status != Done) {
+			return s.resume(latest, h)
+		}
+
 		var id [4]byte
 		_, _ = rand.Read(id[:])
 		_, err = s.exec(`
 			INSERT INTO mirror_runs (id, fingerprint, generation, status, created_at, updated_at, header)
 			VALUES ($1, $2, $3, $4, $5, $5, $6) ON CONFLICT DO NOTHING`,
-			hex.EncodeToString(id[:]), fingerprint, latest.generation+1, string(Unfinished), time.Now().UnixMicro(), toJSON{h})
+			hex.EncodeToString(id[:]), fingerprint, latest.generation+1,
+			string(Unfinished), time.Now().UnixMicro(), toJSON{h})
 		if err != nil {
 			return Run{}, err
 		}
 	}
 }
 
-func (h Header) fingerprint() (string, error) {
-	h.Fresh, h.Parts = false, slices.Clone(h.Parts)
-	for i := range h.Parts {
-		h.Parts[i].Path = ""
-		h.Parts[i].Limit = 0
-		h.Parts[i].Prices = nil
-	}
-	data, err := json.Marshal(h)
-	sum := sha256.Sum256(data)
-	return hex.EncodeToString(sum[:]), err
+// resume gives a run what its fingerprint leaves out, such as the version, from the
+// header of the command that continues it.
+func (s *Store) resume(run Run, h Header) (Run, error) {
+	h.Fresh = run.Fresh
+	run.Header = h
+	_, err := s.exec(`UPDATE mirror_runs SET header = $2 WHERE id = $1`, run.ID, toJSON{h})
+	return run, err
 }
 
 // SetStatus records how far a run has come, and when.
@@ -160,11 +122,11 @@ func (s *Store) Run(ctx context.Context, prefix string) (Run, error) {
 	}
 	switch len(runs) {
 	case 0:
-		return Run{}, fmt.Errorf("the run %q is %w; see 'mirror runs list'", prefix, ErrNotFound)
+		return Run{}, llm.Invalid("the run %q is %w; see 'mirror runs list'", prefix, ErrNotFound)
 	case 1:
 		return runs[0], nil
 	}
-	return Run{}, fmt.Errorf("the run %q is %w, but %d begin that way; give more of the ID", prefix, ErrNotFound, len(runs))
+	return Run{}, llm.Invalid("the run %q is %w, but %d begin that way; give more of the ID", prefix, ErrNotFound, len(runs))
 }
 
 const selectRuns = `SELECT id, generation, status, created_at, updated_at, header FROM mirror_runs `

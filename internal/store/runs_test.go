@@ -10,13 +10,11 @@ import (
 
 	"github.com/mirror/mirror"
 	"github.com/mirror/mirror/calibrate"
-	"github.com/mirror/mirror/internal/table"
-	"github.com/mirror/mirror/internal/task"
 )
 
 func header(dataset string) Header {
 	return Header{Command: "run", Version: "v1", Parts: []Part{{
-		Dataset: dataset, Rows: 3, Stored: task.Stored{Models: []calibrate.Source{{Name: "vllm/m"}}, Settings: mirror.Paper(), Seed: 1<<62 + 1},
+		Dataset: dataset, Rows: 3, Task: Task{Models: []calibrate.Source{{Name: "vllm/m"}}, Settings: mirror.Paper(), Seed: 1<<62 + 1},
 	}}}
 }
 
@@ -146,7 +144,7 @@ func testOddText(t *testing.T, source string) {
 		run := begin(t, s, header(text))
 		equal(t, run.Header, header(text))
 
-		want := Entry{Item: Item{Question: text, Known: text, Row: table.Row{Cells: []table.Cell{{Text: text}}}}}
+		want := Entry{Item: Item{Question: text, Key: Key{Known: text}, Row: Row{Cells: []Cell{{Text: text}}}}}
 		want.Result = mirror.Result{Answer: text, Trace: []mirror.Call{{Reply: mirror.Reply{Text: text}}}}
 		must(t, s.Put(run.ID, want))
 		equal(t, entries(t, s, run, 0, Traced), []Entry{want})

@@ -106,15 +106,8 @@ func query[T any](ctx context.Context, s *Store, scan func(*sql.Rows) (T, error)
 		if err != nil {
 			return err
 		}
-		defer rows.Close()
-		for all = nil; rows.Next(); {
-			row, err := scan(rows)
-			if err != nil {
-				return err
-			}
-			all = append(all, row)
-		}
-		return rows.Err()
+		all, err = scanAll(rows, scan)
+		return err
 	})
 	if err != nil {
 		return nil, err
@@ -145,4 +138,23 @@ func (s *Store) statement(ctx context.Context, query string) (*sql.Stmt, error) 
 		stmt.Close()
 	}
 	return first.(*sql.Stmt), nil
+}
+
+// scanAll reads each of the rows, and closes them.
+func scanAll[T any](rows *sql.Rows, scan func(*sql.Rows) (T, error)) ([]T, error) {
+	defer rows.Close()
+	var all []T
+	for rows.Next() {
+		row, err := scan(rows)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, row)
+	}
+	return all, rows.Err()
+}
+
+func scanText(rows *sql.Rows) (text string, err error) {
+	err = rows.Scan(&text)
+	return text, err
 }

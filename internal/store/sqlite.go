@@ -18,7 +18,7 @@ import (
 	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
 
-	"github.com/mirror/mirror/internal/limit"
+	"github.com/mirror/mirror/internal/model/limit"
 )
 
 // sqliteFile is the engine of a store in a file, and its path.

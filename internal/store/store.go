@@ -18,7 +18,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/mirror/mirror"
-	"github.com/mirror/mirror/internal/limit"
+	"github.com/mirror/mirror/internal/model/limit"
 )
 
 //go:embed migrations/*.sql
@@ -118,7 +118,8 @@ func (s *Store) Close() error {
 func (s *Store) migrate(ctx context.Context) error {
 	files, _ := fs.Sub(migrations, "migrations")
 	migrator, err := goose.NewProvider(s.engine.dialect(), s.db, files,
-		goose.WithTableName(versionTable), goose.WithDisableGlobalRegistry(true))
+		goose.WithTableName(versionTable), goose.WithDisableGlobalRegistry(true),
+		goose.WithGoMigrations(goose.NewGoMigration(3, &goose.GoFunc{RunTx: toFormat3}, nil)))
 	if err != nil {
 		return err
 	}

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -20,7 +21,7 @@ func jsonOf(t *testing.T, v any) string {
 }
 
 // checked reads text as a task file, puts the flags over it, and checks it.
-func checked(t *testing.T, text string, flags ...string) (*Task, error) {
+func checked(t *testing.T, text string, flags ...string) (*Plan, error) {
 	t.Helper()
 	t.Setenv("MIRROR_MODEL", "vllm/m")
 	t.Chdir(t.TempDir())
@@ -33,14 +34,14 @@ func checked(t *testing.T, text string, flags ...string) (*Task, error) {
 	if err != nil {
 		return nil, err
 	}
-	given := new(Task)
+	given := new(Spec)
 	for _, flag := range flags {
 		name, value, _ := strings.Cut(flag, "=")
 		if err := given.Set(name, Lookup(name).Type.split(value)...); err != nil {
 			t.Fatal(err)
 		}
 	}
-	return new(Task).With(file, given).Check()
+	return Merge(file, given).Plan()
 }
 
 func TestValuesAsPeopleTypeThem(t *testing.T) {
@@ -60,7 +61,7 @@ func TestValuesAsPeopleTypeThem(t *testing.T) {
 		got, err := checked(t, text)
 		if err != nil {
 			t.Errorf("%q: %v", text, err)
-		} else if settings := jsonOf(t, got.InForce); !strings.Contains(settings, want) {
+		} else if settings := jsonOf(t, got.Vote.Settings); !strings.Contains(settings, want) {
 			t.Errorf("%q gave %s, without %s", text, settings, want)
 		}
 	}
@@ -116,7 +117,7 @@ func TestAFlagWinsOverTheFile(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if s := got.InForce; s.Samples != 10 || s.Wave != 1 || len(s.Descriptions) != 0 || s.Choices[1] != "c" || got.Input.Template != "" || got.Name != "t" {
+	if s := got.Vote.Settings; s.Samples != 10 || s.Wave != 1 || len(s.Descriptions) != 0 || s.Choices[1] != "c" || got.Input.Template != "" || got.Name != "t" {
 		t.Errorf("%+v", got)
 	}
 }
@@ -128,7 +129,7 @@ func TestPathsAreRelativeToTheFile(t *testing.T) {
 		t.Fatal(err)
 	}
 	got, err := Read(path)
-	want := Names{First: "replay/" + filepath.Join(dir, "a.jsonl"), With: []string{"local/" + filepath.Join(dir, "b.gguf"), "local/org/repo:c.gguf", "vllm/d"}}
+	want := Models{First: "replay/" + filepath.Join(dir, "a.jsonl"), With: []string{"local/" + filepath.Join(dir, "b.gguf"), "local/org/repo:c.gguf", "vllm/d"}}
 	if err != nil || jsonOf(t, got.Models) != jsonOf(t, want) {
 		t.Errorf("%+v, %v", got, err)
 	}
@@ -158,16 +159,51 @@ func TestSecondTakesOverTheQuestion(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	second, err := first.Second("vllm/big")
-	if err == nil {
-		second, err = second.Check()
-	}
+	second, err := first.Second("vllm/big", new(Spec))
 	if err != nil {
 		t.Fatal(err)
 	}
-	s := second.InForce
-	if s.Method != mirror.MethodMirror || s.Descriptions["a"] != "first" || second.MinConfidence != 0 || second.Seed != 3 ||
-		second.Input.Template != "Spam? {x}" || second.Voters[0].Name != "big" {
+	s := second.Vote.Settings
+	if s.Method != mirror.MethodMirror || s.Descriptions["a"] != "first" || second.Vote.MinConfidence != 0 || second.Vote.Seed != 3 ||
+		second.Input.Template != "Spam? {x}" || second.Voters[0].Model != "big" {
 		t.Errorf("%+v", second)
+	}
+}
+
+func TestAFlagTurnsOffTheFilesPaper(t *testing.T) {
+	got, err := checked(t, "paper: true", "paper=false")
+	if err != nil || got.Vote.Wave != 4 || got.Vote.MaxTokens != 0 {
+		t.Errorf("%+v, %v", got, err)
+	}
+}
+
+func TestChangeReachesBothVotesAndLeavesThePlan(t *testing.T) {
+	plan, err := checked(t, "choices: a, b\nmin-confidence: 0.5\nthen: vllm/big")
+	if err != nil {
+		t.Fatal(err)
+	}
+	changed, err := plan.Change(func(vote *mirror.Config, _ *Plan) { vote.Method = mirror.MethodSelf })
+	if err != nil {
+		t.Fatal(err)
+	}
+	got := []string{plan.Label(), plan.Then.Label(), changed.Label(), changed.Then.Label(), changed.Then.Vote.Choices[1]}
+	want := []string{"mirror@10 then vllm/big", "mirror@10", "self@10 then vllm/big", "self@10", "b"}
+	if !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestSecondTaskMayClearWhatTheFirstSays(t *testing.T) {
+	second := filepath.Join(t.TempDir(), "second.yaml")
+	if err := os.WriteFile(second, []byte("system: ''"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	plan, err := checked(t, "system: Be brief.\nchoices: a, b\nmin-confidence: 0.5\nthen: "+second)
+	if err != nil {
+		t.Fatal(err)
+	}
+	config, err := plan.Config(nil).Resolve()
+	if err != nil || config.Then.System != "" || plan.Then.Vote.System != "" || len(config.Then.Choices) != 2 {
+		t.Errorf("%+v, %v", config.Then, err)
 	}
 }

@@ -8,19 +8,20 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/mirror/mirror/internal/model"
 	"github.com/mirror/mirror/internal/task"
 	"github.com/mirror/mirror/provider"
 )
 
 func TestWaysToWritePrices(t *testing.T) {
-	read := func(yaml string) (*task.Task, error) {
+	read := func(yaml string) (*task.Spec, error) {
 		path := filepath.Join(t.TempDir(), "t.yaml")
 		if err := os.WriteFile(path, []byte("price:"+yaml), 0o600); err != nil {
 			t.Fatal(err)
 		}
 		return task.Read(path)
 	}
-	want := task.Prices{"openai/a": {Input: 1, Output: 2}, "b": {Input: 0.5, Output: 4, Cached: new(0.0)}}
+	want := model.Prices{"openai/a": {Input: 1, Output: 2}, "b": {Input: 0.5, Output: 4, Cached: new(0.0)}}
 	for _, yaml := range []string{
 		"\n  openai/a: 1, 2\n  b: 0.5,4,0",
 		"\n  OpenAI/a: [1, 2]\n  b: $0.50, $4, $0",
@@ -45,22 +46,22 @@ func TestWaysToWritePrices(t *testing.T) {
 	}
 
 	file, _ := read(" [a=1,2, b=3,4]")
-	flags := new(task.Task)
+	flags := new(task.Spec)
 	_ = flags.Set("price", "a=5,6")
-	if got := file.With(flags).Prices; got["a"] != (provider.Price{Input: 5, Output: 6}) || got["b"].Input != 3 {
+	if got := task.Merge(file, flags).Prices; got["a"] != (provider.Price{Input: 5, Output: 6}) || got["b"].Input != 3 {
 		t.Errorf("a flag for one model left %v", got)
 	}
 }
 
 func TestEachTaskPricesItsOwnModels(t *testing.T) {
-	priced := func(model, price string) *task.Task {
-		given := new(task.Task)
-		_ = given.Set("model", model)
+	priced := func(name, price string) *task.Plan {
+		given := new(task.Spec)
+		_ = given.Set("model", name)
 		if price != "" {
 			_ = given.Set("input-price", price)
 			_ = given.Set("output-price", price)
 		}
-		checked, err := given.Check()
+		checked, err := given.Plan()
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -70,10 +71,11 @@ func TestEachTaskPricesItsOwnModels(t *testing.T) {
 	if got, _ := task.PricesOf(cheap, dear).Of(dear.Voters[0]); got.Output != 50 {
 		t.Errorf("the dear model costs %v", got)
 	}
-	if got := task.Blind(cheap, dear); got != "" {
-		t.Errorf("%s lacks a price", got)
+	if err := task.CheckPrices(cheap, dear); err != nil {
+		t.Error(err)
 	}
-	if got := task.Blind(cheap, priced("openai/unpriced", "")); got != "openai/unpriced" {
-		t.Errorf("%q lacks a price, want openai/unpriced", got)
+	err := task.CheckPrices(cheap, priced("openai/unpriced", ""))
+	if err == nil || !strings.Contains(err.Error(), "--price openai/unpriced=") {
+		t.Errorf("got %v, want a refusal that names openai/unpriced", err)
 	}
 }

@@ -8,58 +8,67 @@ import (
 
 	"github.com/mirror/mirror"
 	"github.com/mirror/mirror/calibrate"
-	"github.com/mirror/mirror/internal/models"
+	"github.com/mirror/mirror/internal/model"
 )
 
-// Whether a profile applies to a vote is the Solver's to decide. This file
-// refuses what a Solver is never shown: the names of models, a file's columns,
-// and a zero that was given on purpose.
+// Whether a profile applies to a vote is the Solver's to decide. This file refuses
+// what a Solver is never shown: the names of models, a file's columns, and a zero
+// that was given on purpose.
 
 func contradicts(name, fittedWith string) error {
-	return Lookup(name).refuse(fmt.Errorf("contradicts the profile, which was fitted with %s; leave it out, or fit a new profile", fittedWith))
+	const reason = "contradicts the profile, which was fitted with %s; leave it out, or fit a new profile"
+	return Lookup(name).refuse(fmt.Errorf(reason, fittedWith))
 }
 
 // adoptProfile takes over the profile's template, unless something given contradicts it.
-func (t *Task) adoptProfile() error {
-	if t.Profile == nil {
+func (p *Plan) adoptProfile() error {
+	profile := p.Vote.Profile
+	if profile == nil {
 		return nil
 	}
-	fitted := DescribeTemplate(t.Profile.Template)
-	switch {
-	case t.Given("template") && t.Input.Template != t.Profile.Template:
+	switch fitted := DescribeTemplate(profile.Template); {
+	case p.Given("template") && p.Input.Template != profile.Template:
 		return contradicts("template", fitted)
-	case t.Input.QuestionColumn != "" && t.Profile.Template != "":
+	case p.Input.QuestionColumn != "" && profile.Template != "":
 		return contradicts("question-column", fitted)
 	}
-	t.Input.Template = t.Profile.Template
-	return t.checkCleared()
+	p.Input.Template = profile.Template
+	return p.spec.checkCleared(p.Vote.Settings)
 }
 
-// checkCleared refuses a zero in place of a setting of the profile.
-func (t *Task) checkCleared() error {
-	fitted := &Task{Config: mirror.Config{Settings: t.InForce}}
-	for _, s := range Settings {
-		if t.Profile != nil && s.Use&Shapes != 0 && t.Given(s.Name) && s.Type.isZero(t) && !s.Type.isZero(fitted) {
-			return contradicts(s.Name, "it set")
+// checkCleared refuses a zero that is given in place of a setting of a profile.
+func (s *Spec) checkCleared(fitted mirror.Settings) error {
+	profile := &Spec{Vote: mirror.Config{Settings: fitted}}
+	for _, setting := range Settings {
+		cleared := s.Given(setting.Name) && setting.Type.isZero(s)
+		if cleared && setting.Use&Profiled != 0 && !setting.Type.isZero(profile) {
+			return contradicts(setting.Name, "it set")
 		}
 	}
 	return nil
 }
 
-// checkModels refuses models that are not the same as the profile's, if there is one.
-func (t *Task) checkModels(same func(models.Spec, calibrate.Source) bool) error {
-	p := t.Profile
-	if p == nil {
+// CheckWeights refuses local models whose weights are not those that a profile was
+// fitted on. Weights returns the SHA-256 of a model's, or "" for one that is not local.
+func (p *Plan) CheckWeights(weights func(model.Name) string) error {
+	return p.spec.locate(p.checkProfileModels(func(name model.Name, fitted calibrate.Source) bool {
+		return weights(name) == fitted.Weights
+	}))
+}
+
+// checkProfileModels refuses models that are not the same as the profile's, if there is one.
+func (p *Plan) checkProfileModels(same func(model.Name, calibrate.Source) bool) error {
+	profile := p.spec.Vote.Profile
+	if profile == nil {
 		return nil
 	}
-	reflects, reflected := cmp.Or(t.Reflects, &t.Voters[0]), cmp.Or(p.Reflector, &p.Models[0])
-	switch {
-	case !same(t.Voters[0], p.Models[0]):
-		return contradicts("model", Describe(p.Models[0]))
-	case !slices.EqualFunc(t.Voters, p.Models, same):
-		return contradicts("with", "the voters "+Describe(p.Models...))
-	case !same(*reflects, *reflected):
-		return contradicts("reflector", Describe(*reflected))
+	switch reflector := *cmp.Or(profile.Reflector, &profile.Models[0]); {
+	case !same(p.Voters[0], profile.Models[0]):
+		return contradicts("model", DescribeModels(profile.Models[0]))
+	case !slices.EqualFunc(p.Voters, profile.Models, same):
+		return contradicts("with", "the voters "+DescribeModels(profile.Models...))
+	case !same(p.Reflector, reflector):
+		return contradicts("reflector", DescribeModels(reflector))
 	}
 	return nil
 }
@@ -72,12 +81,13 @@ func DescribeTemplate(template string) string {
 	return fmt.Sprintf("the template %.80q", template)
 }
 
-// Describe names models in a sentence.
-func Describe(sources ...calibrate.Source) string {
-	names := make([]string, len(sources))
-	for i, s := range sources {
-		if names[i] = s.Name; s.Weights != "" {
-			names[i] += fmt.Sprintf(" (weights %.12s)", s.Weights)
+// DescribeModels names models in a sentence.
+func DescribeModels(models ...calibrate.Source) string {
+	names := make([]string, len(models))
+	for i, m := range models {
+		names[i] = m.Name
+		if m.Weights != "" {
+			names[i] += fmt.Sprintf(" (weights %.12s)", m.Weights)
 		}
 	}
 	return strings.Join(names, ", ")

@@ -45,8 +45,8 @@ func TestReference(t *testing.T) {
 			name += ", `-" + s.Short + "`"
 		}
 		page = fmt.Appendf(page, "| %s | %s | %s | %s | %s | %s |\n", name, strings.ReplaceAll(s.Help, "|", `\|`), s.Default,
-			cmp.Or(list([]Use{Voting, Files, Serving, Working}, "all", "files", "serve", "worker"), "none"),
-			list([]Use{Key, Spec, Option}, "task", "SPEC", "request"), list([]Use{Shapes}, "yes"))
+			cmp.Or(list([]Use{VoteFlag, FileFlag, ServeFlag, WorkerFlag}, "all", "files", "serve", "worker"), "none"),
+			list([]Use{FileKey, CompareOption, RequestOption}, "task", "SPEC", "request"), list([]Use{Profiled}, "yes"))
 	}
 	if *update {
 		if err := os.WriteFile(path, page, 0o600); err != nil {
@@ -60,19 +60,20 @@ func TestReference(t *testing.T) {
 
 func TestDefaultsAreThoseInForce(t *testing.T) {
 	t.Setenv("MIRROR_MODEL", "")
-	plain, err := new(Task).Check()
+	plain, err := new(Spec).Plan()
 	if err != nil {
 		t.Fatal(err)
 	}
 	for _, s := range Settings {
-		if s.Default == "" || s.Use&Shapes == 0 {
+		if s.Default == "" || s.Use&Profiled == 0 {
 			continue
 		}
-		given := new(Task)
+		given := new(Spec)
 		if err := given.Set(s.Name, s.Default); err != nil {
 			t.Fatal(err)
 		}
-		if given, err = given.Check(); err != nil || jsonOf(t, given.InForce) != jsonOf(t, plain.InForce) {
+		plan, err := given.Plan()
+		if err != nil || jsonOf(t, plan.Vote.Settings) != jsonOf(t, plain.Vote.Settings) {
 			t.Errorf("%s is not the default of %s (%v)", s.Default, s.Name, err)
 		}
 	}

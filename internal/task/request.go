@@ -9,61 +9,57 @@ import (
 
 	"github.com/mirror/mirror"
 	"github.com/mirror/mirror/answer"
+	"github.com/mirror/mirror/internal/llm"
 )
 
-// Amend returns t with the options of a request to the proxy. A refusal bears
-// the option's name. No option names a file, a model or an address.
-func (t *Task) Amend(options map[string]json.RawMessage) (*Task, error) {
-	if len(options) == 0 {
-		return t, nil
-	}
-	asked := new(Task)
+// ReadOptions reads the options of a request to the proxy. A refusal bears the
+// option's name. No option names a file, a model or an address.
+func ReadOptions(options map[string]json.RawMessage) (*Spec, error) {
+	s := new(Spec)
 	for _, name := range slices.Sorted(maps.Keys(options)) {
-		s := Lookup(name)
-		if s == nil || s.Use&Option == 0 || strings.Contains(name, "-") {
-			known := strings.ReplaceAll(strings.Join(slices.Sorted(slices.Values(NamesOf(Option))), ", "), "-", "_")
-			return nil, &mirror.InputError{Name: fmt.Sprintf("%.40s", name), Reason: "is not an option; use " + known}
+		setting := Lookup(name)
+		if setting == nil || setting.Use&RequestOption == 0 || strings.Contains(name, "-") {
+			known := strings.Join(slices.Sorted(slices.Values(namesOf(RequestOption))), ", ")
+			known = strings.ReplaceAll(known, "-", "_")
+			return nil, llm.Refuse(fmt.Sprintf("%.40s", name), "is not an option; use %s", known)
 		}
-		if err := s.Type.fromJSON(asked, options[name]); err != nil {
-			return nil, s.refuse(err)
+		if err := setting.Type.fromJSON(s, options[name]); err != nil {
+			return nil, setting.refuse(err)
 		}
-		asked.mark(s.Name, origin{})
+		s.mark(setting.Name, origin{})
 	}
-	if t.Then != nil && t.Then.Profile == nil { // the second task is asked the same question
-		t = t.With()
-		t.Then = &(&Task{Config: *t.Then}).amended(asked.only(Asks)).Config
-	}
-	t = t.amended(asked)
-	return t, t.checkCleared()
+	return s, nil
 }
 
-func (t *Task) amended(asked *Task) *Task {
-	u := *t
-	if asked.Given("kind") || asked.Given("choices") || asked.Given("schema") { // the rest of the format would not fit
-		u.Format, u.Descriptions = answer.Format{DayFirst: t.DayFirst}, nil
+// Apply returns a server's vote with the settings that s gives in place of its own.
+// InForce are the vote's settings once it is resolved.
+func (s *Spec) Apply(vote mirror.Config, inForce mirror.Settings) (mirror.Config, error) {
+	if len(s.origins) == 0 {
+		return vote, nil
 	}
-	return u.With(asked)
+	if vote.Profile != nil {
+		if err := s.checkCleared(inForce); err != nil {
+			return vote, err
+		}
+	}
+	vote = Merge(s).over(vote, RequestOption)
+	if vote.Then != nil && vote.Then.Profile == nil { // the second vote is asked the same question
+		vote.Then = new(s.over(*vote.Then, PartOfQuestion))
+	}
+	return vote, nil
 }
 
-// only returns t, which then gives only its settings of a use.
-func (t *Task) only(use Use) *Task {
-	u := t.With()
-	maps.DeleteFunc(u.given, func(name string, _ origin) bool { return Lookup(name).Use&use == 0 })
-	return u
-}
-
-// Plain returns the checked task that has the first model of t, which is
-// checked, and otherwise only the flags.
-func (t *Task) Plain(flags *Task) (*Task, error) {
-	plain := &Task{Models: Names{First: t.Models.First, BaseURL: t.Models.BaseURL}}
-	if plain.Models.First == "" && t.Profile != nil {
-		plain.Models.First = t.Profile.Models[0].Name
+// over returns vote with those of the given settings that have a use.
+func (s *Spec) over(vote mirror.Config, use Use) mirror.Config {
+	if s.Given("kind") || s.Given("choices") || s.Given("schema") { // the rest of the format would not fit
+		vote.Format = answer.Format{DayFirst: vote.DayFirst}
+		vote.Descriptions = nil
 	}
-	for _, name := range []string{"model", "base-url"} {
-		plain.mark(name, origin{file: true}) // so that it is trusted no further than t was
+	changed := &Spec{Vote: vote}
+	for _, setting := range Settings {
+		if s.Given(setting.Name) && setting.Use&use != 0 {
+			setting.Type.copy(changed, s)
+		}
 	}
-	if t.Replays() {
-		plain.Method = mirror.MethodSelf
-	}
-	return plain.With(flags).Check()
+	return changed.Vote
 }

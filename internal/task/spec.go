@@ -1,101 +1,160 @@
+// Package task holds a way to ask: who votes, how, and in what words.
+//
+// A [Spec] is a task as it was given, by flags, a file or a request, each of which
+// gives values for the one table of [Settings]. [Spec.Plan] checks it before anything
+// is paid for, and returns a [Plan], which never changes.
+//
+// What a user must mend is refused with a [*mirror.InputError].
 package task
 
 import (
 	"cmp"
 	"errors"
+	"fmt"
+	"maps"
 	"slices"
-	"strings"
 
 	"github.com/mirror/mirror"
-	"github.com/mirror/mirror/internal/models"
-	"github.com/mirror/mirror/vote"
+	"github.com/mirror/mirror/internal/llm"
+	"github.com/mirror/mirror/internal/model"
+	"github.com/mirror/mirror/provider"
 )
 
-// ReadSpec returns the checked task of one of eval's SPECs, and its label. A SPEC
-// is METHOD[@N] or a task file, and then any ",flag=value". Its flags win over
-// the command's flags, which win over its file, which wins over the command's.
-// Without a profile, it stops early only if told to.
-func ReadSpec(spec string, file, flags *Task) (t *Task, label string, err error) {
-	head, tail, _ := strings.Cut(spec, ",")
-	head = strings.TrimSpace(head)
-	own, ownFile := new(Task), new(Task)
-	if IsFile(head) {
-		ownFile, err = Read(head)
-	} else {
-		err = own.setMethod(head)
-	}
-	if err != nil {
-		return nil, "", err
-	}
-	options, err := own.setOptions(tail)
-	if err != nil {
-		return nil, "", err
-	}
-	t = new(Task).With(file, ownFile, flags, own)
-	if t.Name = cmp.Or(own.Name, ownFile.Name); t.Profile == nil {
-		t.Stop = cmp.Or(t.Stop, vote.Never)
-	}
-	if t.Method == mirror.MethodCoT && !own.Given("with") {
-		t.Models.With = nil // the first voter's reply is the baseline of a panel
-	}
-	if t, err = t.Check(); err != nil {
-		return nil, "", err
-	}
-	return t, cmp.Or(own.Name, strings.Join(append([]string{cmp.Or(t.Name, t.Label())}, options...), ",")), nil
+// A Spec is the settings of a task as they were given, and where each was given.
+// The zero value gives none.
+type Spec struct {
+	// Name is empty unless the task comes from a file, or was given one.
+	Name string
+	// Vote has no models and no Then. A zero setting is left to the profile or the default.
+	Vote   mirror.Config
+	Input  Input
+	Models Models
+	Bounds model.Bounds
+	Prices model.Prices
+	// AnyPrice is that of the task's models that Prices does not name.
+	AnyPrice provider.Price
+	// Then is the model or the task file that answers where the vote abstains.
+	Then string
+	// OnAbstain is what the proxy responds when a vote abstains.
+	OnAbstain string
+	// Paper asks for the paper's settings, which [Merge] fills in.
+	Paper bool
+	// Files are those that the settings were read from.
+	Files []string
+
+	origins map[string]origin // by the name of each setting that was given
 }
 
-// setMethod reads METHOD[@N].
-func (t *Task) setMethod(head string) error {
-	method, budget, sized := strings.Cut(head, "@")
-	err := t.Set("method", method)
-	if err != nil || sized && errors.Is(Lookup("samples").Type.set(t, []string{budget}), errMalformed) {
-		return refusef("write METHOD[@N][,flag=value…] or a task file, as in cot, self@20, mirror@10,wave=1 or triage.yaml")
-	}
-	if sized {
-		err = t.Set("samples", budget)
-	}
-	if t.Method == mirror.MethodCoT && sized && t.Samples != 1 {
-		return refusef("cot takes one reply; for a vote, write self@%s", budget)
-	}
-	return err
+// Input says how the rows of a file become questions.
+type Input struct {
+	Template       string
+	QuestionColumn string
+	AnswerColumn   string
+	AnswerIndex    string
+	Columns        []string
+	Separator      string
 }
 
-// setOptions reads "flag=value,…", and returns the options as a label may show
-// them. A comma that no flag follows belongs to the value before it.
-func (t *Task) setOptions(list string) (options []string, err error) {
-	for piece := range strings.SplitSeq(list, ",") {
-		name, _, valued := strings.Cut(strings.TrimSpace(piece), "=")
-		if Lookup(name) != nil || len(options) == 0 || valued && !strings.Contains(name, " ") {
-			options = append(options, strings.TrimSpace(piece))
-		} else {
-			options[len(options)-1] += "," + piece
+// An origin is where a setting was given.
+type origin struct {
+	// place stands for the setting in a message. It is empty for a flag or an
+	// option, which the caller has its own name for.
+	place string
+	// file says that the setting stands in a file. Files get passed around.
+	file bool
+}
+
+// Given reports whether the setting of that name was given a value, even its zero.
+func (s *Spec) Given(name string) bool {
+	_, given := s.origins[name]
+	return given
+}
+
+// Set gives a setting its value, as a flag would. A list takes all the texts,
+// and any other setting the last.
+func (s *Spec) Set(name string, texts ...string) error {
+	setting := Lookup(name)
+	s.mark(name, origin{})
+	return setting.refuse(setting.Type.fromTexts(s, texts))
+}
+
+func (s *Spec) mark(name string, from origin) {
+	if s.origins == nil {
+		s.origins = map[string]origin{}
+	}
+	s.origins[name] = from
+}
+
+func (s *Spec) clone() *Spec {
+	clone := *s
+	clone.origins = maps.Clone(s.origins)
+	return &clone
+}
+
+// Merge returns the settings that any of the specs gives. A later one wins.
+func Merge(specs ...*Spec) *Spec {
+	paper := false
+	for _, s := range specs {
+		if s.Given("paper") {
+			paper = s.Paper
 		}
 	}
-	options = slices.DeleteFunc(options, func(option string) bool { return option == "" })
-	texts := map[*Setting][]string{}
-	for i, option := range options {
-		name, value, valued := strings.Cut(option, "=")
-		s := Lookup(name)
-		switch {
-		case s == nil:
-			return nil, refusef("%q is no setting of a method; try %s", name, strings.Join(NamesOf(Spec), ", "))
-		case s.Use&Spec == 0:
-			return nil, refusef("%s cannot be set here; give --%[1]s by itself, or compare task files", name)
-		case !valued && s.Type.Flag != "bool":
-			return nil, refusef("%s needs a value, as in %[1]s=VALUE", name)
-		case !valued:
-			value = "true"
+
+	merged := new(Spec)
+	for _, s := range specs {
+		if paper && s.Paper {
+			merged.take(paperSpec(s.origins["paper"]))
 		}
-		texts[s] = append(texts[s], s.Type.split(value)...)
-		t.mark(s.Name, origin{})
-		if err := s.Type.set(t, texts[s]); errors.Is(err, errMalformed) {
-			return nil, refusef("%q is no value for %s; give %s", value, name, s.Type.Want)
-		} else if err != nil {
-			return nil, s.refuse(err)
+		merged.take(s)
+	}
+	return merged
+}
+
+// take copies the settings that other gives.
+func (s *Spec) take(other *Spec) {
+	prices := s.Prices.With(other.Prices) // each wins for its own model only
+	for _, setting := range Settings {
+		if !other.Given(setting.Name) {
+			continue
 		}
-		if model, err := models.Parse(value); err == nil && model.URL != "" { // an address may hold a secret
-			options[i] = name + "=" + model.String()
+		if rival := setting.Replaces; s.Given(rival) && !other.Given(rival) {
+			Lookup(rival).Type.clear(s)
+			delete(s.origins, rival)
+		}
+		setting.Type.copy(s, other)
+		s.mark(setting.Name, other.origins[setting.Name])
+	}
+	s.Prices = prices
+	s.Files = slices.Concat(s.Files, other.Files)
+}
+
+// markNonZero counts each setting of s that is not zero as given, and returns s.
+func (s *Spec) markNonZero(from func(name string) origin) *Spec {
+	for _, setting := range Settings {
+		if !setting.Type.isZero(s) {
+			s.mark(setting.Name, from(setting.Name))
 		}
 	}
-	return options, nil
+	return s
+}
+
+// paperSpec returns the settings that paper stands for.
+func paperSpec(from origin) *Spec {
+	s := &Spec{Vote: mirror.Config{Settings: mirror.Paper()}}
+	return s.markNonZero(func(name string) origin {
+		return origin{place: fmt.Sprintf("%s sets %s, and that", cmp.Or(from.place, "--paper"), name)}
+	})
+}
+
+// locate makes the refusal of a setting tell where that was given.
+func (s *Spec) locate(err error) error {
+	refusal, ok := errors.AsType[*mirror.InputError](err)
+	if !ok {
+		return err
+	}
+	setting := Lookup(refusal.Name)
+	if setting == nil || s.origins[setting.Name].place == "" {
+		return err
+	}
+	return llm.Invalid("%s %s", s.origins[setting.Name].place, refusal.Reason)
 }

@@ -1,55 +1,80 @@
 package task
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
-	"io/fs"
+	"maps"
+	"math"
 	"os"
-	"path/filepath"
+	"slices"
+	"strconv"
 	"strings"
+	"time"
 
 	"github.com/tidwall/gjson"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
-	"github.com/mirror/mirror"
 	"github.com/mirror/mirror/answer"
-	"github.com/mirror/mirror/calibrate"
 	"github.com/mirror/mirror/internal/llm"
+	"github.com/mirror/mirror/internal/model"
+	"github.com/mirror/mirror/internal/prompt"
+	"github.com/mirror/mirror/provider"
 )
 
-// This file holds the types that are one setting's own.
+// This file holds the types that are particular to one setting, or to a few.
 
-var choices = Type{
-	Flag: "stringSlice", Want: "a list of labels, or labels with their descriptions", lists: true, maps: true,
-	fields: func(t *Task) []any { return []any{&t.Choices, &t.Descriptions} },
-	set: func(t *Task, labels []string) error {
-		if t.Choices = nil; len(labels) == 0 {
-			return errors.New("is empty; give the labels, as in --choices spam,ham")
-		}
+// checkFormat refuses a part of a format where it is given, so that the message can tell the place.
+func checkFormat(f answer.Format) error {
+	if _, err := answer.NewReader(f); err != nil {
+		return llm.AsInvalid(err)
+	}
+	return nil
+}
+
+func checkScale(s *Spec) error { return checkFormat(answer.Format{Scale: s.Vote.Scale}) }
+
+func checkPattern(s *Spec) error { return checkFormat(answer.Format{Pattern: s.Vote.Pattern}) }
+
+func checkTemplate(s *Spec) error {
+	_, err := prompt.ParseTemplate(s.Input.Template)
+	return err
+}
+
+func checkConcurrency(s *Spec) error {
+	const most = 10_000
+	if n := s.Bounds.Concurrency; n > most {
+		return fmt.Errorf("must be from 1 to %d, not %d", most, n)
+	}
+	return nil
+}
+
+func choices() Type {
+	t := names("give the labels, as in --choices spam,ham", func(s *Spec) *[]string { return &s.Vote.Choices })
+	t.Want = "a list of labels, or labels with their descriptions"
+	t.mapping = true
+	t.fields = func(s *Spec) []any { return []any{&s.Vote.Choices, &s.Vote.Descriptions} }
+	t.check = func(s *Spec) error { return checkFormat(answer.Format{Choices: s.Vote.Choices}) }
+
+	parse := t.parse
+	t.parse = func(s *Spec, labels []string) error {
 		if err := checkNoFile(labels, "."); err != nil {
 			return err
 		}
-		for _, label := range labels {
-			t.Choices = append(t.Choices, strings.TrimSpace(label))
-		}
-		return readable(answer.Format{Choices: t.Choices})
-	},
-	decode: func(t *Task, value []byte) error {
-		if json.Unmarshal(value, &t.Descriptions) != nil {
-			t.Descriptions = nil
-			return json.Unmarshal(value, &t.Choices)
+		return parse(s, labels)
+	}
+	t.decode = func(s *Spec, value []byte) error {
+		var descriptions map[string]string
+		if json.Unmarshal(value, &descriptions) != nil {
+			return json.Unmarshal(value, &s.Vote.Choices)
 		}
 		for label := range gjson.ParseBytes(value).ForEach { // in the order written
-			if t.Choices = append(t.Choices, label.Str); t.Descriptions[label.Str] == "" {
-				delete(t.Descriptions, label.Str)
-			}
+			s.Vote.Choices = append(s.Vote.Choices, label.Str)
 		}
-		return readable(answer.Format{Choices: t.Choices})
-	},
+		maps.DeleteFunc(descriptions, func(_, description string) bool { return description == "" })
+		s.Vote.Descriptions = descriptions
+		return nil
+	}
+	return t
 }
 
 // checkNoFile refuses a lone label that names a file in dir.
@@ -57,140 +82,186 @@ func checkNoFile(labels []string, dir string) error {
 	if len(labels) != 1 {
 		return nil
 	}
-	if info, err := os.Stat(beside(labels[0], dir)); err != nil || info.IsDir() {
-		return nil //nolint:nilerr // no such file is the good case
-	}
-	return fmt.Errorf("takes the labels themselves, and %s is a file; list them under choices: in a task file, and give that with --task", labels[0])
-}
-
-var columns = Type{
-	Flag: "stringSlice", Want: "a list of names", lists: true,
-	fields: func(t *Task) []any { return []any{&t.Input.Columns} },
-	set: func(t *Task, names []string) error {
-		if t.Input.Columns = nil; len(names) == 0 {
-			return errors.New("is empty; name each column, as in --columns question,answer")
-		}
-		for name := range strings.SplitSeq(strings.Join(names, ","), ",") {
-			t.Input.Columns = append(t.Input.Columns, strings.TrimSpace(name))
-		}
-		return nil
-	},
-}
-
-var separator = scalar("string", "one character", func(t *Task) *string { return &t.Input.Separator }, func(text string) (string, error) {
-	if text == `\t` || strings.EqualFold(text, "tab") {
-		return "\t", nil
-	}
-	if len([]rune(text)) != 1 || strings.ContainsAny(text, "\"\r\n\x00\ufffd") {
-		return "", fmt.Errorf("must be tab or one character that is no quote or line break, not %.40q", text)
-	}
-	return text, nil
-})
-
-var pattern = text(func(t *Task) *string { return &t.Pattern }).checked(func(t *Task) error {
-	return readable(answer.Format{Pattern: t.Pattern})
-})
-
-// readable refuses a format where it is given, so that the message can tell the place.
-func readable(f answer.Format) error {
-	if _, err := answer.NewReader(f); err != nil {
-		return refusef("%v", err)
+	if info, err := os.Stat(relativePath(labels[0], dir)); err == nil && !info.IsDir() {
+		return fmt.Errorf("takes the labels themselves, and %s is a file; "+
+			"list them under choices: in a task file, and give that with --task", labels[0])
 	}
 	return nil
 }
 
-// file returns the type of a setting whose value is read from a file or a folder.
-func file[T any](want string, field func(*Task) *T, read func(path string) (T, error)) Type {
-	y := scalar("string", want, field, read)
-	set := y.set
-	y.locate, y.set = beside, func(t *Task, paths []string) error {
-		t.Files = append(t.Files, paths...)
-		return suggest(set(t, paths))
-	}
-	return y
-}
-
-// beside returns a path that is given relative to dir.
-func beside(path, dir string) string {
-	if path == "" || filepath.IsAbs(path) || isObject(path) {
-		return path
-	}
-	return filepath.Join(dir, path)
-}
-
-func isObject(text string) bool { return strings.HasPrefix(strings.TrimSpace(text), "{") }
-
-var schema = func() Type {
-	y := file("a JSON Schema", func(t *Task) *json.RawMessage { return &t.Schema }, func(source string) (_ json.RawMessage, err error) {
-		if !isObject(source) {
-			if source, err = readFile(source); err != nil {
-				return nil, fmt.Errorf("needs a JSON Schema file: %w", err)
-			}
+func columns() Type {
+	const example = "name each column, as in --columns question,answer"
+	t := names(example, func(s *Spec) *[]string { return &s.Input.Columns })
+	parse := t.parse
+	t.parse = func(s *Spec, texts []string) error {
+		var split []string
+		for _, text := range texts {
+			split = append(split, strings.Split(text, ",")...)
 		}
-		return append([]byte{}, source...), readable(answer.Format{Schema: []byte(source)})
+		return parse(s, split)
+	}
+	return t
+}
+
+func separator() Type {
+	field := func(s *Spec) *string { return &s.Input.Separator }
+	return scalar("string", "one character", field, func(text string) (string, error) {
+		if text == `\t` || strings.EqualFold(text, "tab") {
+			return "\t", nil
+		}
+		if len([]rune(text)) != 1 || strings.ContainsAny(text, "\"\r\n\x00\ufffd") {
+			return "", fmt.Errorf("must be tab or one character that is no quote or line break, not %.40q", text)
+		}
+		return text, nil
 	})
-	y.maps, y.needed = true, true
-	return y
-}()
-
-// prompts are those that a folder holds. The others stay empty.
-var prompts = file("a folder", func(t *Task) *mirror.Prompts { return &t.Prompts }, func(dir string) (p mirror.Prompts, err error) {
-	entries, err := os.ReadDir(dir)
-	if err != nil {
-		return p, fmt.Errorf("needs a folder: %w", err)
-	}
-	files := map[string]*string{"sample.txt": &p.Sample, "reflect.txt": &p.Reflect, "guided.txt": &p.Guided}
-	for _, entry := range entries {
-		if prompt, path := files[strings.ToLower(entry.Name())], filepath.Join(dir, entry.Name()); prompt != nil {
-			if *prompt, err = readFile(path); err != nil {
-				return p, fmt.Errorf("cannot be read: %w", err)
-			} else if *prompt == "" {
-				return p, fmt.Errorf("holds %s, which is empty; write the prompt, or remove the file", path)
-			}
-		}
-	}
-	if p == (mirror.Prompts{}) {
-		return p, fmt.Errorf("names %s, which has no sample.txt, reflect.txt or guided.txt; add one", dir)
-	}
-	return p, nil
-})
-
-var profile = file("a profile's file", func(t *Task) **calibrate.Profile { return &t.Profile }, func(path string) (*calibrate.Profile, error) {
-	data, err := os.Open(path)
-	if err != nil {
-		return nil, fmt.Errorf("needs a file that 'mirror calibrate' wrote: %w", err)
-	}
-	defer data.Close()
-	p, err := calibrate.ReadProfile(data)
-	if err != nil {
-		return nil, refusef("%s: %v", path, err)
-	}
-	if len(p.Models) == 0 {
-		return nil, refusef("%s names no model, so nothing shows what it holds for; fit it again", path)
-	}
-	return p, nil
-})
-
-func readFile(path string) (string, error) {
-	f, err := os.Open(path)
-	if err != nil {
-		return "", err
-	}
-	defer f.Close()
-	text, err := ReadText(f)
-	if errors.Is(err, errTooLong) {
-		err = &fs.PathError{Op: "read", Path: path, Err: err}
-	}
-	return strings.TrimSpace(text), err
 }
 
-var errTooLong = errors.New("over the limit of 1 MiB; shorten it")
+// modelName is the type of a setting that names a model.
+func modelName(flag string, field func(*Spec) *string) Type {
+	t := scalar(flag, "a model's name", field, unchanged)
+	t.Words = model.Prefixes()
+	t.relative = relativeModel
+	t.check = func(s *Spec) error { return checkModelNames(*field(s)) }
+	return t
+}
 
-// ReadText reads a question, a prompt or a task, with regular line ends.
-func ReadText(r io.Reader) (string, error) {
-	data, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), llm.MaxQuestionBytes+1))
-	if err == nil && len(data) > llm.MaxQuestionBytes {
-		err = errTooLong
+func panel() Type {
+	return Type{
+		Flag:     "stringArray",
+		Want:     "a list of models' names",
+		Words:    model.Prefixes(),
+		list:     true,
+		relative: relativeModel,
+		fields:   func(s *Spec) []any { return []any{&s.Models.With} },
+		check:    func(s *Spec) error { return checkModelNames(s.Models.With...) },
+		parse: func(s *Spec, names []string) error {
+			s.Models.With = names
+			return nil
+		},
 	}
-	return string(bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))), err
+}
+
+func checkModelNames(names ...string) error {
+	for _, name := range names {
+		if _, err := model.Parse(name); name != "" && err != nil {
+			return llm.AsInvalid(err)
+		}
+	}
+	return nil
+}
+
+// relativeModel returns the name of a model whose file, if it has one, is relative to dir.
+func relativeModel(text, dir string) string {
+	if name, err := model.Parse(text); err == nil && name.File() != "" {
+		return name.Provider + "/" + relativePath(name.File(), dir)
+	}
+	return text
+}
+
+func modelOrTask(field func(*Spec) *string) Type {
+	t := scalar("string", "a model's name or a task file", field, unchanged)
+	t.Words = model.Prefixes()
+	t.relative = func(text, dir string) string {
+		if IsFile(text) {
+			return relativePath(text, dir)
+		}
+		return relativeModel(text, dir)
+	}
+	return t
+}
+
+func hedge() Type {
+	field := func(s *Spec) **provider.HedgeConfig { return &s.Bounds.Hedge }
+	return scalar("string", "auto, or a time such as 5s", field, func(text string) (*provider.HedgeConfig, error) {
+		switch after, err := time.ParseDuration(text); {
+		case strings.EqualFold(text, "off"):
+			return nil, nil
+		case strings.EqualFold(text, "auto"), err == nil && after > 0:
+			return &provider.HedgeConfig{After: after}, nil
+		}
+		return nil, errors.New("must be auto, off, or a time such as 5s")
+	})
+}
+
+// amount is the type of a sum of money.
+func amount(field func(*Spec) *float64) Type {
+	return number(field).checked(func(s *Spec) error {
+		if x := *field(s); !isAmount(x) {
+			return fmt.Errorf("must be a number that is not negative, not %v", x)
+		}
+		return nil
+	})
+}
+
+func isAmount(x float64) bool { return x >= 0 && !math.IsInf(x, 0) }
+
+const priceForm = "MODEL=IN,OUT[,CACHED], each for a million tokens, as in openai/NAME=0.5,2"
+
+func prices() Type {
+	return Type{
+		Flag:    "stringArray",
+		Want:    priceForm,
+		list:    true,
+		mapping: true,
+		fields:  func(s *Spec) []any { return []any{&s.Prices} },
+		parse:   parsePrices,
+		decode:  decodePrices,
+	}
+}
+
+func parsePrices(s *Spec, texts []string) error {
+	var entries []string
+	for _, text := range texts {
+		if len(entries) > 0 && !strings.Contains(text, "=") { // YAML cuts [a=1,2] at its commas
+			entries[len(entries)-1] += "," + text
+		} else {
+			entries = append(entries, text)
+		}
+	}
+	for _, entry := range entries {
+		equals := strings.LastIndexByte(entry, '=')
+		if err := s.setPrice(entry[:max(equals, 0)], entry[equals+1:]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func decodePrices(s *Spec, value []byte) error {
+	var byModel map[string]json.RawMessage
+	_ = json.Unmarshal(value, &byModel) // it is a task file's mapping, all of text
+	for _, name := range slices.Sorted(maps.Keys(byModel)) {
+		if byModel[name][0] == '{' {
+			return fmt.Errorf("has a mapping for %.60s; write its prices in a row, as in %[1]s: 0.5, 2", name)
+		}
+		numbers := strings.NewReplacer("[", "", "]", "", `"`, "").Replace(string(byModel[name]))
+		if err := s.setPrice(name, numbers); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// setPrice sets a model's price from two to four numbers between commas.
+func (s *Spec) setPrice(name, list string) error {
+	name = strings.TrimSpace(name)
+	if parsed, err := model.Parse(name); err == nil {
+		name = parsed.String() // without any secret in its address
+	}
+	numbers := strings.Split(list, ",")
+	if name == "" || len(numbers) < 2 || len(numbers) > 4 {
+		return fmt.Errorf("must be %s", priceForm)
+	}
+
+	var given [4]*float64
+	for i, text := range numbers {
+		x, err := strconv.ParseFloat(strings.Trim(text, " $€£"), 64)
+		if err != nil || !isAmount(x) {
+			return fmt.Errorf("has %.20q for %.60s, which is no price; write %s", text, name, priceForm)
+		}
+		given[i] = &x
+	}
+	price := provider.Price{Input: *given[0], Output: *given[1], Cached: given[2], CacheWrite: given[3]}
+	s.Prices = s.Prices.With(model.Prices{name: price})
+	return nil
 }

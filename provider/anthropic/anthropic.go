@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/mirror/mirror"
-	"github.com/mirror/mirror/internal/warm"
+	"github.com/mirror/mirror/internal/model/limit"
 	"github.com/mirror/mirror/provider/internal/wire"
 )
 
@@ -85,7 +85,7 @@ func New(c Config) (*Model, error) {
 		name:     c.Model,
 		endpoint: wire.Endpoint{URL: u, Header: header, Key: key, KeyVariable: keyVariable, Timeout: c.Timeout, Client: c.Client},
 	}
-	m.spared = warm.Spare(mirror.ModelFunc(m.complete))
+	m.spared = limit.SpareCache(mirror.ModelFunc(m.complete))
 	return m, nil
 }
 

@@ -6,12 +6,12 @@ import (
 	"strings"
 
 	"github.com/mirror/mirror"
-	"github.com/mirror/mirror/internal/warm"
+	"github.com/mirror/mirror/internal/model/limit"
 )
 
 // worthMarking is the size of a part that is cached. A mark under a model's own
 // minimum is ignored, and costs nothing.
-const worthMarking = warm.Cacheable
+const worthMarking = limit.Cacheable
 
 var ephemeral = json.RawMessage(`{"type":"ephemeral"}`)
 

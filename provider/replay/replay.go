@@ -31,6 +31,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/mirror/mirror"
+	"github.com/mirror/mirror/internal/llm"
 )
 
 // maxLine is the size of a recording's longest line.
@@ -38,7 +39,7 @@ const maxLine = 64 << 20
 
 // ErrNotRecorded matches the error of a call that a recording cannot serve.
 // That error also matches [mirror.ErrFatal].
-var ErrNotRecorded = errors.New("not in the recording")
+var ErrNotRecorded = llm.Invalid("not in the recording")
 
 // A Model is a [mirror.Model] that gives each question its recorded replies by
 // index. It holds the recording in memory.
@@ -176,4 +177,4 @@ type missing string
 
 func (m missing) Error() string { return string(m) }
 
-func (missing) Is(target error) bool { return target == ErrNotRecorded || target == mirror.ErrFatal }
+func (missing) Unwrap() []error { return []error{ErrNotRecorded, mirror.ErrFatal} }

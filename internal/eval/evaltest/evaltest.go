@@ -12,10 +12,9 @@ import (
 	"github.com/mirror/mirror"
 	"github.com/mirror/mirror/answer"
 	"github.com/mirror/mirror/calibrate"
-	"github.com/mirror/mirror/internal/batch"
 	"github.com/mirror/mirror/internal/dataset"
+	"github.com/mirror/mirror/internal/run"
 	"github.com/mirror/mirror/internal/store"
-	"github.com/mirror/mirror/internal/task"
 	"github.com/mirror/mirror/vote"
 )
 
@@ -72,8 +71,8 @@ func (r *Run) Add(tb testing.TB, data, model string, settings mirror.Settings, q
 			tb.Fatal(err)
 		}
 		settings = solver.Settings()
-		known, _ := reader.Known(q.Text, q.Known)                                                                                            // a row may have none
-		e, _ := batch.Answer(tb.Context(), solver, len(r.Parts), dataset.Item{Index: i, Question: mirror.NewQuestion(q.Text), Known: known}) // or fail
+		known, _ := reader.Known(q.Text, q.Known)                                                                                                                  // a row may have none
+		e, _ := run.AnswerRow(tb.Context(), solver, run.Row{Part: len(r.Parts), Item: dataset.Item{Index: i, Question: mirror.NewQuestion(q.Text), Known: known}}) // or fail
 		entries = append(entries, e)
 	}
 	label := fmt.Sprintf("%s@%d%s", settings.Method, settings.Samples, suffix)
@@ -83,7 +82,7 @@ func (r *Run) Add(tb testing.TB, data, model string, settings mirror.Settings, q
 	r.ID, r.Entries = "0123abcd", append(r.Entries, entries)
 	r.Parts = append(r.Parts, store.Part{
 		Dataset: data, Digest: data, Rows: len(questions),
-		Stored: task.Stored{Label: label, Settings: settings, Models: []calibrate.Source{{Name: model}}},
+		Task: store.Task{Label: label, Settings: settings, Models: []calibrate.Source{{Name: model}}},
 	})
 }
 

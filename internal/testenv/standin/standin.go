@@ -90,7 +90,7 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 		Seed      int
 		Logprobs  bool
 		MaxTokens int `json:"max_tokens"`
-		Messages  []struct{ Content string }
+		Messages  []mirror.Message
 	}
 	body, err := io.ReadAll(r.Body)
 	if err != nil || json.Unmarshal(body, &req) != nil || len(req.Messages) == 0 {
@@ -112,7 +112,7 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 
-	prompt := req.Messages[len(req.Messages)-1].Content
+	prompt := mirror.Conversation{Messages: req.Messages}.Text()
 	switch {
 	case req.Model == "locked":
 		http.Error(w, fmt.Sprintf(`{"error": {"message": %q}}`, "wrong key: "+r.Header.Get("Authorization")), http.StatusUnauthorized)

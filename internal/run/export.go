@@ -1,0 +1,150 @@
+package run
+
+import (
+	"cmp"
+	"fmt"
+	"iter"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/mirror/mirror"
+	"github.com/mirror/mirror/internal/kind/record"
+	"github.com/mirror/mirror/internal/store"
+	"github.com/mirror/mirror/internal/table"
+	"github.com/mirror/mirror/vote"
+)
+
+// An Export is a file of rows with their results. It must be closed.
+type Export struct {
+	// Keep, if set, picks the entries to write.
+	Keep func(store.Entry) bool
+	// More, if set, gives an entry's result as JSON output is to have it, and a
+	// cell for each of MoreColumns.
+	More        func(store.Entry) (result any, cells []any)
+	MoreColumns []string
+
+	w      *table.Writer
+	part   store.Part
+	fields []record.Field
+}
+
+// NewExport begins the output for rows of a layout.
+func NewExport(to table.Destination, in table.Layout) (*Export, error) {
+	w, err := to.Create(in, nil)
+	return &Export{w: w}, err
+}
+
+// Close discards a file that was not written whole.
+func (x *Export) Close() error { return x.w.Close() }
+
+// Write writes a part's entries, which it may read twice, and puts the file in place.
+func (x *Export) Write(part store.Part, entries iter.Seq2[store.Entry, error]) error {
+	x.part = part
+	x.fields = record.Fields(part.Settings.Schema)
+	if x.fields == nil {
+		x.fields = fieldsGiven(entries)
+	}
+	x.w.Added = append(x.columns(), x.MoreColumns...)
+	for e, err := range entries {
+		if err != nil {
+			return err
+		}
+		if x.Keep != nil && !x.Keep(e) {
+			continue
+		}
+		var result any = e.Result
+		var more []any
+		if x.More != nil {
+			result, more = x.More(e)
+		}
+		if err := x.w.Write(RowOf(e.Item), result, append(x.cells(e.Result), more...)); err != nil {
+			return err
+		}
+	}
+	return x.w.Commit()
+}
+
+// fieldsGiven returns the fields of records that no schema describes.
+func fieldsGiven(entries iter.Seq2[store.Entry, error]) (fields []record.Field) {
+	seen := map[string]bool{}
+	for e, err := range entries { // a fault shows again when they are written
+		value := gjson.Parse(e.Result.Answer)
+		if err != nil || fields == nil && e.Result.Answer != "" && (e.Result.Fields == nil || !value.IsObject()) {
+			break
+		}
+		for name := range value.ForEach {
+			if value.IsObject() && !seen[name.Str] && len(fields) < record.MaxFields {
+				fields = append(fields, record.Field{Path: []string{name.Str}})
+				seen[name.Str] = true
+			}
+		}
+	}
+	return fields
+}
+
+func (x *Export) columns() []string {
+	columns := []string{
+		"mirror_answer", "mirror_confidence", "mirror_abstained", "mirror_votes",
+		"mirror_samples", "mirror_correct", "mirror_error",
+	}
+	if len(x.part.Models) > 1 {
+		columns = append(columns, "mirror_voters")
+	}
+	if x.part.Then != nil {
+		columns = append(columns, "mirror_escalated")
+	}
+	for _, f := range x.fields {
+		columns = append(columns, "mirror."+f.Name(), "mirror."+f.Name()+".agreement")
+	}
+	return columns
+}
+
+func (x *Export) cells(r mirror.Result) []any {
+	votes := table.Summary(Votes(r.Votes))
+	cells := []any{r.Answer, r.Confidence, r.Abstained, votes, r.Samples, r.Correct, table.Summary(r.Error)}
+	if len(x.part.Models) > 1 {
+		cells = append(cells, table.Summary(strings.Join(Voters(r.Voters), "; ")))
+	}
+	if x.part.Then != nil {
+		cells = append(cells, r.Escalated)
+	}
+	for _, f := range x.fields {
+		cells = append(cells, f.In(r.Answer), agreement(r, f.Pointer()))
+	}
+	return cells
+}
+
+// agreement returns the share of the replies that agree with a field, or with the
+// most doubted of its parts. It is nil for a field that casts no vote.
+func agreement(r mirror.Result, field string) any {
+	var shares []float64
+	for pointer, share := range r.Fields {
+		if strings.HasPrefix(pointer+"/", field+"/") || strings.HasPrefix(field, pointer+"/") {
+			shares = append(shares, share)
+		}
+	}
+	if shares == nil {
+		return nil
+	}
+	return slices.Min(shares)
+}
+
+// Voters writes how each of a panel voted, as "openai/gpt-6-luna: 18 (3)".
+func Voters(voters []mirror.VoterResult) []string {
+	lines := make([]string, len(voters))
+	for i, v := range voters {
+		lines[i] = v.Model + ": " + cmp.Or(Votes(v.Votes), "no vote")
+	}
+	return lines
+}
+
+// Votes writes a tally as "18 (6), 26 (1)".
+func Votes(votes []vote.Count) string {
+	parts := make([]string, len(votes))
+	for i, v := range votes {
+		parts[i] = fmt.Sprintf("%s (%d)", v.Answer, v.Count)
+	}
+	return strings.Join(parts, ", ")
+}

@@ -1,0 +1,48 @@
+package run
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/mirror/mirror"
+	"github.com/mirror/mirror/internal/store"
+	"github.com/mirror/mirror/internal/table"
+)
+
+func TestExportGivesEachFieldItsColumns(t *testing.T) {
+	var part store.Part
+	part.Then = new(part.Task)
+	part.Settings.Schema = json.RawMessage(`{"properties": {
+		"note": {}, "to": {"properties": {"a.b": {}}}, "items": {"type": "array"}}}`)
+	path := filepath.Join(t.TempDir(), "out.tsv")
+	x, err := NewExport(table.Destination{Path: path}, table.Layout{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer x.Close()
+	err = x.Write(part, func(yield func(store.Entry, error) bool) {
+		_ = yield(store.Entry{Result: mirror.Result{
+			Escalated: true,
+			Answer:    `{"items":[[1],[2]],"note":"=x","to":{"a.b":1.5}}`,
+			Fields:    map[string]float64{"/to/a.b": 0.75, "/items/0": 1, "/items/1": 0.5, "/itemsold": 0.25},
+		}}, nil) && yield(store.Entry{Result: mirror.Result{Error: "lost"}}, nil)
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	data, _ := os.ReadFile(path)
+	lines := strings.Split(strings.ReplaceAll(string(data), "\t", "|"), "\n")
+	for i, want := range []string{
+		"|mirror_escalated|mirror.note|mirror.note.agreement" +
+			"|mirror.to.a.b|mirror.to.a.b.agreement|mirror.items|mirror.items.agreement",
+		"|true|'=x||1.5|0.75|[[1],[2]]|0.5",
+		"|lost|false||||||",
+	} {
+		if !strings.HasSuffix(lines[i], want) {
+			t.Errorf("got %q; want it to end in %q", lines[i], want)
+		}
+	}
+}

@@ -1,0 +1,105 @@
+package run
+
+import (
+	"fmt"
+
+	"github.com/mirror/mirror"
+	"github.com/mirror/mirror/internal/cli/term"
+	"github.com/mirror/mirror/internal/store"
+)
+
+// A Summary is how a run stands. Spent and Reused cover this command alone.
+type Summary struct {
+	Run  string `json:"run"`
+	Rows int    `json:"rows"`
+	store.Counts
+	// Incomplete counts the rows that were voted on though some calls failed.
+	Incomplete int `json:"incomplete"`
+	// Answered counts the rows with a known answer that did not abstain, and
+	// AnsweredWrong those of them that are wrong.
+	Answered      int `json:"answered"`
+	AnsweredWrong int `json:"answered_wrong"`
+	// Pairs counts the rows that were judged in both orders, and Flipped those of
+	// them in which the orders had different winners.
+	Pairs   int `json:"pairs,omitempty"`
+	Flipped int `json:"flipped,omitempty"`
+	// Chained counts the rows of a task with a second one, and Escalated those that went on to it.
+	Chained   int `json:"chained,omitempty"`
+	Escalated int `json:"escalated,omitempty"`
+	// Unasked counts the failed rows that have no question, and Short the rows
+	// with an answer that is not prose.
+	Unasked int `json:"-"`
+	Short   int `json:"-"`
+	Readings
+	Spent   mirror.Usage `json:"spent"`
+	Reused  int          `json:"reused"`
+	Seconds float64      `json:"seconds"`
+}
+
+// Accuracy is the share of the rows with a known answer that are right.
+func (s Summary) Accuracy() float64 { return float64(s.Correct) / float64(s.Known) }
+
+// Failure returns the error that failed rows call for, if there are any.
+func (s Summary) Failure() error {
+	failed := fmt.Sprintf("%s of %s failed", term.Int(s.Failed), term.Count(s.Rows, "row"))
+	switch {
+	case s.Failed == 0:
+		return nil
+	case s.Unasked == 0:
+		return fmt.Errorf("%s; the same command tries those again", failed)
+	case s.Unasked == s.Failed:
+		return fmt.Errorf("%s for want of a question; fill in or remove such rows", failed)
+	}
+	return fmt.Errorf("%s, %s of them for want of a question; the same command tries the others again",
+		failed, term.Int(s.Unasked))
+}
+
+// retries counts the rows in which calls failed, which the same command tries again.
+func (s Summary) retries() int { return s.Failed - s.Unasked + s.Incomplete }
+
+// count adds a result to the counts that a store keeps too.
+func (s *Summary) count(r mirror.Result) {
+	s.Done++
+	switch {
+	case r.Error != "":
+		s.Failed++
+	case r.Abstained:
+		s.Abstained++
+	}
+	if r.Correct != nil {
+		s.Known++
+		if *r.Correct {
+			s.Correct++
+		}
+	}
+}
+
+// countDetails adds an entry to the counts that take its whole result.
+func (s *Summary) countDetails(e store.Entry) {
+	r := e.Result
+	s.Readings.add(r)
+	if e.Text() == "" {
+		s.Unasked++
+	}
+	if r.Answer != "" && r.Compared != mirror.ComparedWords {
+		s.Short++
+	}
+	if r.Error == "" && r.Lost > 0 {
+		s.Incomplete++
+	}
+	if r.Flipped != nil {
+		s.Pairs++
+		if *r.Flipped {
+			s.Flipped++
+		}
+	}
+	if r.Escalated {
+		s.Escalated++
+	}
+	if r.Correct != nil && !r.Abstained {
+		s.Answered++
+		if !*r.Correct {
+			s.AnsweredWrong++
+		}
+	}
+}

@@ -1,0 +1,125 @@
+package store
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"slices"
+	"time"
+
+	"github.com/mirror/mirror"
+	"github.com/mirror/mirror/calibrate"
+)
+
+// The types in this file and in item.go are stored as JSON. A field may be added to one;
+// any other change takes a migration. Of other packages' types they hold only those whose
+// JSON is a documented format, such as a result or a profile.
+
+// A Header is enough to repeat a run. It holds no secret.
+type Header struct {
+	// Command is "run", "eval" or "calibrate".
+	Command string `json:"command"`
+	// Version is that of the mirror that last began or continued the run.
+	Version string `json:"version"`
+	// Fresh says that the run uses no reply stored before it began.
+	Fresh bool `json:"fresh,omitempty"`
+	// Distributed says that workers answer the rows.
+	Distributed bool   `json:"distributed,omitempty"`
+	Parts       []Part `json:"parts"`
+}
+
+// Rows returns the number of results in the finished run.
+func (h Header) Rows() int {
+	n := 0
+	for _, p := range h.Parts {
+		n += p.Rows
+	}
+	return n
+}
+
+// fingerprint hashes all that makes a run the same run, for a command to find it by.
+func (h Header) fingerprint() (string, error) {
+	h.Version = ""
+	h.Fresh = false
+	h.Parts = slices.Clone(h.Parts)
+	for i := range h.Parts {
+		h.Parts[i].Path = ""
+		h.Parts[i].Limit = 0
+		h.Parts[i].Layout = Layout{} // the digest has the rows, however their file was saved
+		h.Parts[i].Prices = nil
+	}
+	data, err := json.Marshal(h)
+	sum := sha256.Sum256(data)
+	return hex.EncodeToString(sum[:]), err
+}
+
+// A Part is one file answered in one way. Only eval has more than one.
+type Part struct {
+	Dataset string `json:"dataset"`
+	// Path is where the file last lay. A run outlives a move.
+	Path string `json:"path,omitempty"`
+	// Digest is a hash of the rows.
+	Digest string `json:"digest"`
+	Rows   int    `json:"rows"`
+	// Limit is the --limit at which the reading of the file stopped, or 0.
+	Limit  int    `json:"limit,omitempty"`
+	Layout Layout `json:"layout"`
+	Task
+}
+
+// A Layout is what it takes to write a part's rows again as their file had them.
+type Layout struct {
+	Columns []string `json:"columns"`
+	Objects bool     `json:"objects,omitempty"`
+	Sheet   string   `json:"sheet,omitempty"`
+	Results []string `json:"results,omitempty"`
+	Parquet []byte   `json:"parquet,omitempty"`
+
+	Separator    string `json:"separator,omitempty"`
+	SepLine      bool   `json:"sep_line,omitempty"`
+	BOM          bool   `json:"bom,omitempty"`
+	CRLF         bool   `json:"crlf,omitempty"`
+	DecimalComma bool   `json:"decimal_comma,omitempty"`
+
+	Rows     int `json:"rows,omitempty"`
+	LongLine int `json:"long_line,omitempty"`
+}
+
+// A Task is how a part's rows were asked.
+type Task struct {
+	Input
+	// Label names the method among others, as in "self@20".
+	Label  string             `json:"label"`
+	Models []calibrate.Source `json:"models"`
+	// Reflector is nil where the first of Models reflects.
+	Reflector *calibrate.Source `json:"reflector,omitempty"`
+	// Settings are those in force.
+	Settings      mirror.Settings    `json:"settings"`
+	Seed          int64              `json:"seed"`
+	Profile       *calibrate.Profile `json:"profile,omitempty"`
+	MinConfidence float64            `json:"min_confidence,omitempty"`
+	Deadline      time.Duration      `json:"deadline,omitempty"`
+	TokenLimit    int                `json:"token_limit,omitempty"`
+	// Then is the task that takes the questions on which this one abstains.
+	Then *Task `json:"then,omitempty"`
+	// Prices are by a model's name. They change no answer, so a run goes on under others.
+	Prices map[string]Price `json:"prices,omitempty"`
+}
+
+// Input is how the rows of a file became questions.
+type Input struct {
+	Template       string   `json:"template,omitempty"`
+	QuestionColumn string   `json:"question_column,omitempty"`
+	AnswerColumn   string   `json:"answer_column,omitempty"`
+	AnswerIndex    string   `json:"answer_index,omitempty"`
+	Columns        []string `json:"columns,omitempty"`
+	Separator      string   `json:"separator,omitempty"`
+}
+
+// A Price is what a million tokens of each sort cost.
+type Price struct {
+	Input      float64  `json:"input"`
+	Output     float64  `json:"output"`
+	Cached     *float64 `json:"cached,omitempty"`
+	CacheWrite *float64 `json:"cache_write,omitempty"`
+}

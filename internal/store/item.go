@@ -1,0 +1,77 @@
+package store
+
+import (
+	"cmp"
+	"encoding/json"
+	"strings"
+
+	"github.com/mirror/mirror"
+	"github.com/mirror/mirror/internal/llm"
+)
+
+// An Item is a row and what was asked of it.
+type Item struct {
+	// Question is the last text from the user, or empty if the row has none.
+	Question string `json:"question"`
+	Chat
+	Key
+	Row Row `json:"row"`
+}
+
+// Text returns what was asked, for a person to read: the question or, of a chat,
+// each message after its role.
+func (i Item) Text() string { return cmp.Or(llm.Transcript(i.Messages), i.Question) }
+
+// A Chat is a row of messages, without a last one from the assistant. It is the
+// zero value for any other row.
+type Chat struct {
+	Messages []mirror.Message `json:"messages,omitempty"`
+	Tools    json.RawMessage  `json:"tools,omitempty"`
+}
+
+// A Key is the known answer of a row in canonical form, if it has one, and the
+// other answers that count as right.
+type Key struct {
+	Known   string   `json:"known,omitempty"`
+	Aliases []string `json:"aliases,omitempty"`
+}
+
+// Answers returns the known answer, and then its aliases.
+func (k Key) Answers() []string { return append([]string{k.Known}, k.Aliases...) }
+
+// Accepted returns the known answer with its aliases, for a person to read.
+func (k Key) Accepted() string { return strings.Join(k.Answers(), " | ") }
+
+// A Row is a row as it was read, with either Cells or an Object in JSON.
+type Row struct {
+	Line   int    `json:"line"`
+	Cells  []Cell `json:"cells,omitempty"`
+	Object string `json:"object,omitempty"`
+}
+
+// A Cell is one value of a row. In JSON, one with no Kind is its text alone.
+type Cell struct {
+	Kind   string  `json:"kind"`
+	Text   string  `json:"text"`
+	Format string  `json:"format,omitempty"`
+	Serial float64 `json:"serial,omitempty"`
+}
+
+type typedCell Cell // without the methods below
+
+// MarshalJSON implements [json.Marshaler].
+func (c Cell) MarshalJSON() ([]byte, error) {
+	if c.Kind == "" {
+		return json.Marshal(c.Text)
+	}
+	return json.Marshal(typedCell(c))
+}
+
+// UnmarshalJSON implements [json.Unmarshaler].
+func (c *Cell) UnmarshalJSON(data []byte) error {
+	*c = Cell{}
+	if data[0] == '"' {
+		return json.Unmarshal(data, &c.Text)
+	}
+	return json.Unmarshal(data, (*typedCell)(c))
+}
