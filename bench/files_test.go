@@ -17,19 +17,19 @@ import (
 	"github.com/mirror/mirror/internal/table"
 )
 
-// BenchmarkFiles checks a file and writes it back in the same format (Parquet as
-// JSON Lines). It reports the most memory that the Go runtime held meanwhile.
+// BenchmarkFiles checks a file and writes it back in the same format.
+// It reports the most memory that the Go runtime held meanwhile.
 func BenchmarkFiles(b *testing.B) {
 	for _, ext := range []string{"jsonl", "json", "csv", "xlsx", "parquet"} {
 		for _, rows := range []int{10_000, 100_000} {
 			b.Run(fmt.Sprintf("%s/%d", ext, rows), func(b *testing.B) {
 				dir := b.TempDir()
-				in, out := filepath.Join(dir, "in.parquet"), filepath.Join(dir, "out.jsonl")
-				writeWordRows(b, in, rows)
-				if ext != "parquet" {
-					copyRows(b, in, filepath.Join(dir, "in."+ext))
-					in, out = filepath.Join(dir, "in."+ext), filepath.Join(dir, "out."+ext)
-				}
+				words := filepath.Join(dir, "words.parquet")
+				in := filepath.Join(dir, "in."+ext)
+				out := filepath.Join(dir, "out."+ext)
+				writeWordRows(b, words, rows)
+				copyRows(b, words, in)
+
 				debug.FreeOSMemory()
 				peak := 0.0
 				for b.Loop() {
@@ -52,7 +52,8 @@ func writeWordRows(b *testing.B, path string, n int) {
 		Question string  `parquet:"question"`
 		Answer   float64 `parquet:"answer"`
 	}
-	rows, rng := make([]row, n), rand.New(rand.NewPCG(1, 1))
+	rows := make([]row, n)
+	rng := rand.New(rand.NewPCG(1, 1))
 	for i := range rows {
 		var words strings.Builder
 		for words.Len() < 300 {
@@ -77,12 +78,14 @@ func copyRows(b *testing.B, in, out string) (peak float64) {
 		runtime.ReadMemStats(&m)
 		peak = max(peak, float64(m.Sys-m.HeapReleased)/1e6)
 	}
+
 	set, err := dataset.Open(in, nil, dataset.Options{NeedKnown: true, Infer: true})
 	check(err)
 	defer set.Close()
 	w, err := table.Create(out, os.Stdout, set.Layout, []string{"mirror_answer"})
 	check(err)
 	defer w.Close()
+
 	for item, err := range set.Items() {
 		check(err)
 		check(w.Write(item.Row, item.Known.Text, []any{item.Known.Text}))

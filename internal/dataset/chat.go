@@ -31,11 +31,17 @@ func contentOf(message gjson.Result) gjson.Result {
 // isChat reports whether the question's cell is a list of messages. Text that
 // spells one counts only under a name that says so: it may be there to be judged.
 func (s *Set) isChat(cell table.Cell) bool {
-	if s.opt.Template != "" || cell.Kind != table.Nested && (!strings.HasPrefix(cell.Text, "[") || !s.slots[0].isOneOf(chatNames, []string{"prompt"})) {
+	if s.opt.Template != "" {
 		return false
 	}
+	spelled := strings.HasPrefix(cell.Text, "[") && s.slots[0].isOneOf(chatNames, []string{"prompt"})
+	if cell.Kind != table.Nested && !spelled {
+		return false
+	}
+
 	list := nested(cell)
-	return list.IsArray() && slices.ContainsFunc(list.Array(), func(m gjson.Result) bool { return roleOf(m) != "" && contentOf(m).Exists() })
+	isMessage := func(m gjson.Result) bool { return roleOf(m) != "" && contentOf(m).Exists() }
+	return list.IsArray() && slices.ContainsFunc(list.Array(), isMessage)
 }
 
 // turns splits a chat into what is asked and, if the assistant has the last
@@ -52,18 +58,20 @@ func turns(chat table.Cell) (asked []gjson.Result, reply gjson.Result) {
 // services know, and not those of a training file, such as a weight.
 func (s *Set) askChat(row table.Row, chat table.Cell) (Item, error) {
 	var c mirror.Conversation
-	if system := s.system.value(s.Layout, row); !system.Blank() {
-		c.Messages = []mirror.Message{{Role: "system", Content: regular(system)}}
+	if system := s.system.cell(s.Layout, row); !system.Blank() {
+		c.Messages = []mirror.Message{{Role: "system", Content: textOf(system)}}
 	}
-	if tools := nested(s.tools.value(s.Layout, row)); tools.Get("0").Exists() {
+	if tools := nested(s.tools.cell(s.Layout, row)); tools.Get("0").Exists() {
 		c.Extra = map[string]json.RawMessage{"tools": json.RawMessage(tools.Raw)}
 	}
+
 	asked, _ := turns(chat)
 	shown := false
 	for i, turn := range asked {
 		m := mirror.Message{Role: roles[roleOf(turn)], Extra: map[string]json.RawMessage{}}
 		if m.Role == "" {
-			return Item{Row: row}, fmt.Errorf("message %d has the role %.40q; make it system, user, assistant or tool", i+1, roleOf(turn))
+			return Item{Row: row}, fmt.Errorf("message %d has the role %.40q; make it system, user, assistant or tool",
+				i+1, roleOf(turn))
 		}
 		m.Content, m.Parts = readContent(contentOf(turn))
 		if m.Role == "system" && m.Content == "" && m.Parts == nil {
@@ -92,7 +100,8 @@ func readContent(content gjson.Result) (text string, parts []json.RawMessage) {
 	}
 	var texts []string
 	for _, part := range content.Array() {
-		if parts = append(parts, json.RawMessage(part.Raw)); part.Type == gjson.String || part.Get("text").Type == gjson.String {
+		parts = append(parts, json.RawMessage(part.Raw))
+		if part.Type == gjson.String || part.Get("text").Type == gjson.String {
 			texts = append(texts, cmp.Or(part.Str, part.Get("text").Str))
 		}
 	}
@@ -109,15 +118,17 @@ func (s *Set) lastReply(row table.Row, chat table.Cell) table.Cell {
 	if !reply.Exists() {
 		return table.Cell{}
 	}
-	if nested(s.tools.value(s.Layout, row)).Get("0").Exists() {
+	if nested(s.tools.cell(s.Layout, row)).Get("0").Exists() {
 		var calls []string
 		for _, call := range reply.Get("tool_calls.#.function").Array() {
 			arguments, _ := record.Any.Reader.Known("", call.Get("arguments").String())
-			calls = append(calls, fmt.Sprintf(`{"name":%s,"arguments":%s}`, toJSON(call.Get("name").Str), cmp.Or(arguments.Text, "{}")))
+			name := toJSON(call.Get("name").Str)
+			calls = append(calls, fmt.Sprintf(`{"name":%s,"arguments":%s}`, name, cmp.Or(arguments.Text, "{}")))
 		}
 		slices.Sort(calls)
 		return table.Cell{Kind: toolCalls, Text: "[" + strings.Join(calls, ",") + "]"}
 	}
+
 	text, _ := readContent(contentOf(reply))
 	if len(strings.Fields(text)) > 3 { // a sentence, not a bare value
 		if a, ok := s.reader.Read(s.questionOf(row), text); ok {

@@ -21,13 +21,16 @@ var (
 // and errUnreadable it lacks only Known.
 func (s *Set) item(row table.Row) (Item, error) {
 	item, err := s.ask(row)
-	if s.second != nil && err == nil {
+	if err != nil {
+		return item, err
+	}
+	if s.second != nil {
 		if again, err := s.second.ask(row); err == nil { // or else the first's wording serves
 			item.Question.Then = &again.Question
 		}
 	}
+
 	switch {
-	case err != nil:
 	case s.fields != nil:
 		item.Known, err = s.knownRecord(item)
 	case s.answer != nil:
@@ -41,12 +44,14 @@ func (s *Set) check() error {
 	var (
 		empty, blank, unreadable faults
 		last                     Item
+		money                    bool
 	)
-	for row, err := range s.rows() {
+	for row, err := range s.spool.rows() {
 		if err != nil {
 			return err
 		}
-		switch last, err = s.item(row); {
+		last, err = s.item(row)
+		switch {
 		case errors.Is(err, errNoQuestion):
 			empty.add(row.Line, err)
 		case errors.Is(err, errBlank):
@@ -54,15 +59,18 @@ func (s *Set) check() error {
 		case errors.Is(err, errUnreadable):
 			unreadable.add(row.Line, err)
 		case err != nil:
-			return s.fault(row.Line, err)
+			return s.errorAt(row.Line, "%w", err)
 		case last.Known.Key != "":
 			s.Known++
 		}
 		s.Bytes += last.size()
+		money = money || s.showsMoney(row)
 	}
-	if s.Len > 1 && slices.Contains([]string{"total", "totals", "grandtotal", "sum"}, strings.TrimSuffix(table.Fold(last.Question.Text()), ":")) {
-		s.Notes = append(s.Notes, fmt.Sprintf("%s: %q is asked as a question; if the row is a total, remove it", s.in.Where(last.Row.Line), last.Question.Text()))
+
+	if money {
+		s.addToDigest("currency")
 	}
+	s.noteTotal(last)
 	if empty.n == s.Len || empty.n > 0 && s.opt.NeedKnown && !s.opt.OnlyKnown {
 		return fmt.Errorf("%s; fill it in or remove the row", s.describe(empty))
 	}
@@ -73,16 +81,29 @@ func (s *Set) check() error {
 	return s.checkKnown(blank, unreadable)
 }
 
+// noteTotal warns of a last row that seems to sum up the others.
+func (s *Set) noteTotal(last Item) {
+	text := last.Question.Text()
+	word := strings.TrimSuffix(table.Fold(text), ":")
+	if s.Len > 1 && slices.Contains([]string{"total", "totals", "grandtotal", "sum"}, word) {
+		s.noteAt(last.Row.Line, "%q is asked as a question; if the row is a total, remove it", text)
+	}
+}
+
 func (s *Set) checkKnown(blank, unreadable faults) error {
-	switch where := quoted(s.knownColumns()); {
+	where := quoted(s.knownColumns())
+	switch {
 	case where == "":
 		return nil
 	case s.Known+unreadable.n == 0 && s.opt.NeedKnown:
-		return fmt.Errorf("%s: the column %s holds no known answers; fill it in, or name another with --answer-column", s.in.Name, where)
+		return fmt.Errorf("%s: the column %s holds no known answers; fill it in, or name another with --answer-column",
+			s.title, where)
 	case unreadable.n > 0 && (s.opt.NeedKnown || s.Known == 0 && s.opt.AnswerColumn != ""):
-		return fmt.Errorf("%s; mend it, or check --kind, --choices, --answer-column and --answer-index", s.describe(unreadable))
+		return fmt.Errorf("%s; mend it, or check --kind, --choices, --answer-column and --answer-index",
+			s.describe(unreadable))
 	case s.opt.OnlyKnown && s.Known < s.Len:
-		s.note("%d of %d rows have a known answer in %s, and only they are used; they should be a random sample of the rest", s.Known, s.Len, where)
+		s.note("%d of %d rows have a known answer in %s, and only they are used; "+
+			"they should be a random sample of the rest", s.Known, s.Len, where)
 		s.Len = s.Known
 	case blank.n > 0 && s.opt.NeedKnown:
 		return fmt.Errorf("%s; fill it in or remove the row", s.describe(blank))
@@ -97,11 +118,21 @@ func (s *Set) checkKnown(blank, unreadable faults) error {
 
 // note tells the user something of the whole file.
 func (s *Set) note(format string, args ...any) {
-	s.Notes = append(s.Notes, s.in.Name+": "+fmt.Sprintf(format, args...))
+	s.Notes = append(s.Notes, s.title+": "+fmt.Sprintf(format, args...))
 }
 
-// fault puts a row's place before err.
-func (s *Set) fault(line int, err error) error { return fmt.Errorf("%s: %w", s.in.Where(line), err) }
+// noteAt tells the user something of one row.
+func (s *Set) noteAt(line int, format string, args ...any) {
+	s.Notes = append(s.Notes, s.where(line)+": "+fmt.Sprintf(format, args...))
+}
+
+// where names a row for a message, as in "a.csv, line 3".
+func (s *Set) where(line int) string { return s.title + ", " + s.in.Place(line) }
+
+// errorAt returns the error of one row.
+func (s *Set) errorAt(line int, format string, args ...any) error {
+	return fmt.Errorf("%s: %w", s.where(line), fmt.Errorf(format, args...))
+}
 
 // faults counts the rows that have one sort of fault.
 type faults struct {
@@ -119,7 +150,7 @@ func (f *faults) add(line int, err error) {
 }
 
 func (s *Set) describe(f faults) string {
-	text := fmt.Sprintf("%s: %v", s.in.Where(f.lines[0]), f.first)
+	text := fmt.Sprintf("%s: %v", s.where(f.lines[0]), f.first)
 	if f.n == 1 {
 		return text
 	}

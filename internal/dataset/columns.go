@@ -3,88 +3,68 @@ package dataset
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
+
+	"github.com/tidwall/gjson"
 
 	"github.com/mirror/mirror/internal/table"
 )
 
-// The usual names of columns, likeliest first. Names in one group are equally
-// likely.
-var (
-	questionNames = [][]string{
-		{"question", "questions", "question text"},
-		{"prompt", "problem", "query"},
-		{"input", "inputs", "instruction"},
-		{"text", "message", "sentence", "review", "comment", "content", "body"},
-		chatNames,
-	}
-	answerNames = [][]string{
-		{"answer", "answers"},
-		{
-			"known answer", "correct answer", "final answer", "answer key", "gold", "gold answer", "gold label", "true label",
-			"expected", "expected answer", "expected output", "ground truth", "label", "target",
-		},
-		{"solution"},
-		acceptedNames,
-	}
-	acceptedNames = []string{"accepted answers", "acceptable answers", "correct answers", "gold answers", "golden answers", "possible answers"}
-	aliasNames    = []string{"aliases", "answer aliases", "alternative answers"}
-	// choiceNames hold known answers only beside options.
-	choiceNames = []string{"answer index", "answer idx", "answer letter", "correct option", "correct choice", "correct index", "correct", "key", "cop"}
-
-	chatNames      = []string{"messages", "conversation", "conversations", "chat"}
-	passageNames   = []string{"context", "contexts", "passage", "passages", "paragraph", "article", "story", "document", "body"}
-	optionNames    = []string{"choices", "options", "answer choices", "answer options", "endings"}
-	optionPrefixes = []string{"option", "choice", "ending", "answer", "opt", "op", ""}
-)
-
-// noAnswers is the Options.AnswerColumn that turns known answers off.
-const noAnswers = "none"
-
-// wanted returns the names that the file's header may be expected to have.
-func (s *Set) wanted() []string {
-	names := []string{s.opt.QuestionColumn, s.opt.AnswerColumn}
-	names = append(names, s.wording.Slots...)
-	if s.opt.QuestionColumn == "" && s.opt.Template == "" {
-		names = append(names, slices.Concat(questionNames...)...)
-	}
-	if s.opt.AnswerColumn == "" {
-		names = append(names, slices.Concat(answerNames...)...)
-	}
-	return names
-}
-
-// A column is the columns of a file that go by one name. There may be several,
-// as when JSON rows differ in the case of a key.
+// A column is the columns of a file that go by one name. There are several where
+// a table repeats a name, or JSON rows differ in the case of a key.
 type column struct {
 	name    string
 	indexes []int
+	path    []string // leads to a value within the cell, as "text" does in data.text
+	classes []string // what the numbers in it stand for, if they are to be read so
 }
 
 // lookup returns the column that name means, or nil. Of a table's columns that
 // differ only in case or spaces, an exact name picks one.
 func lookup(l table.Layout, name string) *column {
-	var c column
-	folded, exact := table.Fold(name), !l.Objects && slices.Contains(l.Columns, name)
+	folded := table.Fold(name)
+	exact := !l.Objects && slices.Contains(l.Columns, name)
+	var indexes []int
 	for i, have := range l.Columns {
 		if have == name || !exact && table.Fold(have) == folded {
-			c.indexes = append(c.indexes, i)
+			indexes = append(indexes, i)
 		}
 	}
-	if c.indexes == nil {
+	if indexes == nil {
 		return nil
 	}
-	c.name = strings.TrimSpace(l.Columns[c.indexes[0]])
-	return &c
+	return &column{name: strings.TrimSpace(l.Columns[indexes[0]]), indexes: indexes}
+}
+
+// bracketsToDots spells turns[0].text as turns.0.text.
+var bracketsToDots = strings.NewReplacer("[", ".", "]", "")
+
+// lookupPath returns the value that a name such as data.text means within the
+// longest of the file's columns that it starts with, or nil.
+func lookupPath(l table.Layout, name string) *column {
+	name = strings.TrimSpace(name)
+	steps := strings.Split(bracketsToDots.Replace(name), ".")
+	for n := len(steps) - 1; n > 0; n-- {
+		if c := lookup(l, strings.Join(steps[:n], ".")); c != nil {
+			return &column{name: name, indexes: c.indexes, path: steps[n:]}
+		}
+	}
+	return nil
 }
 
 // is reports whether two columns, of which the first may be nil, are one.
-func (c *column) is(other *column) bool { return c != nil && c.indexes[0] == other.indexes[0] }
-
-func (c *column) isOneOf(groups ...[]string) bool {
-	return slices.ContainsFunc(slices.Concat(groups...), func(name string) bool { return table.Fold(name) == table.Fold(c.name) })
+func (c *column) is(other *column) bool {
+	return c != nil && c.indexes[0] == other.indexes[0] && slices.EqualFunc(c.path, other.path, sameName)
 }
 
+func (c *column) isOneOf(groups ...[]string) bool {
+	return slices.ContainsFunc(slices.Concat(groups...), func(name string) bool { return sameName(name, c.name) })
+}
+
+func sameName(a, b string) bool { return table.Fold(a) == table.Fold(b) }
+
+// names returns those of the columns that are not nil, each once.
 func names(columns ...*column) (list []string) {
 	for _, c := range columns {
 		if c != nil && !slices.Contains(list, c.name) {
@@ -94,31 +74,59 @@ func names(columns ...*column) (list []string) {
 	return list
 }
 
-// value is cell for a column that may be nil, and of whose twins the first counts.
-func (c *column) value(l table.Layout, row table.Row) (cell table.Cell) {
-	if c != nil {
-		cell, _ = c.cell(l, row)
+// cell returns the column's value in a row. If its name is repeated with different
+// values, that is the list of them. A nil column is empty.
+func (c *column) cell(l table.Layout, row table.Row) table.Cell {
+	if c == nil {
+		return table.Cell{}
 	}
-	return cell
+	cells := slices.DeleteFunc(l.Pick(row, c.indexes), table.Cell.Blank)
+	if len(cells) == 0 {
+		return table.Cell{}
+	}
+
+	cell := cells[0]
+	if slices.ContainsFunc(cells, func(other table.Cell) bool { return other != cell }) {
+		cell = listOf(cells)
+	}
+	if c.path != nil {
+		cell = table.CellOf(descend(nested(cell), c.path))
+	}
+	return nameClasses(cell, c.classes)
+}
+
+// descend follows a path of keys and indexes. A key of a list is that of each of
+// its items. The result does not exist if the path leads nowhere.
+func descend(value gjson.Result, path []string) gjson.Result {
+	if len(path) == 0 || !value.Exists() {
+		return value
+	}
+	step := path[0]
+	if inner := value.Get(gjson.Escape(step)); inner.Exists() && value.Type == gjson.JSON {
+		return descend(inner, path[1:])
+	}
+
+	_, err := strconv.Atoi(step)
+	ofEachItem := value.IsArray() && err != nil
+	var found []string
+	for key, inner := range value.ForEach {
+		if value.IsObject() && sameName(key.Str, step) {
+			return descend(inner, path[1:])
+		}
+		if ofEachItem {
+			found = append(found, descend(inner, path).Raw)
+		}
+	}
+	found = slices.DeleteFunc(found, func(raw string) bool { return raw == "" })
+	if len(found) == 0 {
+		return gjson.Result{}
+	}
+	return gjson.Parse("[" + strings.Join(found, ",") + "]")
 }
 
 // holds reports whether one of the first rows has a cell in c that passes a test.
 func (s *Set) holds(c *column, test func(table.Cell) bool) bool {
-	return slices.ContainsFunc(s.sample, func(row table.Row) bool { return test(c.value(s.Layout, row)) })
-}
-
-// cell returns the column's value in a row.
-func (c *column) cell(l table.Layout, row table.Row) (found table.Cell, err error) {
-	for _, cell := range l.Pick(row, c.indexes) {
-		if cell.Blank() {
-			continue
-		}
-		if !found.Blank() && cell != found {
-			return found, fmt.Errorf("two columns are named %q, and they differ; rename one", c.name)
-		}
-		found = cell
-	}
-	return found, nil
+	return slices.ContainsFunc(s.sample, func(row table.Row) bool { return test(c.cell(s.Layout, row)) })
 }
 
 // named returns the column that the user named with flag.
@@ -126,7 +134,29 @@ func (s *Set) named(name, flag string) (*column, error) {
 	if c := lookup(s.Layout, name); c != nil {
 		return c, nil
 	}
-	return nil, fmt.Errorf("%s has no column %.60q, which %s names; its columns are %s%s", s.in.Name, name, flag, quoted(s.Layout.Columns), s.ifNoHeader())
+	c := lookupPath(s.Layout, name)
+	if c == nil {
+		return nil, fmt.Errorf("%s has no column %.60q, which %s names; its columns are %s%s",
+			s.title, name, flag, quoted(s.Layout.Columns), s.ifNoHeader())
+	}
+	return c, s.checkPath(c, flag)
+}
+
+// checkPath fails if no row has anything at a column's path.
+func (s *Set) checkPath(c *column, flag string) error {
+	if s.spool == nil { // the rows were checked when they were stored
+		return nil
+	}
+	root := &column{indexes: c.indexes}
+	for row, err := range s.spool.rows() {
+		if err != nil || descend(nested(root.cell(s.Layout, row)), c.path).Exists() {
+			return err
+		}
+	}
+
+	example := root.cell(s.Layout, s.sample[0]).Text
+	return fmt.Errorf("%s has no row with %.60q, which %s names; the first %q is %.200q",
+		s.title, c.name, flag, s.Layout.Columns[c.indexes[0]], example)
 }
 
 // usual returns the columns with the likeliest of the usual names, apart from

@@ -21,7 +21,8 @@ const (
 
 var (
 	shortDate = regexp.MustCompile(`^(\d\d?)([-/.]) ?(\d\d?)[-/.] ?(\d{4}|\d\d)( \d\d?:\d\d(:\d\d)?( [AP]M)?)?$`)
-	otherDate = regexp.MustCompile(`^(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?\w*\.?[ -]\pL{3,}\.?,?[ -]\d{2,4}|\pL{3,}\.? \d\d?\w*,? \d{4})(\b|T)`)
+	otherDate = regexp.MustCompile(`^(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?\w*\.?[ -]\pL{3,}\.?,?[ -]\d{2,4}|` +
+		`\pL{3,}\.? \d\d?\w*,? \d{4})(\b|T)`)
 	// midnight matches a date that a program has written as a timestamp.
 	midnight  = regexp.MustCompile(`^(\d{4}-\d\d-\d\d)[T ]00:00(:00(\.0+)?)?Z?$`)
 	asksOrder = regexp.MustCompile(`(?i)\b(?:(mm?[-/.]dd?)|dd?[-/.]mm?)[-/.]yy`)
@@ -41,7 +42,8 @@ func parseNumericDate(text string) (d numericDate, ok bool) {
 	}
 	d.first, _ = strconv.Atoi(m[1])
 	d.second, _ = strconv.Atoi(m[3])
-	d.year, d.dotted = m[4], m[2] == "."
+	d.year = m[4]
+	d.dotted = m[2] == "."
 	return d, min(d.first, d.second) <= 12 && max(d.first, d.second) <= 31
 }
 
@@ -58,7 +60,8 @@ func (d numericDate) order() order {
 
 // orderAsked returns the order that a question names, as in "MM/DD/YYYY".
 func orderAsked(question string) order {
-	switch m := asksOrder.FindStringSubmatch(question); {
+	m := asksOrder.FindStringSubmatch(question)
+	switch {
 	case m == nil:
 		return unknown
 	case m[1] != "":
@@ -80,13 +83,17 @@ type dateClues struct {
 func (c *dateClues) add(line int, cell table.Cell, question func() string) bool {
 	d, ok := parseNumericDate(cell.Text)
 	if !ok {
-		if ok = cell.Kind == table.Date || len(cell.Text) < 40 && otherDate.MatchString(cell.Text); ok {
+		isDate := cell.Kind == table.Date || len(cell.Text) < 40 && otherDate.MatchString(cell.Text)
+		if isDate {
 			c.n++
 		}
-		return ok
+		return isDate
 	}
+
 	c.n++
-	switch own, asked := d.order(), orderAsked(question()); {
+	own := d.order()
+	asked := orderAsked(question())
+	switch {
 	case own != unknown:
 		c.proven[own].note(line, cell.Text)
 		if own != asked {
@@ -116,23 +123,32 @@ func (s *Set) judgeDates(c dateClues) (dateStyle, error) {
 	if s.Format.DayFirst {
 		style.fallback = dayFirst
 	}
-	day, month := c.proven[dayFirst], c.proven[monthFirst]
-	switch unsure := cmp.Or(c.unsure, c.unsureDotted); {
+
+	day := c.proven[dayFirst]
+	month := c.proven[monthFirst]
+	unsure := cmp.Or(c.unsure, c.unsureDotted)
+	switch {
 	case day.found() && month.found():
 		if unsure.found() || c.unasked[dayFirst].found() || c.unasked[monthFirst].found() {
-			return style, s.contradiction(day, "the day first", month, "the month first", "write them one way, best as 2021-12-25")
+			const fix = "write them one way, best as 2021-12-25"
+			return style, s.contradiction(day, "the day first", month, "the month first", fix)
 		}
 	case day.found():
-		style.column, style.always = dayFirst, c.unasked[dayFirst].found()
+		style.column = dayFirst
+		style.always = c.unasked[dayFirst].found()
 	case month.found() && s.Format.DayFirst && unsure.found():
-		return style, fmt.Errorf("%s: the known answer %.40q has the month first, against --day-first; write dates as 2021-12-25, or leave out the flag", s.in.Where(month.line), month.text)
+		return style, s.errorAt(month.line, "the known answer %.40q has the month first, against --day-first; "+
+			"write dates as 2021-12-25, or leave out the flag", month.text)
 	case month.found():
-		style.column, style.always = monthFirst, c.unasked[monthFirst].found()
+		style.column = monthFirst
+		style.always = c.unasked[monthFirst].found()
 	case s.Format.DayFirst || !c.unsure.found():
 	case s.Layout.Separator == ";": // from a place where the month seldom comes first
-		return style, fmt.Errorf("%s: the known answer %.40q has two readings, and no other row shows the order; pass --day-first, or write dates as 2021-12-25", s.in.Where(c.unsure.line), c.unsure.text)
+		return style, s.errorAt(c.unsure.line, "the known answer %.40q has two readings, "+
+			"and no other row shows the order; pass --day-first, or write dates as 2021-12-25", c.unsure.text)
 	default:
-		s.Notes = append(s.Notes, fmt.Sprintf("%s: read %.40q and dates like it with the month first; pass --day-first if the day comes first", s.in.Where(c.unsure.line), c.unsure.text))
+		s.noteAt(c.unsure.line, "read %.40q and dates like it with the month first; "+
+			"pass --day-first if the day comes first", c.unsure.text)
 	}
 	return style, nil
 }

@@ -3,6 +3,7 @@ package dataset
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -21,12 +22,12 @@ type key struct {
 	reader *answer.Reader
 }
 
-func newKey(c *column, f answer.Format) (k *key, err error) {
-	k = &key{column: c, format: f, traits: kind.TraitsOf(f)}
-	k.reader, err = answer.NewReader(f)
-	return k, err
+func newKey(c *column, f answer.Format) (*key, error) {
+	reader, err := answer.NewReader(f)
+	return &key{column: c, format: f, traits: kind.TraitsOf(f), reader: reader}, err
 }
 
+// keys returns the columns of known answers.
 func (s *Set) keys() (keys []*key) {
 	for _, f := range s.fields {
 		keys = append(keys, f.key)
@@ -53,9 +54,17 @@ func (s *Set) wantsValue() bool {
 func (s *Set) setAnswer(c *column) (err error) {
 	f := s.Format
 	f.Schema = record.Partial(f.Schema)
-	if s.answer, err = newKey(c, f); err != nil || s.wantsValue() || c.is(s.slots[0]) {
+	s.answer, err = newKey(c, f)
+	if err != nil {
 		return err
 	}
+	if err := s.readClasses(s.answer); err != nil {
+		return err
+	}
+	if s.wantsValue() || c.is(s.slots[0]) {
+		return nil
+	}
+
 	if found := s.usual([][]string{aliasNames, acceptedNames}, c.is); found != nil {
 		s.aliases = found[0]
 	}
@@ -64,7 +73,8 @@ func (s *Set) setAnswer(c *column) (err error) {
 	s.lists = s.options != nil && s.showsOptions() || c.isOneOf(acceptedNames) || s.holds(c, s.listsTexts) ||
 		!s.holds(c, func(c table.Cell) bool { return !single(c) })
 	if s.lists && s.holds(c, func(c table.Cell) bool { return len(aliasList(c)) > 1 }) {
-		s.note("any one of the answers listed in %q counts as right; if a whole list is the answer, use --kind json or --multi", c.name)
+		s.note("any one of the answers listed in %q counts as right; "+
+			"if a whole list is the answer, use --kind json or --multi", c.name)
 	}
 	return nil
 }
@@ -78,17 +88,17 @@ func (s *Set) listsTexts(c table.Cell) bool {
 // aliasList returns the items of a flat list, or of the objects in which SQuAD
 // and TriviaQA keep accepted answers. Any other cell is its own one item.
 func aliasList(cell table.Cell) []table.Cell {
-	var cells []table.Cell
-	switch value := nested(cell); {
+	value := nested(cell)
+	switch {
 	case value.Get("answer_start").Exists():
 		return cellsOf(value.Get("text"))
 	case value.Get("0.answer_start").Exists():
 		return cellsOf(value.Get("#.text"))
 	case value.Get("aliases").IsArray():
 		return append(cellsOf(value.Get("value")), cellsOf(value.Get("aliases"))...)
-	default:
-		cells = entries(cell)
 	}
+
+	cells := entries(cell)
 	if slices.ContainsFunc(cells, func(c table.Cell) bool { return c.Kind == table.Nested }) {
 		return []table.Cell{cell}
 	}
@@ -97,7 +107,7 @@ func aliasList(cell table.Cell) []table.Cell {
 
 // accepted returns the answers that a row accepts, as it writes them.
 func (s *Set) accepted(row table.Row) ([]table.Cell, error) {
-	cell, err := s.answer.cell(s.Layout, row)
+	cell := s.answer.cell(s.Layout, row)
 	cells := []table.Cell{cell}
 	switch {
 	case s.answer.is(s.slots[0]) && s.isChat(cell):
@@ -107,11 +117,12 @@ func (s *Set) accepted(row table.Row) ([]table.Cell, error) {
 	case s.lists || !s.wantsValue() && s.listsTexts(cell):
 		cells = aliasList(cell)
 	}
-	cells = append(cells, typedList(s.aliases.value(s.Layout, row), "\n|;")...)
-	if cells = slices.DeleteFunc(cells, table.Cell.Blank); len(cells) == 0 {
-		return nil, cmp.Or(err, fmt.Errorf("%w in %q", errBlank, s.answer.name))
+	cells = append(cells, typedList(s.aliases.cell(s.Layout, row), "\n|;")...)
+	cells = slices.DeleteFunc(cells, table.Cell.Blank)
+	if len(cells) == 0 {
+		return nil, fmt.Errorf("%w in %q", errBlank, s.answer.name)
 	}
-	return cells, err
+	return cells, nil
 }
 
 // answers is accepted, with each answer that points to an option replaced by it.
@@ -127,7 +138,11 @@ func (s *Set) answers(row table.Row) (cells []table.Cell, err error) {
 		cells = append(cells, s.chosen(row, cell)...)
 	}
 	if cells == nil {
-		err = fmt.Errorf("%w %.60q in %q as one of the options", errUnreadable, regular(written[0]), s.answer.name)
+		as := "one of the options"
+		if s.traits.Rated {
+			as = fmt.Sprintf("an index from %d of the scale %s", s.reading.start(), s.Format.Scale)
+		}
+		err = fmt.Errorf("%w %.60q in %q as %s", errUnreadable, textOf(written[0]), s.answer.name, as)
 	}
 	return cells, err
 }
@@ -136,14 +151,15 @@ func (s *Set) answers(row table.Row) (cells []table.Cell, err error) {
 // JSON. Any other way to write one is the reader's to know.
 func (s *Set) labels(row table.Row, cell table.Cell) table.Cell {
 	if !nested(cell).IsArray() && s.reading < from0 {
-		return cell
+		return table.Cell{Text: s.answer.label(cell.Value())}
 	}
 	labels := []string{}
 	for _, item := range typedList(cell, "\n|;, ") {
-		if s.reading != unread {
-			item = append(s.chosen(row, item), item)[0]
+		chosen := s.chosen(row, item)
+		if s.reading != unread && chosen != nil {
+			item = chosen[0]
 		}
-		labels = append(labels, regular(item))
+		labels = append(labels, s.answer.label(textOf(item)))
 	}
 	return table.Cell{Text: toJSON(labels)}
 }
@@ -157,14 +173,16 @@ func (s *Set) known(item Item) (known answer.Answer, aliases []string, err error
 	}
 	seen := map[string]bool{}
 	for _, cell := range cells {
-		switch a, fault := s.answer.read(item.Question.Text(), cell); {
+		a, fault := s.answer.read(item.Question.Text(), cell)
+		switch {
 		case fault != nil:
 			err = cmp.Or(err, fault)
 		case known.Key == "":
-			known, seen[a.Key] = a, true
+			known = a
 		case !seen[a.Key]:
-			aliases, seen[a.Key] = append(aliases, a.Text), true
+			aliases = append(aliases, a.Text)
 		}
+		seen[a.Key] = true
 	}
 	if known.Key != "" {
 		err = nil
@@ -177,23 +195,48 @@ func (k *key) read(question string, cell table.Cell) (answer.Answer, error) {
 	if cell.Kind == toolCalls {
 		return record.Any.Reader.Known("", cell.Text)
 	}
-	text := k.plain(func() string { return question }, cell)
+	text := k.label(k.plain(func() string { return question }, cell))
 	if cell.Kind == table.Date && k.traits.Date {
 		text, _, _ = strings.Cut(text, "T")
 	}
 	missing := sheetError.MatchString(text) || placeholder.MatchString(text) && (k.numbers.active || k.dates.active)
 	// A spreadsheet turns 3/4 or 1.5 into a date, which is then no number.
 	misfit := cell.Kind == table.Date && k.traits.Number
-	if a, err := k.reader.Known(question, text); err == nil && !missing && !misfit {
+	a, err := k.reader.Known(question, text)
+	if err == nil && !missing && !misfit {
 		return a, nil
 	}
 	text = strings.TrimSpace(cell.String())
 	return answer.Answer{}, fmt.Errorf("%w %.60q in %q%s", errUnreadable, text, k.name, k.expected())
 }
 
+// wholeFloat matches a whole number that has decimals, as pandas writes each in a
+// column with a gap.
+var wholeFloat = regexp.MustCompile(`^(-?\d+)[.,]0{1,2}$`)
+
+// whole takes the decimals off a whole number, and leaves any other text as it is.
+func whole(text string) string { return wholeFloat.ReplaceAllString(text, "$1") }
+
+// label returns the answer from a closed set that text is as a number, as 1.0 is
+// the label 1, or else text.
+func (k *key) label(text string) string {
+	labels := k.format.Choices
+	if labels == nil && k.traits.Closed {
+		return whole(text)
+	}
+	if labels == nil || slices.Contains(labels, text) {
+		return text
+	}
+	if i := slices.IndexFunc(labels, func(label string) bool { return whole(label) == whole(text) }); i >= 0 {
+		return labels[i]
+	}
+	return text
+}
+
 // expected says what the column's cells are read as, to follow the name of one that is not.
 func (k *key) expected() string {
-	switch f := k.format; {
+	f := k.format
+	switch {
 	case k.traits.Set:
 		return " as some of " + quoted(f.Choices) + ", or none"
 	case k.traits.Rated:

@@ -24,7 +24,8 @@ var (
 // nested returns the list or object that a cell holds or spells. For any other
 // cell the result does not exist.
 func nested(c table.Cell) gjson.Result {
-	switch text := strings.TrimSpace(c.Text); {
+	text := strings.TrimSpace(c.Text)
+	switch {
 	case text == "" || text[0] != '[' && text[0] != '{':
 	case c.Kind == table.Nested || json.Valid([]byte(text)):
 		return gjson.Parse(text)
@@ -50,6 +51,19 @@ func cellsOf(list gjson.Result) (cells []table.Cell) {
 	return cells
 }
 
+// listOf returns one cell that is a list of the texts of some.
+func listOf(cells []table.Cell) table.Cell {
+	texts := []string{}
+	for _, c := range cells {
+		texts = append(texts, textOf(c))
+	}
+	var list strings.Builder
+	encoder := json.NewEncoder(&list)
+	encoder.SetEscapeHTML(false) // a model reads it
+	_ = encoder.Encode(texts)
+	return table.Cell{Kind: table.Nested, Text: strings.TrimSpace(list.String())}
+}
+
 // entries returns the items of a cell that is a list, or else the cell itself.
 func entries(c table.Cell) []table.Cell {
 	if list := nested(c); list.IsArray() {
@@ -64,7 +78,8 @@ func typedList(c table.Cell, separators string) (cells []table.Cell) {
 	for _, sep := range separators {
 		if c.Kind == table.Text && strings.ContainsRune(c.Text, sep) && !nested(c).Exists() {
 			for item := range strings.SplitSeq(c.Text, string(sep)) {
-				if item = strings.TrimSpace(item); item != "" {
+				item = strings.TrimSpace(item)
+				if item != "" {
 					cells = append(cells, table.Cell{Text: item})
 				}
 			}

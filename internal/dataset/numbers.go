@@ -1,7 +1,6 @@
 package dataset
 
 import (
-	"fmt"
 	"regexp"
 	"strconv"
 	"strings"
@@ -12,7 +11,9 @@ import (
 var (
 	// oneNumber splits a cell that is a number into what precedes its digits (a
 	// sign or currency), the digits with their marks, and what follows (a unit).
-	oneNumber = regexp.MustCompile(`^([-+−(]? ?(?:\p{Sc}|[A-Z]{3} )? ?[-+−]?)([.,]?\d(?:[\d.,'’ \x{a0}\x{202f}]*\d)?)((?:[eE][-+]?\d+)?[^\d\\^/=,]{0,16})$`)
+	oneNumber = regexp.MustCompile(`^([-+−(]? ?(?:\p{Sc}|[A-Z]{3} )? ?[-+−]?)` +
+		`([.,]?\d(?:[\d.,'’ \x{a0}\x{202f}]*\d)?)` +
+		`((?:[eE][-+]?\d+)?[^\d\\^/=,]{0,16})$`)
 
 	// Each of these matches the digits that are well formed under its rule.
 	withPoint = regexp.MustCompile(`^(\d*|[1-9]\d{0,2}([,'’ \x{a0}\x{202f}]\d{3})+|[1-9]\d?(,\d\d)+,\d{3})(\.\d+)?$`)
@@ -34,14 +35,18 @@ func (c *numberClues) add(line int, cell table.Cell) {
 		c.serials++
 	}
 	if cell.Kind == table.Number {
-		c.n, c.unbracketed = c.n+1, true
+		c.n++
+		c.unbracketed = true
 		return
 	}
 	m := splitNumber(cell.Text)
 	if m == nil {
 		return
 	}
-	switch point, comma := withPoint.MatchString(m[2]), withComma.MatchString(m[2]); {
+
+	point := withPoint.MatchString(m[2])
+	comma := withComma.MatchString(m[2])
+	switch {
 	case !point && !comma:
 		return
 	case !comma:
@@ -76,7 +81,8 @@ func (s *Set) judgeNumbers(c numberClues) (numberStyle, error) {
 	unsure := c.unsureComma
 	switch {
 	case c.point.found() && c.comma.found():
-		return style, s.contradiction(c.point, "a decimal point", c.comma, "a decimal comma", "write them one way, or use --kind text")
+		const fix = "write them one way, or use --kind text"
+		return style, s.contradiction(c.point, "a decimal point", c.comma, "a decimal comma", fix)
 	case c.point.found() || s.Layout.Objects && !c.comma.found(): // programs write points
 		return style, nil
 	case c.comma.found() || s.Layout.DecimalComma:
@@ -87,7 +93,8 @@ func (s *Set) judgeNumbers(c numberClues) (numberStyle, error) {
 	}
 	if unsure.found() {
 		whole, decimal := bothReadings(splitNumber(unsure.text)[2])
-		return style, fmt.Errorf("%s: the known answer %.40q has two readings, and no other row shows the decimal mark; write %s or %s", s.in.Where(unsure.line), unsure.text, whole, decimal)
+		return style, s.errorAt(unsure.line, "the known answer %.40q has two readings, "+
+			"and no other row shows the decimal mark; write %s or %s", unsure.text, whole, decimal)
 	}
 	return style, nil
 }
@@ -107,14 +114,20 @@ func (st numberStyle) plain(text string) string {
 	if m == nil {
 		return text
 	}
-	before, digits, after := m[1], m[2], m[3]
-	form, mark := withPoint, '.'
+	before := m[1]
+	digits := m[2]
+	after := m[3]
+
+	form := withPoint
+	mark := '.'
 	if st.decimalComma {
-		form, mark = withComma, ','
+		form = withComma
+		mark = ','
 	}
 	if !form.MatchString(digits) {
 		return text
 	}
+
 	digits = strings.Map(func(r rune) rune {
 		switch {
 		case r == mark:
@@ -125,9 +138,11 @@ func (st numberStyle) plain(text string) string {
 		return r
 	}, digits)
 	if st.brackets && strings.HasPrefix(before, "(") && strings.HasSuffix(after, ")") {
-		before, after = "-"+strings.TrimLeft(before[1:], "-−"), after[:len(after)-1]
+		before = "-" + strings.TrimLeft(before[1:], "-−")
+		after = strings.TrimSuffix(after, ")")
 	} else if after == "-" && before == "" {
-		before, after = "-", ""
+		before = "-"
+		after = ""
 	}
 	return before + digits + after
 }

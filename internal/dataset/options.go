@@ -2,8 +2,6 @@ package dataset
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
@@ -38,44 +36,90 @@ var lettered = regexp.MustCompile(`(?s)\b[Aa][.):].*\b[Bb][.):]`)
 
 // within reports whether a question lists the options itself.
 func (list options) within(question string) bool {
-	return !slices.ContainsFunc(list, func(o option) bool { return !strings.Contains(question, o.text) }) && lettered.MatchString(question)
+	absent := func(o option) bool { return !strings.Contains(question, o.text) }
+	return !slices.ContainsFunc(list, absent) && lettered.MatchString(question)
 }
 
 // findOptions looks for columns such as A to D or choice0 to choice3, and then
-// for one that holds a list.
+// for one that holds a list. It does not look at the known answers, so a file is
+// asked alike with them and without.
 func (s *Set) findOptions(known *column) {
 	taken := func(c *column) bool { return known.is(c) || s.opt.Template == "" && s.slots[0].is(c) }
+	s.options = s.findSeries(taken)
+	if found := s.usual([][]string{optionNames}, taken); found != nil && s.options == nil {
+		s.options = found[:1]
+	}
+	if s.showsOptions() && !s.traits.Lettered && s.areOperands() {
+		s.operands = s.options
+		s.options = nil
+	}
+}
+
+// findSeries returns the columns that have one name with a letter or a number, if
+// there are several.
+func (s *Set) findSeries(taken func(*column) bool) []*column {
+	from1 := func(n int) string { return strconv.Itoa(n + 1) }
 	for _, prefix := range optionPrefixes {
-		for _, first := range "a01" {
+		suffixes := []func(int) string{letter, strconv.Itoa, from1}
+		if prefix == "" || prefix == "answer" { // answer1 and answer2 are likelier two known answers
+			suffixes = suffixes[:1]
+		}
+		for _, suffix := range suffixes {
 			var series []*column
 			for n := range maxOptions + 1 {
-				suffix := letter(n)
-				if first != 'a' {
-					suffix = strconv.Itoa(int(first-'0') + n)
-				}
-				c := cmp.Or(lookup(s.Layout, prefix+suffix), lookup(s.Layout, prefix+"("+suffix+")"), lookup(s.Layout, prefix+suffix+")"))
+				c := s.optionColumn(prefix, suffix(n))
 				if c == nil || taken(c) {
 					break
 				}
 				series = append(series, c)
 			}
-			// answer1 and answer2 are likelier two known answers.
-			if len(series) > 1 && (first == 'a' || prefix != "" && prefix != "answer") {
-				s.options = series
-				return
+			if len(series) > 1 {
+				return series
 			}
 		}
 	}
-	if found := s.usual([][]string{optionNames}, taken); found != nil {
-		s.options = found[:1]
+	return nil
+}
+
+func (s *Set) optionColumn(prefix, suffix string) *column {
+	l := s.Layout
+	return cmp.Or(lookup(l, prefix+suffix), lookup(l, prefix+"("+suffix+")"), lookup(l, prefix+suffix+")"))
+}
+
+// mayBeOperands reports whether the options are two or three columns that are
+// named by a letter alone, as the a and b of a sum may be.
+func (s *Set) mayBeOperands() bool {
+	return 1 < len(s.options) && len(s.options) < 4 && len(s.options[0].name) == 1
+}
+
+var wordOrNumber = regexp.MustCompile(`\pL+|\d+(\.\d+)?`)
+
+// areOperands reports whether the columns that were taken for options are a part
+// of the question: in most rows they hold numbers, each of which it has or names.
+func (s *Set) areOperands() bool {
+	if !s.mayBeOperands() {
+		return false
 	}
+	rows := 0
+	for _, row := range s.sample {
+		question := textOf(s.slots[0].cell(s.Layout, row))
+		words := wordOrNumber.FindAllString(strings.ToLower(question), -1)
+		isOption := func(o option) bool {
+			digits := strings.TrimSuffix(strings.TrimPrefix(o.text, "-"), ".0")
+			mentioned := slices.Contains(words, digits) || slices.Contains(words, strings.ToLower(o.name))
+			return !isNumber(o.text) || !mentioned
+		}
+		if list := s.optionsOf(row); list != nil && !slices.ContainsFunc(list, isOption) && !list.within(question) {
+			rows++
+		}
+	}
+	return 2*rows > len(s.sample)
 }
 
 // showsOptions reports whether the model is to choose among a row's options, and
 // was not asked for another kind of answer or in the user's own words.
 func (s *Set) showsOptions() bool {
-	f := s.opt.Format
-	return s.opt.Template == "" && kind.TakesOptions(f)
+	return s.opt.Template == "" && kind.TakesOptions(s.opt.Format)
 }
 
 var ownLetter = regexp.MustCompile(`^\(?([A-Za-z]) ?[.):]\s*`)
@@ -83,10 +127,10 @@ var ownLetter = regexp.MustCompile(`^\(?([A-Za-z]) ?[.):]\s*`)
 // optionsOf returns a row's options, or nil if it has not from 2 to 26.
 func (s *Set) optionsOf(row table.Row) (list options) {
 	if len(s.options) == 1 {
-		list = listedOptions(s.options[0].value(s.Layout, row))
+		list = listedOptions(s.options[0].cell(s.Layout, row))
 	} else {
 		for _, c := range s.options {
-			list = append(list, option{c.name, regular(c.value(s.Layout, row))})
+			list = append(list, option{c.name, textOf(c.cell(s.Layout, row))})
 		}
 	}
 	for len(list) > 0 && list[len(list)-1].text == "" {
@@ -95,6 +139,8 @@ func (s *Set) optionsOf(row table.Row) (list options) {
 	if len(list) < 2 || len(list) > maxOptions {
 		return nil
 	}
+
+	// Options that have their letters already lose them.
 	bare := slices.Clone(list)
 	for i, o := range list {
 		m := ownLetter.FindStringSubmatch(o.text)
@@ -110,19 +156,22 @@ func (s *Set) optionsOf(row table.Row) (list options) {
 // a text and a label, an object of those two lists, or an object by label.
 func listedOptions(cell table.Cell) (list options) {
 	value := nested(cell)
-	cells, labels := typedList(cell, "\n|;"), value.Get("label")
+	cells := typedList(cell, "\n|;")
+	labels := value.Get("label")
 	switch {
 	case !value.Exists() && len(cells) == 1:
 		cells = splitAtLetters(cell.Text)
 	case value.Get("text").IsArray():
 		cells = cellsOf(value.Get("text"))
 	case value.Get("0.text").Exists():
-		cells, labels = cellsOf(value.Get("#.text")), value.Get("#.label")
+		cells = cellsOf(value.Get("#.text"))
+		labels = value.Get("#.label")
 	case value.IsObject():
-		cells, labels = cellsOf(value.Get("@values")), value.Get("@keys")
+		cells = cellsOf(value.Get("@values"))
+		labels = value.Get("@keys")
 	}
 	for i, c := range cells[:min(len(cells), maxOptions+1)] {
-		list = append(list, option{labels.Get(strconv.Itoa(i)).String(), regular(c)})
+		list = append(list, option{labels.Get(strconv.Itoa(i)).String(), textOf(c)})
 	}
 	return list
 }
@@ -133,162 +182,15 @@ var inlineLetter = regexp.MustCompile(`(?:^|\s*,?\s+)\(?([A-Za-z]) ?[.):]\s`)
 func splitAtLetters(text string) (cells []table.Cell) {
 	from := 0
 	for _, m := range inlineLetter.FindAllStringSubmatchIndex(text, -1) {
-		if n := len(cells); strings.EqualFold(text[m[2]:m[3]], letter(n)) && (n > 0 || m[0] == 0) {
-			if n > 0 {
-				cells[n-1].Text = text[from:m[0]]
-			}
-			cells, from = append(cells, table.Cell{Text: text[m[1]:]}), m[1]
+		n := len(cells)
+		if !strings.EqualFold(text[m[2]:m[3]], letter(n)) || n == 0 && m[0] > 0 {
+			continue
 		}
+		if n > 0 {
+			cells[n-1].Text = text[from:m[0]]
+		}
+		from = m[1]
+		cells = append(cells, table.Cell{Text: text[from:]})
 	}
 	return cells
-}
-
-// A reading is a way in which a known answer may point to an option.
-type reading int
-
-const (
-	unread reading = iota // the known answers are values of their own
-	byLetter
-	byText
-	from0
-	from1
-)
-
-var namesLetter = regexp.MustCompile(`(?is)^(?:.*(?:####|answer is:?)\s*)?(?:option|choice)?[ _]?\(?([a-z])(?:[.):]+(?:\s.*)?)?$`)
-
-// pick returns the index of the option that a known answer points to, or -1.
-func (r reading) pick(list options, known string) (i int) {
-	whole := func(text string) string { return strings.TrimSuffix(text, ".0") }
-	switch r {
-	case byLetter:
-		i = slices.IndexFunc(list, func(o option) bool { return o.name != "" && table.Fold(o.name) == table.Fold(known) })
-		if m := namesLetter.FindStringSubmatch(known); i < 0 && m != nil {
-			i = int(strings.ToUpper(m[1])[0] - 'A')
-		}
-	case byText:
-		if i = slices.IndexFunc(list, func(o option) bool { return o.text == known }); i < 0 {
-			i = slices.IndexFunc(list, func(o option) bool { return strings.EqualFold(whole(o.text), whole(known)) })
-		}
-	default:
-		n, err := strconv.Atoi(whole(known))
-		if i = n - int(r-from0); err != nil {
-			return -1
-		}
-	}
-	if i < 0 || i >= len(list) || list[i].text == "" {
-		return -1
-	}
-	return i
-}
-
-// evidence is what the known answers show of their reading. Arrays are by reading.
-type evidence struct {
-	n      int
-	fits   [from1 + 1]int
-	differ [from1 + 1][from1 + 1]clue // the first answer that two readings take for different options
-}
-
-func (e *evidence) add(line int, list options, known string) {
-	e.n++
-	var picks [from1 + 1]int
-	for r := byLetter; r <= from1; r++ {
-		if picks[r] = r.pick(list, known); picks[r] >= 0 {
-			e.fits[r]++
-		}
-		for other := byText; other < r; other++ {
-			if picks[other] != picks[r] {
-				e.differ[other][r].note(line, known)
-			}
-		}
-	}
-}
-
-// best returns the reading that fits the most answers and, if another fits as
-// many and gives other options, an answer on which they differ.
-func (e *evidence) best() (best reading, doubt clue) {
-	best = byLetter + reading(slices.Index(e.fits[byLetter:], slices.Max(e.fits[:])))
-	for r := best + 1; r <= from1; r++ {
-		if e.fits[r] == e.fits[best] {
-			doubt = cmp.Or(doubt, e.differ[best][r])
-		}
-	}
-	return best, doubt
-}
-
-// settle learns how the known answers point to options. It reads past the limit
-// on rows if those within it leave a doubt.
-func (s *Set) settle() error {
-	if said := map[string]reading{"0": from0, "1": from1, "none": byText}[s.opt.AnswerIndex]; said != unread || s.answer == nil || s.options == nil {
-		s.reading = said
-		return nil
-	}
-	var e evidence
-	add := func(row table.Row) {
-		cells, _ := s.accepted(row)
-		if list := s.optionsOf(row); list != nil && cells != nil && cells[0].Text != "-1" { // -1 hides a test set's answers
-			e.add(row.Line, list, regular(cells[0]))
-		}
-	}
-	for row, err := range s.rows() {
-		if err != nil {
-			return err
-		}
-		add(row)
-	}
-	best, doubt := e.best()
-	for ; doubt.found(); best, doubt = e.best() {
-		row, err := s.in.Next()
-		if err != nil {
-			break
-		}
-		add(row)
-	}
-	if best == from0 && strings.HasSuffix(s.options[0].name, "0") { // choice0 says where they start
-		doubt = clue{}
-	}
-	switch fit := 2*e.fits[best] > e.n; {
-	case !s.showsOptions():
-		if fit && best >= from0 {
-			s.note("the known answers in %q may be indexes of options; if so, say where they start with --answer-index 0 or 1", s.answer.name)
-		}
-		return nil
-	case !fit && e.n > 0 && len(s.options) < 4 && len(s.options[0].name) == 1: // a and b of a sum, say
-		s.options = nil
-		return nil
-	case doubt.found() && best == byText:
-		return s.fault(doubt.line, fmt.Errorf("the known answer %.40q may be an option's text or its index, and no other row settles it; pass --answer-index 0 or 1, or --answer-index none for texts", doubt.text))
-	case doubt.found():
-		return s.fault(doubt.line, errors.New("the known answers are indexes of options, and no row shows whether they start at 0 or 1; pass --answer-index 0 or --answer-index 1"))
-	case best >= from0:
-		s.note("read the known answers in %q as indexes of options, so that %d is A", s.answer.name, best-from0)
-	}
-	s.reading = best
-	return nil
-}
-
-// chosen returns the ways to write the option that a known answer points to, the
-// one that the question calls for first. It returns none if there is no such option.
-func (s *Set) chosen(row table.Row, known table.Cell) []table.Cell {
-	list := s.optionsOf(row)
-	own := list != nil
-	if !own && s.opt.AnswerIndex != "" {
-		for _, label := range s.Format.Choices {
-			list = append(list, option{text: label})
-		}
-	}
-	if list == nil {
-		return []table.Cell{known}
-	}
-	for _, r := range []reading{s.reading, byLetter, byText} {
-		switch i := r.pick(list, regular(known)); {
-		case i < 0:
-		case own && s.showsOptions():
-			return []table.Cell{{Text: letter(i)}}
-		case own && list.within(s.questionOf(row)):
-			return []table.Cell{{Text: letter(i)}, {Text: list[i].text}}
-		default:
-			return []table.Cell{{Text: list[i].text}}
-		}
-	}
-	return nil
 }

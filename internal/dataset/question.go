@@ -11,14 +11,13 @@ import (
 )
 
 // ask returns a row as a question, without its known answer.
-func (s *Set) ask(row table.Row) (item Item, err error) {
-	item.Row = row
+func (s *Set) ask(row table.Row) (Item, error) {
+	item := Item{Row: row}
 	cells := make([]table.Cell, len(s.slots))
 	for i, c := range s.slots {
-		if cells[i], err = c.cell(s.Layout, row); err != nil {
-			return item, err
-		}
+		cells[i] = c.cell(s.Layout, row)
 	}
+
 	switch {
 	case !slices.ContainsFunc(cells, func(c table.Cell) bool { return !c.Blank() }):
 		return item, fmt.Errorf("%w in %s", errNoQuestion, quoted(names(s.slots...)))
@@ -27,10 +26,11 @@ func (s *Set) ask(row table.Row) (item Item, err error) {
 		item.Question.Swapped = s.swapped(cells)
 	case s.isChat(cells[0]):
 		return s.askChat(row, cells[0])
-	case cells[0].Kind == table.Nested:
-		return item, fmt.Errorf("%q holds a list or an object, not text; name another column with --question-column, or send it as JSON with --template", s.slots[0].name)
+	case cells[0].Kind == table.Nested && (s.Layout.Objects || len(s.slots[0].indexes) == 1):
+		return item, fmt.Errorf("%q holds a list or an object, not text; "+
+			"name another column with --question-column, or send it as JSON with --template", s.slots[0].name)
 	default:
-		item.Question = mirror.NewQuestion(s.surround(row, regular(cells[0])))
+		item.Question = mirror.NewQuestion(s.surround(row, textOf(cells[0])))
 	}
 	if max(len(item.Question.Text()), len(item.Question.Swapped)) > s.maxQuestion() {
 		return item, fmt.Errorf("the question is over the limit of %d bytes; shorten it", s.maxQuestion())
@@ -45,8 +45,9 @@ func (s *Set) maxQuestion() int { return cmp.Or(max(s.opt.MaxQuestion, 0), table
 func (s *Set) fill(cells []table.Cell) string {
 	var b strings.Builder
 	for i, text := range s.wording.Texts {
-		if b.WriteString(text); i < len(cells) && b.Len() <= s.maxQuestion() {
-			b.WriteString(regular(cells[i]))
+		b.WriteString(text)
+		if i < len(cells) && b.Len() <= s.maxQuestion() {
+			b.WriteString(textOf(cells[i]))
 		}
 	}
 	return b.String()
@@ -57,14 +58,16 @@ func (s *Set) fill(cells []table.Cell) string {
 func (s *Set) surround(row table.Row, question string) string {
 	var parts []string
 	for _, c := range s.passages {
-		for _, cell := range entries(c.value(s.Layout, row)) {
-			if text := regular(cell); isText(cell) && !strings.Contains(question, text) {
+		for _, cell := range entries(c.cell(s.Layout, row)) {
+			text := textOf(cell)
+			if isText(cell) && !strings.Contains(question, text) {
 				parts = append(parts, text)
 			}
 		}
 	}
 	parts = append(parts, question)
-	if list := s.optionsOf(row); s.showsOptions() && list != nil && !list.within(question) {
+	list := s.optionsOf(row)
+	if s.showsOptions() && list != nil && !list.within(question) {
 		parts = append(parts, list.String())
 	}
 	return strings.Join(parts, "\n\n")
@@ -76,8 +79,8 @@ func (s *Set) questionOf(row table.Row) string {
 	return item.Question.Text()
 }
 
-// regular returns a cell's text with its line ends and the space around it made
+// textOf returns a cell's text with its line ends and the space around it made
 // regular, so that how a file was saved changes no prompt.
-func regular(c table.Cell) string { return lineEnds.Replace(strings.TrimSpace(c.String())) }
+func textOf(c table.Cell) string { return lineEnds.Replace(strings.TrimSpace(c.String())) }
 
 var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")

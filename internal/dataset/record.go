@@ -33,10 +33,14 @@ func (s *Set) findFields() error {
 		if err != nil {
 			return err
 		}
+		if err := s.readClasses(read.key); err != nil {
+			return err
+		}
 		s.fields = append(s.fields, read)
 	}
 	if s.fields != nil {
-		s.note("took %s for the known values of those fields; if they are not, pass --answer-column none", quoted(s.knownColumns()))
+		s.note("took %s for the known values of those fields; if they are not, pass --answer-column none",
+			quoted(s.knownColumns()))
 	}
 	return nil
 }
@@ -44,23 +48,26 @@ func (s *Set) findFields() error {
 // knownRecord puts a row's known fields together. An empty cell is null where the
 // schema allows that, and is otherwise left out and so not scored.
 func (s *Set) knownRecord(item Item) (answer.Answer, error) {
-	known, blank := map[string]any{}, true
+	known := map[string]any{}
+	blank := true
 	for _, f := range s.fields {
-		cell, err := f.key.cell(s.Layout, item.Row)
-		var value any
-		switch {
-		case err != nil:
-		case !cell.Blank():
-			value, err = f.read(cell)
-			blank = false
-		case !f.Nullable:
+		name := f.Path[len(f.Path)-1]
+		cell := f.key.cell(s.Layout, item.Row)
+		if cell.Blank() {
+			if f.Nullable {
+				f.Parent(known)[name] = nil
+			}
 			continue
 		}
+
+		value, err := f.read(cell)
 		if err != nil {
 			return answer.Answer{}, err
 		}
-		f.Parent(known)[f.Path[len(f.Path)-1]] = value
+		f.Parent(known)[name] = value
+		blank = false
 	}
+
 	if blank {
 		return answer.Answer{}, fmt.Errorf("%w in %s", errBlank, quoted(s.knownColumns()))
 	}
@@ -69,12 +76,17 @@ func (s *Set) knownRecord(item Item) (answer.Answer, error) {
 
 // read returns a cell's value for JSON.
 func (f field) read(cell table.Cell) (any, error) {
-	if f.Nullable && placeholder.MatchString(regular(cell)) && !slices.ContainsFunc(f.key.format.Choices, func(label string) bool { return strings.EqualFold(label, regular(cell)) }) {
+	text := textOf(cell)
+	isLabel := slices.ContainsFunc(f.key.format.Choices, func(label string) bool {
+		return strings.EqualFold(label, text)
+	})
+	if f.Nullable && placeholder.MatchString(text) && !isLabel {
 		return nil, nil
 	}
 	if !f.List {
 		return f.scalar(cell)
 	}
+
 	list := []any{}
 	for _, cell := range Items(cell) {
 		value, err := f.scalar(cell)
@@ -91,7 +103,7 @@ func (f field) read(cell table.Cell) (any, error) {
 
 func (f field) scalar(cell table.Cell) (any, error) {
 	if f.IsText() {
-		return regular(cell), nil
+		return textOf(cell), nil
 	}
 	a, err := f.key.read("", cell)
 	return f.Value(a.Text), err

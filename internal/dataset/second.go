@@ -1,27 +1,30 @@
 package dataset
 
-import (
-	"fmt"
-
-	"github.com/mirror/mirror/internal/prompt"
-)
+import "fmt"
 
 // findSecond prepares the wording of [Options.Then], as a Set that only asks.
-func (s *Set) findSecond() (err error) {
+func (s *Set) findSecond() error {
 	then := s.opt.Then
 	if then == nil {
 		return nil
 	}
-	second := *s
-	second.opt.Template, second.opt.QuestionColumn, second.opt.Swap, second.opt.Then = then.Template, then.QuestionColumn, then.Swap, nil
-	second.slots, second.pair, second.passages, second.Notes = nil, nil, nil, nil
-	second.wording, _ = prompt.ParseTemplate(then.Template) // it was checked when given
-	if err = second.findColumns(); err == nil {
-		err = second.findPair()
+	opt := s.opt
+	opt.Template = then.Template
+	opt.QuestionColumn = then.QuestionColumn
+	opt.Swap = then.Swap
+	opt.Then = nil
+
+	second, err := newSet(opt)
+	if err == nil {
+		second.Layout = s.Layout
+		second.title = s.title
+		second.spool = s.spool
+		second.sample = s.sample
+		err = inOrder(second.findColumns, second.findPair)
 	}
 	if err != nil {
 		return fmt.Errorf("the task of --then: %w", err)
 	}
-	s.second = &second
+	s.second = second
 	return nil
 }

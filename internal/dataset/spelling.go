@@ -1,8 +1,6 @@
 package dataset
 
 import (
-	"fmt"
-	"iter"
 	"regexp"
 	"strconv"
 	"strings"
@@ -36,9 +34,10 @@ func (c *clue) note(line int, text string) {
 // contradiction is the error for two cells that cannot follow one rule.
 func (s *Set) contradiction(a clue, aSays string, b clue, bSays, fix string) error {
 	if a.line < b.line {
-		a, aSays, b, bSays = b, bSays, a, aSays
+		return s.contradiction(b, bSays, a, aSays, fix)
 	}
-	return fmt.Errorf("%s: the known answer %.40q has %s, but %.40q on %s has %s; %s", s.in.Where(a.line), a.text, aSays, b.text, s.in.Place(b.line), bSays, fix)
+	return s.errorAt(a.line, "the known answer %.40q has %s, but %.40q on %s has %s; %s",
+		a.text, aSays, b.text, s.in.Place(b.line), bSays, fix)
 }
 
 var (
@@ -51,37 +50,38 @@ var (
 
 // eachAnswer calls f for each of a key's answers that is not blank, and of
 // several in a row for the first. Faulty rows are left for check to report.
-func (s *Set) eachAnswer(k *key, rows iter.Seq2[table.Row, error], f func(row table.Row, cell table.Cell)) error {
-	for row, err := range rows {
+func (s *Set) eachAnswer(k *key, f func(row table.Row, cell table.Cell)) error {
+	for row, err := range s.spool.rows() {
 		if err != nil {
 			return err
 		}
 		var cell table.Cell
 		if k != s.answer {
-			cell = k.value(s.Layout, row)
+			cell = k.cell(s.Layout, row)
 		} else if cells, _ := s.answers(row); cells != nil {
 			cell = cells[0]
 		}
 		cell.Text = strings.TrimSpace(cell.Text)
-		if cell.Text != "" && cell.Kind != toolCalls && !sheetError.MatchString(cell.Text) && !placeholder.MatchString(cell.Text) {
+		missing := cell.Text == "" || sheetError.MatchString(cell.Text) || placeholder.MatchString(cell.Text)
+		if !missing && cell.Kind != toolCalls {
 			f(row, cell)
 		}
 	}
 	return nil
 }
 
-// survey learns how each column of known answers is spelled.
-func (s *Set) survey() (err error) {
+// learnSpellings learns how each column of known answers is spelled.
+func (s *Set) learnSpellings() error {
 	for _, k := range s.keys() {
-		if err == nil {
-			err = s.surveyKey(k, s.rows())
+		if err := s.learnSpelling(k); err != nil {
+			return err
 		}
 	}
-	return err
+	return nil
 }
 
-// surveyKey learns a column's spelling and, if asked, the kind of its answers.
-func (s *Set) surveyKey(k *key, rows iter.Seq2[table.Row, error]) error {
+// learnSpelling learns a column's spelling and, if asked, the kind of its answers.
+func (s *Set) learnSpelling(k *key) error {
 	if len(k.format.Choices) > 0 || len(k.format.Schema) > 0 {
 		return nil
 	}
@@ -90,8 +90,9 @@ func (s *Set) surveyKey(k *key, rows iter.Seq2[table.Row, error]) error {
 		dates       dateClues
 		total, size int
 	)
-	err := s.eachAnswer(k, rows, func(row table.Row, cell table.Cell) {
-		total, size = total+1, size+len(cell.Text)
+	err := s.eachAnswer(k, func(row table.Row, cell table.Cell) {
+		total++
+		size += len(cell.Text)
 		if !dates.add(row.Line, cell, func() string { return s.questionOf(row) }) {
 			numbers.add(row.Line, cell)
 		}
@@ -99,23 +100,28 @@ func (s *Set) surveyKey(k *key, rows iter.Seq2[table.Row, error]) error {
 	if err != nil {
 		return err
 	}
+
 	// Among formulas or texts, 3,5 may be a list and 1.2.2020 a version.
 	undecided := k.traits.Undecided
 	mostly := func(n int) bool {
 		return (undecided || k.format.Choices != nil) && n*2 > total && total-n <= max(1, total/10)
 	}
 	if k.traits.Number || mostly(numbers.n) || k.traits.Expression && s.Layout.DecimalComma && numbers.n == total {
-		if k.numbers, err = s.judgeNumbers(numbers); err != nil {
+		k.numbers, err = s.judgeNumbers(numbers)
+		if err != nil {
 			return err
 		}
 	}
 	if k.traits.Date || mostly(dates.n) {
-		if k.dates, err = s.judgeDates(dates); err != nil {
+		k.dates, err = s.judgeDates(dates)
+		if err != nil {
 			return err
 		}
 	}
+
 	if undecided && total > 1 && numbers.serials == total && !s.Layout.Objects {
-		s.note("read the known answers as numbers, though a spreadsheet stores dates just so; if they are dates, format the column %q as dates", k.name)
+		s.note("read the known answers as numbers, though a spreadsheet stores dates just so; "+
+			"if they are dates, format the column %q as dates", k.name)
 	}
 	if s.opt.Infer && undecided && total > 0 {
 		return s.infer(total, size)
@@ -128,16 +134,19 @@ func (s *Set) surveyKey(k *key, rows iter.Seq2[table.Row, error]) error {
 func (s *Set) infer(n, size int) error {
 	const maxSample, maxBytes = 5000, 4 << 20
 	var sample []string
-	i, step := 0, 1+max(n/maxSample, size/maxBytes)
-	err := s.eachAnswer(s.answer, s.rows(), func(row table.Row, cell table.Cell) {
+	i := 0
+	step := 1 + max(n/maxSample, size/maxBytes)
+	err := s.eachAnswer(s.answer, func(row table.Row, cell table.Cell) {
 		if i%step == 0 {
-			sample = append(sample, strings.Clone(s.answer.plain(func() string { return s.questionOf(row) }, cell)))
+			text := s.answer.plain(func() string { return s.questionOf(row) }, cell)
+			sample = append(sample, strings.Clone(text))
 		}
 		i++
 	})
 	if err != nil {
 		return err
 	}
+
 	s.Format.Kind = answer.Infer(sample)
 	s.answer.format = s.Format
 	s.traits = kind.TraitsOf(s.Format)
@@ -148,7 +157,7 @@ func (s *Set) infer(n, size int) error {
 
 // plain returns a known answer in a spelling that has one reading.
 func (sp spelling) plain(question func() string, cell table.Cell) string {
-	text := strings.TrimSpace(cell.String())
+	text := strings.TrimSpace(cell.Value())
 	switch cell.Kind {
 	case table.Text:
 		if date, ok := sp.dates.plain(question, text); ok {

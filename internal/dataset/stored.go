@@ -1,10 +1,7 @@
 package dataset
 
 import (
-	"github.com/mirror/mirror/answer"
-	"github.com/mirror/mirror/internal/kind"
 	"github.com/mirror/mirror/internal/kind/record"
-	"github.com/mirror/mirror/internal/prompt"
 	"github.com/mirror/mirror/internal/table"
 )
 
@@ -12,18 +9,16 @@ import (
 
 // Reword returns a function that makes a question of a stored row, as opt says.
 // The sample is the first rows, which show what the columns hold.
-func Reword(name string, l table.Layout, sample []table.Row, opt Options) (_ func(table.Row) (Item, error), err error) {
-	s := &Set{Format: opt.Format, Layout: l, opt: opt, traits: kind.TraitsOf(opt.Format), in: &table.Reader{Name: name}, sample: sample}
-	if s.wording, err = prompt.ParseTemplate(opt.Template); err != nil {
+func Reword(name string, l table.Layout, sample []table.Row, opt Options) (func(table.Row) (Item, error), error) {
+	s, err := newSet(opt)
+	if err != nil {
 		return nil, err
 	}
-	if s.reader, err = answer.NewReader(s.Format); err != nil {
+	s.title = name
+	s.Layout = l
+	s.sample = sample
+	if err := inOrder(s.findColumns, s.findPair, s.findSecond); err != nil {
 		return nil, err
-	}
-	for _, step := range []func() error{s.findColumns, s.findPair, s.findSecond} {
-		if err := step(); err != nil {
-			return nil, err
-		}
 	}
 	return s.item, nil
 }

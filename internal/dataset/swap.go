@@ -17,7 +17,8 @@ func (s *Set) findPair() error {
 		}
 		slot := slices.IndexFunc(s.slots, c.is)
 		if slot < 0 || s.opt.Template == "" {
-			return fmt.Errorf("--swap exchanges two columns of --template, which lacks {%s}; show the model both, as in 'Which is better? A: {%s} B: {%s}'",
+			return fmt.Errorf("--swap exchanges two columns of --template, which lacks {%s}; "+
+				"show the model both, as in 'Which is better? A: {%s} B: {%s}'",
 				name, s.opt.Swap[0], s.opt.Swap[len(s.opt.Swap)-1])
 		}
 		if slices.Contains(s.pair, slot) {

@@ -93,7 +93,7 @@ func (t Typing) choice(labels []string, text string) string {
 // checkZeros refuses digits that a spreadsheet may have taken for a number, if
 // an answer has them with leading zeros, or the question has them only so.
 func (t Typing) checkZeros(question string, answers []string, cell table.Cell) error {
-	text := strings.TrimSpace(cell.String())
+	text := strings.TrimSpace(cell.Value())
 	if t.sheet == nil || t.sheet.Sheet != "" && cell.Kind == table.Text || !wholeDigits.MatchString(text) {
 		return nil
 	}
@@ -125,8 +125,10 @@ func (t Typing) date(f answer.Format, question, text string) (string, error) {
 	asked := orderAsked(question)
 	day := t.dates.proven[dayFirst].found() || asked == dayFirst || f.DayFirst || d.dotted
 	month := t.dates.proven[monthFirst].found() || asked == monthFirst
-	if own := d.order(); own != unknown || d.first == d.second {
-		day, month = own == dayFirst, own != dayFirst
+	own := d.order()
+	if own != unknown || d.first == d.second {
+		day = own == dayFirst
+		month = !day
 	}
 
 	byDay, errDay := d.in(dayFirst)
@@ -148,7 +150,8 @@ func (t Typing) date(f answer.Format, question, text string) (string, error) {
 // grouping. With brackets, (4) is -4.
 func (t Typing) number(text string, brackets bool) (string, error) {
 	digits := splitNumber(text)[2]
-	point, comma := withPoint.MatchString(digits), withComma.MatchString(digits)
+	point := withPoint.MatchString(digits)
+	comma := withComma.MatchString(digits)
 	if point && comma && strings.ContainsAny(digits, ".,") {
 		point, comma = t.decimalMarks(digits)
 		if point == comma {
@@ -173,7 +176,8 @@ func (t Typing) numbersIn(text string) (plain string, err error) {
 // decimalMarks returns which marks the column, or else its file, shows to be
 // decimal, for digits such as 1.234 or 1,234.
 func (t Typing) decimalMarks(digits string) (point, comma bool) {
-	point, comma = t.numbers.point.found(), t.numbers.comma.found()
+	point = t.numbers.point.found()
+	comma = t.numbers.comma.found()
 	if point || comma || t.sheet == nil {
 		return point, comma
 	}

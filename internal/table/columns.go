@@ -17,25 +17,34 @@ type columns struct {
 	added []string
 }
 
-// newColumns keeps the input's columns, but for the earlier results that are
-// replaced (see [Destination.Prefix]). It fails if an added column has the name of
-// one of the user's own.
-func newColumns(in Layout, prefix string, added []string) (columns, error) {
-	c := columns{in: in, added: added, place: map[string]int{}}
-	for i, name := range in.Columns {
-		written := slices.ContainsFunc(added, func(other string) bool { return sameName(name, other) })
-		isResult := in.IsResult(name)
-		if written && !isResult {
-			return c, fmt.Errorf("the input has a column %q of its own, which this run would replace; "+
+// CheckAdded fails if a column to be added has the name of one of the user's own.
+func (l Layout) CheckAdded(added []string) error {
+	for _, name := range added {
+		if l.has(name) && !l.IsResult(name) {
+			return fmt.Errorf("the input has a column %q of its own, which this run would replace; "+
 				"give the new columns other names with --prefix NAME", name)
 		}
-		if isResult && (written || name == prefix || prefix == "") {
+	}
+	return nil
+}
+
+// Replaces reports whether a job's results take the place of a column.
+func (l Layout) Replaces(prefix string, added []string, column string) bool {
+	written := slices.ContainsFunc(added, func(name string) bool { return sameName(name, column) })
+	return (written || column == prefix) && l.IsResult(column)
+}
+
+// newColumns keeps the input's columns, but for the earlier results that go (see [Writer.Prefix]).
+func newColumns(in Layout, prefix string, added []string) columns {
+	c := columns{in: in, added: added, place: map[string]int{}}
+	for i, name := range in.Columns {
+		if in.Replaces(prefix, added, name) || prefix == "" && in.IsResult(name) {
 			continue
 		}
 		c.place[name] = len(c.kept)
 		c.kept = append(c.kept, i)
 	}
-	return c, nil
+	return c
 }
 
 func (c columns) header() (cells []Cell) {

@@ -118,7 +118,7 @@ func TestJobReplacesOnlyItsOwnColumns(t *testing.T) {
 	}
 
 	own := Layout{Columns: []string{"Gold_answer"}}
-	_, err := Destination{Prefix: "gold"}.Create(own, []string{"gold_answer"})
+	err := own.CheckAdded([]string{"gold_answer"})
 	if err == nil || !strings.Contains(err.Error(), "--prefix") {
 		t.Errorf("a column of the user's own is replaced: %v", err)
 	}

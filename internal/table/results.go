@@ -49,6 +49,24 @@ func (l Layout) PrefixOf(name string) string {
 	return ""
 }
 
+// LastJob returns the prefix of the job that added its columns last, and the index
+// of the first of those. Without any results it returns "" and the number of columns.
+func (l Layout) LastJob() (prefix string, start int) {
+	start = len(l.Columns)
+	for i, name := range slices.Backward(l.Columns) {
+		job := l.PrefixOf(name)
+		if job == "" || prefix != "" && job != prefix {
+			continue
+		}
+		prefix = job
+		start = i
+		if name == job || sameName(name, job+"_answer") { // each job starts with this
+			break
+		}
+	}
+	return prefix, start
+}
+
 func (l Layout) hasResults() bool { return slices.ContainsFunc(l.Columns, l.IsResult) }
 
 func (l Layout) has(name string) bool { return l.Index(name) >= 0 }

@@ -41,8 +41,9 @@ func writeJob(t testing.TB, prefix, name string, in Layout, rows []Row) string {
 	if prefix == "" {
 		columns = added
 	}
-	w, err := Destination{Path: path, Prefix: prefix}.Create(stored(t, in), columns)
+	w, err := Create(path, nil, stored(t, in), columns)
 	must(t, err)
+	w.Prefix = prefix
 	defer w.Close()
 	for _, row := range rows {
 		must(t, w.Write(stored(t, row), map[string]string{"answer": "<a>"}, []any{"-4", 0.75}))

@@ -16,14 +16,17 @@ import (
 type Writer struct {
 	// Added names the columns that a table gains. It may change until the first row.
 	Added []string
+	// Prefix is that of the job whose results are written, and their key in JSON. They
+	// then replace only the earlier results of the same names. Without it, all earlier
+	// results are left out, as a reviewer must not see them. It too may change until then.
+	Prefix string
 
-	in     Layout
-	prefix string
-	ext    string
-	file   *atomicfile.File // nil for standard output
-	buf    *bufio.Writer
-	live   bool    // someone may be reading, so each row is flushed
-	enc    encoder // nil until the first row
+	in   Layout
+	ext  string
+	file *atomicfile.File // nil for standard output
+	buf  *bufio.Writer
+	live bool    // someone may be reading, so each row is flushed
+	enc  encoder // nil until the first row
 }
 
 // An encoder writes one format. If it is an [io.Closer], it is closed at the end.
@@ -40,10 +43,6 @@ type Destination struct {
 	Path   string
 	Stdout io.Writer
 	File   atomicfile.Options
-	// Prefix is that of the job whose results are written, and their key in JSON.
-	// They replace only the earlier results of the same names. Without a prefix,
-	// all earlier results are left out, as a reviewer must not see them.
-	Prefix string
 }
 
 // Create is [Destination.Create] on the default terms.
@@ -57,11 +56,10 @@ func Create(path string, stdout io.Writer, in Layout, added []string) (*Writer, 
 func (d Destination) Create(in Layout, added []string) (*Writer, error) {
 	toStdout := d.Path == "" || d.Path == "-"
 	w := &Writer{
-		Added:  added,
-		in:     in,
-		prefix: d.Prefix,
-		ext:    strings.ToLower(filepath.Ext(d.Path)),
-		live:   toStdout || atomicfile.IsStream(d.Path),
+		Added: added,
+		in:    in,
+		ext:   strings.ToLower(filepath.Ext(d.Path)),
+		live:  toStdout || atomicfile.IsStream(d.Path),
 	}
 	switch {
 	case w.ext == "" && w.live:
@@ -73,7 +71,7 @@ func (d Destination) Create(in Layout, added []string) (*Writer, error) {
 			return nil, fmt.Errorf("cannot write %s: %w; write .csv or .jsonl instead", d.Path, err)
 		}
 	}
-	if _, err := newColumns(in, d.Prefix, added); err != nil {
+	if err := in.CheckAdded(added); err != nil {
 		return nil, err
 	}
 
@@ -95,11 +93,12 @@ func (w *Writer) begin() error {
 	if w.enc != nil {
 		return nil
 	}
-	cols, err := newColumns(w.in, w.prefix, w.Added)
-	if err != nil {
+	if err := w.in.CheckAdded(w.Added); err != nil {
 		return err
 	}
 
+	cols := newColumns(w.in, w.Prefix, w.Added)
+	var err error
 	var enc encoder
 	switch w.ext {
 	case ".csv", ".tsv":
@@ -109,7 +108,7 @@ func (w *Writer) begin() error {
 	case ".parquet":
 		enc, err = newParquetEncoder(w.buf, cols)
 	default:
-		enc = newJSONEncoder(w.buf, cols, cmp.Or(w.prefix, DefaultPrefix), w.ext == ".json")
+		enc = newJSONEncoder(w.buf, cols, cmp.Or(w.Prefix, DefaultPrefix), w.ext == ".json")
 	}
 	if err == nil {
 		w.enc = enc
