@@ -119,7 +119,7 @@ func (s *search) nearest(query []entry, k, effort int, skip func(row int) bool) 
 	}
 
 	s.score(query, effort)
-	shortlist := make([]entry, 0, 2*k+20)
+	shortlist := make([]entry, 0, k+12)
 	for _, row := range s.scored {
 		e := entry{row, s.scores[row]}
 		s.scores[row] = 0

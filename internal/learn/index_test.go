@@ -89,7 +89,8 @@ func TestAddedRowsChangeAResultOnlyByEnteringIt(t *testing.T) {
 	var wg sync.WaitGroup
 	for _, question := range m.texts(8, 12) {
 		wg.Go(func() {
-			if got, want := after.Nearest(question, 5, added), before.Nearest(question, 5, nil); !slices.Equal(got, want) {
+			want := before.Nearest(question, 5, nil)
+			if got := after.Nearest(question, 5, added); !slices.Equal(got, want) {
 				t.Errorf("the old rows nearest to %q are %v, and were %v", question, got, want)
 			}
 		})

@@ -135,7 +135,7 @@ func (l *Learner) support(r Row) []entry {
 // findNeighbours gives each group its nearest others. The effort for each is
 // fixed, so the time grows in line with their number.
 func (l *Learner) findNeighbours(index *Index) {
-	const neighbours, effort = 15, 6000
+	const neighbours, effort = 15, 3000
 
 	var wg sync.WaitGroup
 	workers := min(runtime.GOMAXPROCS(0), 8)

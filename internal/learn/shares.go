@@ -31,6 +31,7 @@ type Share struct {
 //
 // Each interval holds the true share with chance at least 1-delta, whenever and
 // for whatever reason the audit ended. It is a point only if every row was reviewed.
+// The value leans a little to the frozen answers, since few errors end an audit early.
 func Shares(labels []string, rows []Outcome, ranking, audited []int, delta float64) []Share {
 	// Only unreviewed rows are in doubt, and they lie at the top of the ranking. How
 	// far down depends on the audit, so the bounds are made to hold at each of a few

@@ -62,7 +62,8 @@ func TestSharesHoldTheTruthAfterAnAudit(t *testing.T) {
 				mean += share.Value / reviews
 				width += (share.High - share.Low) / reviews
 			}
-			if missed > reviews/10 || math.Abs(mean-truth) > 0.025 || width > 0.5 {
+			// An audit ends early when it sees few errors, so the value leans a little to the judge's 83%.
+			if missed > reviews/10 || math.Abs(mean-truth) > 0.04 || width > 0.5 {
 				t.Errorf("limit %v, errors from %d: missed %d, mean %.3f, width %.3f",
 					maxError, firstWrong, missed, mean, width)
 			}

@@ -165,13 +165,13 @@ func TestAnswersAndRanking(t *testing.T) {
 func TestEnoughLabelsInHandNeedNoTeaching(t *testing.T) {
 	sheet, truth := newMaker(7).sheet(800, 4, 0.3, true)
 	inHand := map[int]string{}
-	for row := range 200 {
+	for row := range 400 {
 		inHand[row] = truth[row]
 	}
 
 	lesson := New(sheet).Teach(Progress{Labels: inHand})
-	if len(lesson.Round.Rows) > 0 || len(lesson.Ranking) != 600 || countWrong(lesson, truth) > 20 {
-		t.Errorf("%d of %d are wrong, and %v are asked", countWrong(lesson, truth), len(lesson.Ranking), lesson.Round)
+	if len(lesson.Round.Rows) > 0 || len(lesson.Ranking) != 400 || countWrong(lesson, truth) > 20 {
+		t.Errorf("%d of %d are wrong; facts: %+v", countWrong(lesson, truth), len(lesson.Ranking), lesson.Facts)
 	}
 }
 

@@ -145,16 +145,18 @@ func newWeighting(texts []string) *weighting {
 		maxFeatures: min(max(10<<20/rows, 64), 512),
 	}
 
+	// Of very many texts, an even sample is enough.
+	sample := min(len(texts), 1<<14)
 	c := newCounter()
-	for _, text := range texts {
-		for _, e := range c.count(w.shorten(text)) {
+	for i := range sample {
+		for _, e := range c.count(w.shorten(texts[i*len(texts)/sample])) {
 			w.rarity[e.id]++
 		}
 	}
 
-	byCount := make([]float32, rows+1)
+	byCount := make([]float32, sample+1)
 	for count := range byCount {
-		byCount[count] = float32(1 + math.Log(float64(1+rows)/float64(1+count)))
+		byCount[count] = float32(1 + math.Log(float64(1+sample)/float64(1+count)))
 	}
 	for feature, count := range w.rarity {
 		w.rarity[feature] = byCount[int(count)]
