@@ -3,13 +3,16 @@ package cli
 import (
 	"cmp"
 	"context"
+	"fmt"
 
 	"github.com/spf13/cobra"
 
 	"github.com/mirror/mirror/internal/dataset"
 	"github.com/mirror/mirror/internal/llm"
+	"github.com/mirror/mirror/internal/review"
 	"github.com/mirror/mirror/internal/run"
 	"github.com/mirror/mirror/internal/store"
+	"github.com/mirror/mirror/internal/task"
 )
 
 type runFlags struct {
@@ -27,7 +30,10 @@ func (a *app) runCommand() *cobra.Command {
 
 FILE is JSON Lines, a JSON array, CSV, TSV, xlsx, Parquet or one question a line;
 "-" is standard input. Every reply is stored, so after any interruption the same
-command continues, and pays for nothing twice.`,
+command continues, and pays for nothing twice.
+
+The new columns replace those of an earlier run on the file, and all others stay.
+To keep both, as for a second question about the same rows, give --prefix.`,
 		Example: `  mirror run questions.jsonl -o answers.jsonl
   mirror run tickets.csv -o labelled.xlsx --choices billing,delivery,account \
       --template 'Which team should take this message? {message}'
@@ -36,7 +42,8 @@ command continues, and pays for nothing twice.`,
 		RunE: func(cmd *cobra.Command, args []string) error { return a.run(cmd.Context(), f, args[0]) },
 	}
 	flags := cmd.Flags()
-	flags.StringVarP(&f.output, "output", "o", "", "the `FILE` to write: .jsonl, .json, .csv, .tsv or .xlsx (default: JSON Lines on standard output)")
+	flags.StringVarP(&f.output, "output", "o", "",
+		"the `FILE` to write: .jsonl, .json, .csv, .tsv, .xlsx or .parquet (default: JSON Lines on standard output)")
 	flags.StringVar(&f.review, "review", "", "also write the rows that abstained to this `FILE`")
 	f.register(cmd)
 	flags.BoolVar(&f.trace, "trace", false, "add every call to each result, in JSON output")
@@ -73,6 +80,9 @@ func (a *app) run(ctx context.Context, f *runFlags, path string) error {
 		return err
 	}
 	defer set.Close()
+	if err := a.checkEarlierJob(ctx, f, plan, set); err != nil {
+		return err
+	}
 
 	// The files are begun now, so that a bad name costs no call.
 	all, err := run.NewExport(guard.Destination(ctx, f.output, a.out.Data()), set.Layout)
@@ -105,4 +115,30 @@ func (a *app) run(ctx context.Context, f *runFlags, path string) error {
 		}
 		return nil
 	})
+}
+
+// checkEarlierJob refuses a run whose columns would replace a person's work in
+// its input, and tells of the earlier results that they do replace.
+func (a *app) checkEarlierJob(ctx context.Context, f *runFlags, plan *task.Plan, set *dataset.Set) error {
+	replaced, err := run.ColumnsReplaced(plan, set.Layout)
+	if err != nil {
+		return llm.AsInvalid(err)
+	}
+	openStore := func() (*store.Store, error) { return f.openStore(ctx, a.Note) }
+	if err := review.CheckInput(ctx, set, plan, openStore); err != nil {
+		return err
+	}
+
+	if replaced != nil {
+		a.Note(fmt.Sprintf("%s: this run's results replace those of an earlier one in %s; "+
+			"to keep both, give --prefix NAME", set.Title(), describeColumns(replaced)))
+	}
+	return nil
+}
+
+func describeColumns(names []string) string {
+	if len(names) == 1 {
+		return fmt.Sprintf("%q", names[0])
+	}
+	return fmt.Sprintf("%q to %q", names[0], names[len(names)-1])
 }

@@ -61,8 +61,8 @@ type Set struct {
 	Layout  table.Layout
 	Digest  string   // SHA-256, in hex, of the columns and rows read, whatever lines they were on
 	Notes   []string // what the user should be told, one line each
-	// Sight tells which columns the model sees, unless that goes without saying.
-	Sight string
+	// ShownNote tells which columns the model sees, unless that goes without saying.
+	ShownNote string
 	// Limit is [Options.Limit] if the reading stopped there, and otherwise 0.
 	Limit int
 
@@ -154,7 +154,7 @@ func (s *Set) read(title string, in source) (err error) {
 		s.Close()
 		return err
 	}
-	s.Sight = s.describeShown()
+	s.ShownNote = s.describeShown()
 	s.sample = nil
 	return nil
 }
@@ -212,6 +212,9 @@ func (s *Set) changed() bool {
 	return err == nil && (now.Size() != s.info.Size() || !now.ModTime().Equal(s.info.ModTime()))
 }
 
+// Title returns the name of the file in messages.
+func (s *Set) Title() string { return s.title }
+
 // Path returns the absolute path of the file, or "" if the rows came through a pipe.
 func (s *Set) Path() string {
 	if s.info == nil {
@@ -220,6 +223,3 @@ func (s *Set) Path() string {
 	abs, _ := filepath.Abs(s.path)
 	return abs
 }
-
-// Options returns those that the set was opened with.
-func (s *Set) Options() Options { return s.opt }

@@ -113,7 +113,7 @@ func TestPassages(t *testing.T) {
 	}
 }
 
-func TestSight(t *testing.T) {
+func TestShownNote(t *testing.T) {
 	for _, c := range [][2]string{
 		{"id,userId,day,n,question,answer,mirror_votes\nab,cd,2021-01-02,3,q,yes,yes (4)\n", ""},
 		{"question,hint,topic\nq,think of birds,biology\n", `the model sees "question" but not "hint", "topic"`},
@@ -122,7 +122,7 @@ func TestSight(t *testing.T) {
 		content := c[0]
 		want := c[1]
 		s, err := open(t, "a.csv", content, Options{})
-		if err != nil || !strings.Contains(s.Sight, want) || want == "" && s.Sight != "" {
+		if err != nil || !strings.Contains(s.ShownNote, want) || want == "" && s.ShownNote != "" {
 			t.Errorf("%q: got %+v, %v; want %q", content, s, err, want)
 		}
 	}

@@ -54,7 +54,8 @@ func (g *Guard) checkWork(ctx context.Context, path string) error {
 // readWorked reads a file that mirror wrote, if people may have worked in it
 // since. For any other it returns the zero sheet.
 func readWorked(ctx context.Context, path string) (sheet, error) {
-	in, err := table.Open(path, nil, []string{RowColumn, LabelColumn, guessColumn, finalColumn, sourceColumn})
+	wanted := []string{RowColumn, LabelColumn, guessColumn, finalColumn, sourceColumn}
+	in, err := table.Dialect{HeaderRows: 1}.Open(path, nil, wanted)
 	if err != nil {
 		return sheet{}, err
 	}
@@ -106,19 +107,19 @@ func mayBeSheet(path string) bool {
 	defer file.Close()
 
 	head, _ := io.ReadAll(io.LimitReader(file, 64<<10))
-	return slices.ContainsFunc([]string{LabelColumn, finalColumn, `"source":"` + sourceReview}, func(mark string) bool {
+	return slices.ContainsFunc([]string{LabelColumn, "_final", `"source":"` + sourceReview}, func(mark string) bool {
 		return bytes.Contains(head, []byte(mark))
 	})
 }
 
 // addedColumns returns the columns that a person has added to a table of results:
-// those for labels, and any after the first of mirror's, which it writes last.
+// those for labels, and any after the first of the last job's, which were
+// written last.
 func addedColumns(l table.Layout) (added []int) {
-	results := false
+	_, start := l.LastJob()
 	for i, name := range l.Columns {
-		results = results || l.IsResult(name)
 		isLabel := strings.HasPrefix(table.Fold(name), table.Fold(LabelColumn))
-		if isLabel || results && !l.IsResult(name) && !l.Objects {
+		if isLabel || i > start && !l.IsResult(name) && !l.Objects {
 			added = append(added, i)
 		}
 	}
@@ -251,9 +252,19 @@ func (lr *lineReader) checkNotes(ctx context.Context) error {
 	return nil
 }
 
+// lastJob returns the job that wrote a file. Any other's columns came with its input.
+func lastJob(l table.Layout) (job jobCells, start int) {
+	prefix, start := l.LastJob()
+	return jobCells{l, prefix}, start
+}
+
 // isReviewed reports whether rows are those of [Review.WriteFinal].
 func isReviewed(l table.Layout, rows []table.Row) bool {
-	return findColumn(l, finalColumn) >= 0 || gjson.Get(rows[0].Object, "mirror.source").Exists()
+	job, start := lastJob(l)
+	if job.inObjects() {
+		return !job.cell(rows[0], "source").Blank()
+	}
+	return job.index("final") >= start
 }
 
 // checkFinals refuses a reviewed sheet, unless the store holds all that is in it,
@@ -322,12 +333,9 @@ func (r *Review) checkHolds(ctx context.Context, s sheet) error {
 // couldWrite reports whether the final answer in a row of a reviewed sheet is
 // empty, or comes from the vote or one of the labels, as its source says.
 func (r *Review) couldWrite(l table.Layout, row table.Row, vote string, labels []string) bool {
-	final := cellAt(l, row, findColumn(l, finalColumn))
-	source := cellAt(l, row, findColumn(l, sourceColumn)).Text
-	if l.Objects {
-		final = table.CellOf(gjson.Get(row.Object, "mirror.final"))
-		source = gjson.Get(row.Object, "mirror.source").Str
-	}
+	job, _ := lastJob(l)
+	final := job.cell(row, "final")
+	source := job.cell(row, "source").Text
 
 	candidates := append([]string{""}, labels...)
 	if source == sourceVote {
@@ -335,7 +343,7 @@ func (r *Review) couldWrite(l table.Layout, row table.Row, vote string, labels [
 	}
 	return slices.ContainsFunc(candidates, func(given string) bool {
 		for _, fd := range r.form.fields {
-			cell := cellAt(l, row, slices.Index(l.Columns, finalColumn+"."+fd.Name))
+			cell := cellAt(l, row, job.index("final."+fd.Name))
 			if !cell.Blank() && !table.Alike(table.CellOf(gjson.ParseBytes(fd.In(given))), cell) {
 				return false
 			}

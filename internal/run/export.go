@@ -13,6 +13,7 @@ import (
 	"github.com/mirror/mirror/internal/kind/record"
 	"github.com/mirror/mirror/internal/store"
 	"github.com/mirror/mirror/internal/table"
+	"github.com/mirror/mirror/internal/task"
 	"github.com/mirror/mirror/vote"
 )
 
@@ -21,7 +22,7 @@ type Export struct {
 	// Keep, if set, picks the entries to write.
 	Keep func(store.Entry) bool
 	// More, if set, gives an entry's result as JSON output is to have it, and a
-	// cell for each of MoreColumns.
+	// cell for each of MoreColumns. Those are named as under the default prefix.
 	More        func(store.Entry) (result any, cells []any)
 	MoreColumns []string
 
@@ -46,7 +47,10 @@ func (x *Export) Write(part store.Part, entries iter.Seq2[store.Entry, error]) e
 	if x.fields == nil {
 		x.fields = fieldsGiven(entries)
 	}
-	x.w.Added = append(x.columns(), x.MoreColumns...)
+	x.w.Prefix = cmp.Or(part.Prefix, table.DefaultPrefix)
+	columns := resultColumns(len(part.Models) > 1, part.Then != nil, x.fields)
+	x.w.Added = withPrefix(x.w.Prefix, append(columns, x.MoreColumns...))
+
 	for e, err := range entries {
 		if err != nil {
 			return err
@@ -84,18 +88,43 @@ func fieldsGiven(entries iter.Seq2[store.Entry, error]) (fields []record.Field) 
 	return fields
 }
 
-func (x *Export) columns() []string {
+// ColumnsReplaced returns the columns of earlier results that a plan's take the
+// place of. It fails if they would take that of a column of the user's own.
+func ColumnsReplaced(plan *task.Plan, in table.Layout) (replaced []string, err error) {
+	prefix := cmp.Or(plan.Input.Prefix, table.DefaultPrefix)
+	columns := resultColumns(len(plan.Voters) > 1, plan.Then != nil, record.Fields(plan.Vote.Schema))
+	added := withPrefix(prefix, columns)
+	for _, name := range in.Columns {
+		if in.Replaces(prefix, added, name) {
+			replaced = append(replaced, name)
+		}
+	}
+
+	byReview := withPrefix(prefix, []string{"mirror_final", "mirror_source"})
+	return replaced, in.CheckAdded(append(added, byReview...))
+}
+
+// withPrefix renames columns that have the default prefix.
+func withPrefix(prefix string, columns []string) (renamed []string) {
+	for _, name := range columns {
+		renamed = append(renamed, prefix+strings.TrimPrefix(name, table.DefaultPrefix))
+	}
+	return renamed
+}
+
+// resultColumns names the cells of [Export.cells], under the default prefix.
+func resultColumns(panel, chain bool, fields []record.Field) []string {
 	columns := []string{
 		"mirror_answer", "mirror_confidence", "mirror_abstained", "mirror_votes",
 		"mirror_samples", "mirror_correct", "mirror_error",
 	}
-	if len(x.part.Models) > 1 {
+	if panel {
 		columns = append(columns, "mirror_voters")
 	}
-	if x.part.Then != nil {
+	if chain {
 		columns = append(columns, "mirror_escalated")
 	}
-	for _, f := range x.fields {
+	for _, f := range fields {
 		columns = append(columns, "mirror."+f.Name(), "mirror."+f.Name()+".agreement")
 	}
 	return columns
@@ -118,7 +147,7 @@ func (x *Export) cells(r mirror.Result) []any {
 
 // agreement returns the share of the replies that agree with a field, or with the
 // most doubted of its parts. It is nil for a field that casts no vote.
-func agreement(r mirror.Result, field string) any {
+func agreement(r mirror.Result, field string) *float64 {
 	var shares []float64
 	for pointer, share := range r.Fields {
 		if strings.HasPrefix(pointer+"/", field+"/") || strings.HasPrefix(field, pointer+"/") {
@@ -128,7 +157,7 @@ func agreement(r mirror.Result, field string) any {
 	if shares == nil {
 		return nil
 	}
-	return slices.Min(shares)
+	return new(slices.Min(shares))
 }
 
 // Voters writes how each of a panel voted, as "openai/gpt-6-luna: 18 (3)".

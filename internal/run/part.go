@@ -35,8 +35,8 @@ func (r *Runner) read(ctx context.Context, path string, opt dataset.Options) (*d
 	for _, note := range set.Notes {
 		r.Note(note)
 	}
-	if set.Sight != "" {
-		r.Note(set.Sight)
+	if set.ShownNote != "" {
+		r.Note(set.ShownNote)
 	}
 	return set, nil
 }
@@ -48,7 +48,12 @@ func ReadOptions(plan *task.Plan, opt dataset.Options) dataset.Options {
 	opt.QuestionColumn = in.QuestionColumn
 	opt.AnswerColumn = in.AnswerColumn
 	opt.AnswerIndex = in.AnswerIndex
-	opt.Dialect = table.Dialect{Columns: in.Columns, Separator: in.Separator}
+	opt.Dialect = table.Dialect{
+		Columns:    in.Columns,
+		Separator:  in.Separator,
+		Sheet:      in.Sheet,
+		HeaderRows: in.HeaderRows,
+	}
 	opt.Format = plan.Vote.Format
 	opt.Swap = plan.Vote.Swap
 	opt.MaxQuestion = llm.MaxQuestionBytes

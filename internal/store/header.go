@@ -47,6 +47,13 @@ func (h Header) fingerprint() (string, error) {
 		h.Parts[i].Limit = 0
 		h.Parts[i].Layout = Layout{} // the digest has the rows, however their file was saved
 		h.Parts[i].Prices = nil
+
+		// These shape only the output, or show in the digest of the rows.
+		h.Parts[i].Sheet = ""
+		h.Parts[i].HeaderRows = 0
+		h.Parts[i].Prefix = ""
+		h.Parts[i].Layout.Results = nil
+		h.Parts[i].Layout.Parquet = nil
 	}
 	data, err := json.Marshal(h)
 	sum := sha256.Sum256(data)
@@ -114,6 +121,9 @@ type Input struct {
 	AnswerIndex    string   `json:"answer_index,omitempty"`
 	Columns        []string `json:"columns,omitempty"`
 	Separator      string   `json:"separator,omitempty"`
+	Sheet          string   `json:"sheet,omitempty"`
+	HeaderRows     int      `json:"header_rows,omitempty"`
+	Prefix         string   `json:"prefix,omitempty"`
 }
 
 // A Price is what a million tokens of each sort cost.

@@ -48,15 +48,12 @@ type Dialect struct {
 	Separator string
 	// Sheet names the sheet of a workbook.
 	Sheet string
-	// HeaderRows is the number of rows that the header takes, up to [MaxHeaderRows].
+	// HeaderRows is the number of rows that the header takes, or 0 if that is not known.
 	HeaderRows int
 	// Needs are the columns that the table should have, each by the names that it
 	// may go by. Unless Sheet is set, they choose the sheet of a workbook.
 	Needs [][]string
 }
-
-// MaxHeaderRows is the most rows in a header.
-const MaxHeaderRows = 10
 
 // Open is [Dialect.Open] for a file of which nothing was said.
 func Open(path string, stdin io.Reader, wanted []string) (*Reader, error) {

@@ -51,6 +51,24 @@ var Settings = []*Setting{
 		Type: separator(),
 	},
 	{
+		Name: "sheet",
+		Help: "the `NAME` of the workbook's sheet to read (default: the first that has the columns needed)",
+		Use:  FileFlag | FileKey,
+		Type: text(func(s *Spec) *string { return &s.Input.Sheet }),
+	},
+	{
+		Name: "header-rows",
+		Help: "the file's header takes `N` rows, as that of a survey's export may (default: one)",
+		Use:  FileFlag | FileKey,
+		Type: count(func(s *Spec) *int { return &s.Input.HeaderRows }).checked(checkHeaderRows),
+	},
+	{
+		Name: "prefix",
+		Help: "call the new columns `NAME`_answer and so on, and keep those of an earlier job (default: mirror)",
+		Use:  FileFlag | FileKey,
+		Type: text(func(s *Spec) *string { return &s.Input.Prefix }).checked(checkPrefix),
+	},
+	{
 		Name:     "template",
 		Help:     "make each question from this `TEXT`, with columns in braces: 'Is this spam? {body}'",
 		Use:      common | Profiled,

@@ -45,7 +45,7 @@ type Spec struct {
 	origins map[string]origin // by the name of each setting that was given
 }
 
-// Input says how the rows of a file become questions.
+// Input says how the rows of a file become questions, and what their results are called.
 type Input struct {
 	Template       string
 	QuestionColumn string
@@ -53,6 +53,9 @@ type Input struct {
 	AnswerIndex    string
 	Columns        []string
 	Separator      string
+	Sheet          string
+	HeaderRows     int
+	Prefix         string
 }
 
 // An origin is where a setting was given.

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"math"
 	"os"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -38,6 +39,23 @@ func checkPattern(s *Spec) error { return checkFormat(answer.Format{Pattern: s.V
 func checkTemplate(s *Spec) error {
 	_, err := prompt.ParseTemplate(s.Input.Template)
 	return err
+}
+
+func checkHeaderRows(s *Spec) error {
+	const most = 10 // far fewer than are searched for the header
+	if s.Input.HeaderRows > most {
+		return fmt.Errorf("must be at most %d, not %d", most, s.Input.HeaderRows)
+	}
+	return nil
+}
+
+var prefixForm = regexp.MustCompile(`^\pL[\pL\pN_-]{0,39}$`)
+
+func checkPrefix(s *Spec) error {
+	if prefix := s.Input.Prefix; !prefixForm.MatchString(prefix) {
+		return fmt.Errorf("must be a word of up to 40 letters, digits, _ and -, such as tone, not %.40q", prefix)
+	}
+	return nil
 }
 
 func checkConcurrency(s *Spec) error {
