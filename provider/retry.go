@@ -11,6 +11,7 @@ import (
 	"github.com/cenkalti/backoff/v5"
 
 	"github.com/mirror/mirror"
+	"github.com/mirror/mirror/internal/trace"
 )
 
 // RetryConfig configures [Retry]. The zero value suits a hosted service.
@@ -52,13 +53,26 @@ func Retry(m mirror.Model, c RetryConfig) mirror.Model {
 				message := fmt.Sprintf("%s; it asks for a wait of %s, so try again then", e.Message, e.RetryAfter.Round(time.Second))
 				return reply, &Error{Message: message, Status: e.Status, RetryAfter: e.RetryAfter, Fatal: true}
 			}
-			select {
-			case <-time.After(max(pauses.NextBackOff(), e.RetryAfter)):
-			case <-ctx.Done():
+			if !awaitRetry(ctx, e, max(pauses.NextBackOff(), e.RetryAfter)) {
 				return reply, err
 			}
 		}
 	})
+}
+
+// awaitRetry sits out the pause after a failure. It reports false if ctx ends first.
+func awaitRetry(ctx context.Context, failure *Error, pause time.Duration) bool {
+	cause := "a call failed"
+	if failure.Status == http.StatusTooManyRequests {
+		cause = "the service's rate limit is reached"
+	}
+	defer trace.Waiting(ctx, fmt.Sprintf("%s (%s)", cause, failure.Message))()
+	select {
+	case <-time.After(pause):
+		return true
+	case <-ctx.Done():
+		return false
+	}
 }
 
 func (c RetryConfig) attemptsFor(e *Error) int {

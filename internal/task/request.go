@@ -13,14 +13,19 @@ import (
 )
 
 // ReadOptions reads the options of a request to the proxy. A refusal bears the
-// option's name. No option names a file, a model or an address.
-func ReadOptions(options map[string]json.RawMessage) (*Spec, error) {
+// option's name. No option names a file, a model or an address. Others are the names
+// of the options that are no settings, which the caller reads for itself.
+func ReadOptions(options map[string]json.RawMessage, others ...string) (*Spec, error) {
 	s := new(Spec)
 	for _, name := range slices.Sorted(maps.Keys(options)) {
+		if slices.Contains(others, name) {
+			continue
+		}
 		setting := Lookup(name)
 		if setting == nil || setting.Use&RequestOption == 0 || strings.Contains(name, "-") {
-			known := strings.Join(slices.Sorted(slices.Values(namesOf(RequestOption))), ", ")
-			known = strings.ReplaceAll(known, "-", "_")
+			names := slices.Concat(namesOf(RequestOption), others)
+			slices.Sort(names)
+			known := strings.ReplaceAll(strings.Join(names, ", "), "-", "_")
 			return nil, llm.Refuse(fmt.Sprintf("%.40s", name), "is not an option; use %s", known)
 		}
 		if err := setting.Type.fromJSON(s, options[name]); err != nil {

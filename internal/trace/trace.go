@@ -1,5 +1,6 @@
-// Package trace carries a W3C trace context from a request that came in to the
-// calls that it causes. It rides in a [context.Context], so no journal sees it.
+// Package trace links a request that came in to the calls that it causes. Its W3C
+// trace context goes down to them, and the reasons for which they wait come back up.
+// Both ride in a [context.Context], so no journal sees them.
 package trace
 
 import (

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/mirror/mirror"
+	"github.com/mirror/mirror/internal/trace"
 	"github.com/mirror/mirror/provider"
 )
 
@@ -76,6 +77,7 @@ func (b *backoff) Complete(ctx context.Context, req mirror.Request) (mirror.Repl
 }
 
 func (b *backoff) enter(ctx context.Context) (pauses int, err error) {
+	defer trace.Waiting(ctx, "the service's rate limit is reached")()
 	if err := b.turn.take(ctx); err != nil {
 		return 0, err
 	}

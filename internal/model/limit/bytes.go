@@ -6,6 +6,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/mirror/mirror"
+	"github.com/mirror/mirror/internal/trace"
 )
 
 // Bytes bounds the size of the messages in flight, since each call of a wave
@@ -23,7 +24,10 @@ func (b *Bytes) Wrap(m mirror.Model) mirror.Model {
 	const negligible = 32 << 10 // such calls never wait behind large ones
 	return mirror.ModelFunc(func(ctx context.Context, req mirror.Request) (mirror.Reply, error) {
 		if size := min(int64(promptBytes(req)), b.most); size > negligible {
-			if b.room.Acquire(ctx, size) != nil {
+			done := trace.Waiting(ctx, "other large prompts are in flight")
+			err := b.room.Acquire(ctx, size)
+			done()
+			if err != nil {
 				return mirror.Reply{}, context.Cause(ctx)
 			}
 			defer b.room.Release(size)

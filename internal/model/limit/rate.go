@@ -9,6 +9,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/mirror/mirror"
+	"github.com/mirror/mirror/internal/trace"
 )
 
 // A Rate spaces calls evenly, to bound the calls and the tokens in a minute.
@@ -44,7 +45,7 @@ func (r *Rate) Wrap(m mirror.Model) mirror.Model {
 		if err != nil {
 			return mirror.Reply{}, err
 		}
-		if err := Sleep(ctx, r.calls.Reserve().Delay()); err != nil {
+		if err := r.waitForCall(ctx); err != nil {
 			return mirror.Reply{}, err
 		}
 		reply, err := m.Complete(ctx, req)
@@ -60,11 +61,18 @@ func (r *Rate) Wrap(m mirror.Model) mirror.Model {
 	})
 }
 
+// waitForCall waits until the next call is due.
+func (r *Rate) waitForCall(ctx context.Context) error {
+	defer trace.Waiting(ctx, "the rate limit of --rpm is reached")()
+	return Sleep(ctx, r.calls.Reserve().Delay())
+}
+
 // waitForTokens waits until earlier calls are paid off, and charges an estimate for req.
 func (r *Rate) waitForTokens(ctx context.Context, req mirror.Request) (estimate int, err error) {
 	if r.perSecond == 0 {
 		return 0, nil
 	}
+	defer trace.Waiting(ctx, "the rate limit of --tpm is reached")()
 	if err := r.turn.take(ctx); err != nil {
 		return 0, err
 	}

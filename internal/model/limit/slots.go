@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/mirror/mirror"
+	"github.com/mirror/mirror/internal/trace"
 )
 
 // A Share is whom a call is made for: one client's votes of one size.
@@ -58,7 +59,10 @@ func (s *Slots) Size() int { return s.size }
 // Wrap returns m, limited.
 func (s *Slots) Wrap(m mirror.Model) mirror.Model {
 	return mirror.ModelFunc(func(ctx context.Context, req mirror.Request) (mirror.Reply, error) {
-		if err := s.take(ctx); err != nil {
+		done := trace.Waiting(ctx, "as many calls are in flight as --concurrency allows")
+		err := s.take(ctx)
+		done()
+		if err != nil {
 			return mirror.Reply{}, err
 		}
 		defer s.give()
