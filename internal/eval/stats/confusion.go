@@ -2,14 +2,17 @@ package stats
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 )
 
 // A Confusion sets given labels against known ones. Its zero value is empty.
 type Confusion struct {
-	classes  map[string]Class
-	mistakes map[[2]string]int
+	classes  map[string]*classShares
+	mistakes map[Mixup]Mistake
 }
+
+type classShares struct{ precision, recall Share }
 
 // A Class is how one label fared.
 type Class struct {
@@ -18,17 +21,44 @@ type Class struct {
 	Known int `json:"known"`
 	Given int `json:"given"`
 	Right int `json:"right"`
-	// Precision is Right of Given, and Recall is Right of Known. Each is nil without such rows.
+	// Precision is the share right of the rows given the label, and Recall of those known
+	// to have it. Each is nil without such rows. These and F1 follow the rows' weights.
 	Precision *Interval `json:"precision"`
 	Recall    *Interval `json:"recall"`
 	F1        float64   `json:"f1"`
 }
 
-// A Mistake is one label given for another. Either is empty where there was none.
-type Mistake struct {
+// A Mixup is one label given for another. Either is empty where there was none.
+type Mixup struct {
 	Known string `json:"known"`
 	Given string `json:"given"`
-	Count int    `json:"count"`
+}
+
+// A Mistake is a mixup with the number of its rows, and the sum of their weights.
+type Mistake struct {
+	Mixup
+	Count  int     `json:"count"`
+	Weight float64 `json:"weight"`
+}
+
+// Mixups returns the errors of a row with any number of labels, each given once.
+// One label stands for another only where they are the row's sole errors.
+func Mixups(known, given []string) []Mixup {
+	var missed, extra []Mixup
+	for _, label := range known {
+		if !slices.Contains(given, label) {
+			missed = append(missed, Mixup{Known: label})
+		}
+	}
+	for _, label := range given {
+		if !slices.Contains(known, label) {
+			extra = append(extra, Mixup{Given: label})
+		}
+	}
+	if len(missed) == 1 && len(extra) == 1 {
+		return []Mixup{{Known: missed[0].Known, Given: extra[0].Given}}
+	}
+	return append(missed, extra...)
 }
 
 // Add counts a row with one label. Given is empty for a row with no answer.
@@ -40,64 +70,63 @@ func (c *Confusion) Add(known, given string) {
 	}
 }
 
-// AddSet counts a row with any number of labels, each given once. One label
-// stands for another only where they are the row's sole errors.
-func (c *Confusion) AddSet(known, given []string) {
+// AddSet counts a row with any number of labels, each given once.
+func (c *Confusion) AddSet(known, given []string) { c.AddWeighted(known, given, 1) }
+
+// AddWeighted is AddSet for a row that stands for as many rows as its weight.
+func (c *Confusion) AddWeighted(known, given []string, weight float64) {
 	if c.classes == nil {
-		c.classes, c.mistakes = map[string]Class{}, map[[2]string]int{}
+		c.classes = map[string]*classShares{}
+		c.mistakes = map[Mixup]Mistake{}
 	}
-	var missed, extra [][2]string
 	for _, label := range known {
-		class := c.classes[label]
-		if class.Known++; slices.Contains(given, label) {
-			class.Right++
-		} else {
-			missed = append(missed, [2]string{label, ""})
-		}
-		c.classes[label] = class
+		c.class(label).recall.Add(slices.Contains(given, label), weight)
 	}
 	for _, label := range given {
-		class := c.classes[label]
-		if class.Given++; !slices.Contains(known, label) {
-			extra = append(extra, [2]string{"", label})
-		}
-		c.classes[label] = class
+		c.class(label).precision.Add(slices.Contains(known, label), weight)
 	}
-	if len(missed) == 1 && len(extra) == 1 {
-		missed[0][1], extra = extra[0][1], nil
+	for _, mixup := range Mixups(known, given) {
+		before := c.mistakes[mixup]
+		c.mistakes[mixup] = Mistake{Mixup: mixup, Count: before.Count + 1, Weight: before.Weight + weight}
 	}
-	for _, pair := range append(missed, extra...) {
-		c.mistakes[pair]++
+}
+
+func (c *Confusion) class(label string) *classShares {
+	if c.classes[label] == nil {
+		c.classes[label] = new(classShares)
 	}
+	return c.classes[label]
 }
 
 // Classes returns every label that was known or given, the lowest F1 first.
 func (c *Confusion) Classes() []Class {
 	var classes []Class
-	for label, class := range c.classes {
-		class.Label, class.F1 = label, 2*float64(class.Right)/float64(class.Known+class.Given)
-		if class.Given > 0 {
-			class.Precision = new(Proportion(class.Right, class.Given))
-		}
-		if class.Known > 0 {
-			class.Recall = new(Proportion(class.Right, class.Known))
-		}
-		classes = append(classes, class)
+	for label, shares := range c.classes {
+		precision, recall := shares.precision, shares.recall
+		classes = append(classes, Class{
+			Label:     label,
+			Known:     recall.N,
+			Given:     precision.N,
+			Right:     recall.Hits,
+			Precision: precision.Optional(),
+			Recall:    recall.Optional(),
+			F1:        2 * recall.hitWeight / (recall.weight + precision.weight),
+		})
 	}
 	slices.SortFunc(classes, func(a, b Class) int {
-		return cmp.Or(cmp.Compare(a.F1, b.F1), cmp.Compare(b.Known+b.Given, a.Known+a.Given), cmp.Compare(a.Label, b.Label))
+		return cmp.Or(
+			cmp.Compare(a.F1, b.F1),
+			cmp.Compare(b.Known+b.Given, a.Known+a.Given),
+			cmp.Compare(a.Label, b.Label),
+		)
 	})
 	return classes
 }
 
-// Commonest returns up to n mistakes, the most frequent first.
+// Commonest returns up to n mistakes, the heaviest first.
 func (c *Confusion) Commonest(n int) []Mistake {
-	var mistakes []Mistake
-	for pair, count := range c.mistakes {
-		mistakes = append(mistakes, Mistake{pair[0], pair[1], count})
-	}
-	slices.SortFunc(mistakes, func(a, b Mistake) int {
-		return cmp.Or(cmp.Compare(b.Count, a.Count), cmp.Compare(a.Known, b.Known), cmp.Compare(a.Given, b.Given))
+	mistakes := slices.SortedFunc(maps.Values(c.mistakes), func(a, b Mistake) int {
+		return cmp.Or(cmp.Compare(b.Weight, a.Weight), cmp.Compare(a.Known, b.Known), cmp.Compare(a.Given, b.Given))
 	})
 	return mistakes[:min(n, len(mistakes))]
 }

@@ -1,10 +1,6 @@
 package stats
 
-import (
-	"testing"
-
-	"github.com/google/go-cmp/cmp"
-)
+import "testing"
 
 func TestConfusion(t *testing.T) {
 	var c Confusion
@@ -14,16 +10,17 @@ func TestConfusion(t *testing.T) {
 	c.AddSet([]string{"a", "b"}, []string{"a", "d", "e"})
 	c.AddSet(nil, nil)
 	of := func(k, n int) *Interval { return new(Proportion(k, n)) }
-	if diff := cmp.Diff([]Class{
+	same(t, c.Classes(), []Class{
 		{"c", 1, 0, 0, nil, of(0, 1), 0},
 		{"d", 0, 1, 0, of(0, 1), nil, 0},
 		{"e", 0, 1, 0, of(0, 1), nil, 0},
 		{"b", 2, 3, 1, of(1, 3), of(1, 2), 0.4},
 		{"a", 5, 3, 3, of(3, 3), of(3, 5), 0.75},
-	}, c.Classes()); diff != "" {
-		t.Error(diff)
-	}
-	if diff := cmp.Diff([]Mistake{{"a", "b", 2}, {"", "d", 1}, {"", "e", 1}, {"b", "", 1}}, c.Commonest(4)); diff != "" {
-		t.Error(diff)
-	}
+	})
+	same(t, c.Commonest(4), []Mistake{
+		{Mixup{"a", "b"}, 2, 2},
+		{Mixup{"", "d"}, 1, 1},
+		{Mixup{"", "e"}, 1, 1},
+		{Mixup{"b", ""}, 1, 1},
+	})
 }

@@ -28,9 +28,17 @@ func ErrorCurve(outcomes []calibrate.Outcome) []CurvePoint {
 		if !o.Correct {
 			wrong++
 		}
-		if n := i + 1; o.Confidence > 0 && (n == len(sorted) || sorted[n].Confidence != o.Confidence) {
-			curve = append(curve, CurvePoint{o.Confidence, float64(n) / float64(len(sorted)), wrong / float64(n), n})
+		answered := i + 1
+		tiesWithNext := answered < len(sorted) && sorted[answered].Confidence == o.Confidence
+		if o.Confidence <= 0 || tiesWithNext {
+			continue
 		}
+		curve = append(curve, CurvePoint{
+			Threshold: o.Confidence,
+			Answered:  float64(answered) / float64(len(sorted)),
+			Error:     wrong / float64(answered),
+			Count:     answered,
+		})
 	}
 	return curve
 }

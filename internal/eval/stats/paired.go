@@ -38,7 +38,8 @@ func (p Paired) N() int { return p.Both + p.OnlyA + p.OnlyB + p.Neither }
 // so it keeps its width when the methods seldom or never disagree.
 func (p Paired) Difference() Interval {
 	n := float64(p.N())
-	a, b := float64(p.OnlyA+1)/(n+2), float64(p.OnlyB+1)/(n+2)
+	a := float64(p.OnlyA+1) / (n + 2)
+	b := float64(p.OnlyB+1) / (n + 2)
 	half := z * math.Sqrt((a+b-(a-b)*(a-b))/(n+2))
 	return Interval{
 		Value: float64(p.OnlyA-p.OnlyB) / max(n, 1),
@@ -46,6 +47,18 @@ func (p Paired) Difference() Interval {
 		High:  min(a-b+half, 1),
 		N:     p.N(),
 	}
+}
+
+// Tested returns [Paired.Difference] as a test with this p-value bears it out: unless p is
+// at most [Alpha], the interval is widened to hold 0. For McNemar's p-value, corrected or
+// not, the interval is then clear of 0 exactly where the test finds a difference.
+func (p Paired) Tested(pValue float64) Interval {
+	in := p.Difference()
+	if pValue > Alpha {
+		in.Low = min(in.Low, 0)
+		in.High = max(in.High, 0)
+	}
+	return in
 }
 
 // A Stratum is one set of questions, and its weight among others.
@@ -62,19 +75,25 @@ func MeanDifference(strata []Stratum) Interval {
 	var in Interval
 	var centre, variance float64
 	for _, s := range strata {
-		sum, squares := 0.0, 2.0
+		sum := 0.0
+		squares := 2.0 // of the two added questions, at 1 and -1
 		for _, d := range s.Differences {
-			sum, squares = sum+d, squares+d*d
+			sum += d
+			squares += d * d
 		}
 		n := float64(len(s.Differences))
+		in.Value += s.Weight * sum / max(n, 1)
+		in.N += len(s.Differences)
+
 		mean := sum / (n + 2)
-		in.Value, in.N = in.Value+s.Weight*sum/max(n, 1), in.N+len(s.Differences)
 		centre += s.Weight * mean
 		variance += s.Weight * s.Weight * (squares/(n+2) - mean*mean) / (n + 2)
 	}
+
 	// Over many small strata, the adjustments could pull it clear of its value.
 	half := z * math.Sqrt(variance)
-	in.Low, in.High = max(min(centre-half, in.Value), -1), min(max(centre+half, in.Value), 1)
+	in.Low = max(min(centre-half, in.Value), -1)
+	in.High = min(max(centre+half, in.Value), 1)
 	return in
 }
 
@@ -110,6 +129,7 @@ func Holm(ps []float64) []float64 {
 		order[i] = i
 	}
 	slices.SortFunc(order, func(i, j int) int { return cmp.Compare(ps[i], ps[j]) })
+
 	adjusted := make([]float64, len(ps))
 	var highest float64
 	for rank, i := range order {

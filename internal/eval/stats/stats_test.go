@@ -68,8 +68,10 @@ func TestPaired(t *testing.T) {
 		{Paired{}, 1, -1, 1, 0},
 	} {
 		same(t, tc.McNemar(), tc.p)
-		same(t, tc.Difference(), Interval{float64(tc.OnlyA-tc.OnlyB) / float64(max(tc.N(), 1)), tc.low, tc.high, tc.N()})
-		if n, ok := tc.Needed(); ok != (tc.needed > 0) || math.Abs(float64(n)-tc.needed) > 0.12*tc.needed {
+		difference := float64(tc.OnlyA-tc.OnlyB) / float64(max(tc.N(), 1))
+		same(t, tc.Difference(), Interval{difference, tc.low, tc.high, tc.N()})
+		n, ok := tc.Needed()
+		if ok != (tc.needed > 0) || math.Abs(float64(n)-tc.needed) > 0.12*tc.needed {
 			t.Errorf("%+v needs %d, %v, want about %v", tc.Paired, n, ok, tc.needed)
 		}
 	}
@@ -84,7 +86,8 @@ func TestDifferenceCoverage(t *testing.T) {
 			var covered float64
 			for a := range n + 1 {
 				for b := range n - a + 1 {
-					if d := (Paired{OnlyA: a, OnlyB: b, Both: n - a - b}).Difference(); d.Low <= onlyA-onlyB && onlyA-onlyB <= d.High {
+					d := Paired{OnlyA: a, OnlyB: b, Both: n - a - b}.Difference()
+					if d.Low <= onlyA-onlyB && onlyA-onlyB <= d.High {
 						covered += distuv.Binomial{N: float64(n), P: onlyA}.Prob(float64(a)) *
 							distuv.Binomial{N: float64(n - a), P: onlyB / (1 - onlyA)}.Prob(float64(b))
 					}
@@ -97,9 +100,26 @@ func TestDifferenceCoverage(t *testing.T) {
 	}
 }
 
+func TestTestedIntervalAgreesWithItsTest(t *testing.T) {
+	for _, level := range []int{0, 10, 100_000} {
+		for a := range 80 {
+			for b := range 80 {
+				pair := Paired{OnlyA: a, OnlyB: b, Both: level}
+				for _, p := range []float64{pair.McNemar(), 10 * pair.McNemar()} {
+					if in := pair.Tested(p); (in.Sign() != 0) != (p <= Alpha) {
+						t.Errorf("%+v has p = %v and the interval %+v", pair, p, in)
+					}
+				}
+			}
+		}
+	}
+}
+
 func TestMeanDifference(t *testing.T) {
 	differences := func(gained, lost, level int) []float64 {
-		return slices.Concat(slices.Repeat([]float64{1}, gained), slices.Repeat([]float64{-1}, lost), make([]float64, level))
+		ups := slices.Repeat([]float64{1}, gained)
+		downs := slices.Repeat([]float64{-1}, lost)
+		return slices.Concat(ups, downs, make([]float64, level))
 	}
 	same(t, MeanDifference([]Stratum{{1, differences(30, 15, 723)}}), Paired{600, 30, 15, 123}.Difference())
 	// With 1 and -1 added to each x: statistics.fmean(x), and statistics.pvariance(x) / len(x).
