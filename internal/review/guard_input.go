@@ -48,8 +48,9 @@ func CheckInput(ctx context.Context, set *dataset.Set, plan *task.Plan, open sto
 
 		same := func(stored string) bool { return table.Alike(table.Cell{Text: stored}, label) }
 		if !slices.ContainsFunc(held[questionKey(item.Question)], same) {
-			return llm.Invalid("%s has reviewed labels, such as %.40q, that the store does not hold for this question, "+
-				"and which this run or its review would replace; give the new columns other names with --prefix NAME",
+			return llm.Invalid("%s has reviewed labels, such as %.40q, that the store does not hold "+
+				"for this question, and which this run or its review would replace; "+
+				"give the new columns other names with --prefix NAME",
 				set.Title(), label.String())
 		}
 	}

@@ -33,7 +33,8 @@ func (g *Guard) checkWork(ctx context.Context, path string) error {
 	case ctx.Err() != nil:
 		return context.Cause(ctx)
 	case err != nil && mayBeSheet(path):
-		return llm.Invalid("%s is not replaced, since it may hold labels and cannot be read (%v); %s", path, err, otherName)
+		return llm.Invalid("%s is not replaced, since it may hold labels and cannot be read (%v); %s",
+			path, err, otherName)
 	case err != nil || s.in == nil:
 		return nil
 	case s.in.Unread:
@@ -171,7 +172,8 @@ func (g *Guard) checkLabels(ctx context.Context, s sheet) error {
 		}
 	}
 	if unsaved > 0 {
-		return llm.Invalid("%s holds %s that the store lacks; 'mirror review %s --import' takes them, or give another name",
+		return llm.Invalid("%s holds %s that the store lacks; "+
+			"'mirror review %s --import' takes them, or give another name",
 			s.in.Name, term.Count(unsaved, "label"), lr.review.run.ID)
 	}
 	return lr.checkNotes(ctx)

@@ -28,9 +28,12 @@ func (l Layout) CheckAdded(added []string) error {
 	return nil
 }
 
-// Replaces reports whether a job's results take the place of a column.
+// Replaces reports whether a job's results take the place of a column: one
+// that it writes, or one that tells how the answer which it replaces came about.
 func (l Layout) Replaces(prefix string, added []string, column string) bool {
-	written := slices.ContainsFunc(added, func(name string) bool { return sameName(name, column) })
+	ofOldAnswer := []string{prefix + "_voters", prefix + "_escalated", prefix + "_unit"}
+	isColumn := func(name string) bool { return sameName(name, column) }
+	written := slices.ContainsFunc(added, isColumn) || slices.ContainsFunc(ofOldAnswer, isColumn)
 	return (written || column == prefix) && l.IsResult(column)
 }
 
