@@ -1,14 +1,15 @@
 // Package answer reads the answer from a model's reply and puts it in a
-// canonical form, so that replies which agree in other words vote together.
+// canonical form, so that replies which differ only in spelling vote together.
 //
-// A [Reader] drops any thinking text, finds the reply's statement of an answer
-// (a \boxed{}, an <answer> tag, "So the answer is", "Verdict:" and the like)
-// and reads a value of its [Kind] there. Its rules are sure of that value, find
-// none, or know that they are unsure: see [Outcome]. The work is linear in the
-// length of the reply.
+// A [Reader] drops any thinking text and finds the reply's statement of an answer
+// (a \boxed{}, an <answer> tag, "So the answer is", "Verdict:" and the like). It is
+// sure only if the statement is one value of its [Kind], from which nothing has to
+// be dropped: see [Outcome]. [Compare] says whether two answers agree. The work is
+// linear in the length of the reply.
 package answer
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -29,7 +30,7 @@ const (
 	Choice Kind = "choice" // a capital letter, or one of Format.Choices
 	Date   Kind = "date"   // 2021-05-01
 	Math   Kind = "math"   // as written; compared by value
-	Text   Kind = "text"   // as written; compared without case, accents or a leading article
+	Text   Kind = "text"   // as written; compared without case, markup or a leading "the"
 	JSON   Kind = "json"   // compact, with sorted keys
 	Prose  Kind = "prose"  // the whole reply, from which nothing is picked
 )
@@ -67,29 +68,21 @@ type Format struct {
 	Schema json.RawMessage `json:"schema,omitempty"`
 }
 
-// Answer is the value read from a reply.
-type Answer struct {
-	// Text is the canonical spelling.
-	Text string
-	// Key is equal for two answers of one Reader if, and only if, they are the
-	// same. It is opaque, and may change between releases.
-	Key string
-}
-
 // An Outcome says how far the rules got with a reply.
 type Outcome int
 
 // The outcomes of reading a reply.
 const (
 	// None is a reply that stops before its answer, hedges, declines, only
-	// denies a label, or states one that is not allowed. Do not ask a model what
-	// it answered: the model would make something up.
+	// denies or doubts a label, or states one that is not allowed. Do not ask a
+	// model what it answered: the model would make something up.
 	None Outcome = iota
-	// Sure is a reply that states an answer, is one, or names just one, with
-	// nothing left over but a unit or a reason.
+	// Sure is a reply that states an answer or is one, with nothing left over
+	// but the words of a number or a reason.
 	Sure
-	// Unsure is a reply with rival values and no statement, or a statement with
-	// something left over. A model can say what it answered: see [Reader.Restated].
+	// Unsure is any other reply that may hold an answer: it has rival values, a
+	// correction, something left over or a near miss of a label. A model can say
+	// what it answered: see [Reader.Restated].
 	Unsure
 	// Wordy is prose or code that states no short answer, under the kind Auto,
 	// and any reply under the kind Prose.
@@ -104,9 +97,6 @@ type Reading struct {
 	// best guess, or empty.
 	Answer
 	Outcome Outcome
-	// Unit is the unit of measure that follows a number, in one spelling, such as
-	// "km/h". It is no part of the Key, since a bare number agrees with any unit.
-	Unit string
 	// Stated says that the reply has a statement of its answer.
 	Stated bool
 	// Part is what was read of an unsure reply: all but its thinking text and any
@@ -129,48 +119,61 @@ type Reader struct {
 // NewReader returns a Reader for f, or an error that tells a user what to
 // change. It is cheap unless f has a pattern or a schema to compile.
 func NewReader(f Format) (*Reader, error) {
-	r := &Reader{kind: f.Kind, multi: f.Multi, dayFirst: f.DayFirst, recent: new(recentCues)}
-	if r.kind == "" {
-		r.kind = Auto
+	kind, err := f.impliedKind()
+	if err != nil {
+		return nil, err
 	}
-	if !slices.Contains(kinds, r.kind) {
-		return nil, fmt.Errorf("unknown kind %q: use auto, number, yesno, choice, date, math, text, json or prose", f.Kind)
+	r := &Reader{kind: kind, multi: f.Multi, dayFirst: f.DayFirst, recent: new(recentCues)}
+
+	switch {
+	case f.hasSchema():
+		r.schema, err = compileSchema(f.Schema)
+	case len(f.Choices) > 0:
+		r.labels, err = newLabels(f.Choices)
+	case f.Scale != "":
+		r.scale, err = parseScale(f.Scale)
 	}
-	var err error
-	if len(f.Schema) > 0 && string(f.Schema) != "null" {
-		if r.kind != Auto && r.kind != JSON {
-			return nil, fmt.Errorf("a schema does not go with kind %s: use kind json", r.kind)
-		}
-		r.kind = JSON
-		if r.schema, err = compileSchema(f.Schema); err != nil {
-			return nil, err
-		}
+	if err != nil {
+		return nil, err
 	}
-	if len(f.Choices) > 0 {
-		if r.kind != Auto && r.kind != Choice && r.kind != Text {
-			return nil, fmt.Errorf("choices do not go with kind %s: drop them, or use kind choice", r.kind)
-		}
-		r.kind = Choice
-		if r.labels, err = newLabels(f.Choices); err != nil {
-			return nil, err
-		}
-	}
-	if f.Multi && r.labels == nil {
-		return nil, errors.New("multi needs choices: list the labels that may apply")
-	}
-	if f.Scale != "" {
-		if r.kind != Auto && r.kind != Number {
-			return nil, errors.New("a scale takes a number: drop the choices, the schema or the kind")
-		}
-		r.kind = Number
-		if r.scale, err = parseScale(f.Scale); err != nil {
-			return nil, err
-		}
-	}
+
 	if f.Pattern != "" {
-		if r.pattern, err = regexp.Compile(f.Pattern); err != nil {
+		r.pattern, err = regexp.Compile(f.Pattern)
+		if err != nil {
 			return nil, fmt.Errorf("the pattern is not a regular expression in RE2 syntax: %w", err)
 		}
 	}
 	return r, nil
+}
+
+func (f Format) hasSchema() bool { return len(f.Schema) > 0 && string(f.Schema) != "null" }
+
+// impliedKind returns the kind that the fields of f imply, or an error if they conflict.
+func (f Format) impliedKind() (Kind, error) {
+	kind := cmp.Or(f.Kind, Auto)
+	if !slices.Contains(kinds, kind) {
+		return "", fmt.Errorf("unknown kind %q: use auto, number, yesno, choice, date, math, text, json or prose", kind)
+	}
+	if f.hasSchema() {
+		if kind != Auto && kind != JSON {
+			return "", fmt.Errorf("a schema does not go with kind %s: use kind json", kind)
+		}
+		kind = JSON
+	}
+	if len(f.Choices) > 0 {
+		if kind != Auto && kind != Choice && kind != Text {
+			return "", fmt.Errorf("choices do not go with kind %s: drop them, or use kind choice", kind)
+		}
+		kind = Choice
+	}
+	if f.Multi && len(f.Choices) == 0 {
+		return "", errors.New("multi needs choices: list the labels that may apply")
+	}
+	if f.Scale != "" {
+		if kind != Auto && kind != Number {
+			return "", errors.New("a scale takes a number: drop the choices, the schema or the kind")
+		}
+		kind = Number
+	}
+	return kind, nil
 }

@@ -1,5 +1,7 @@
 package answer
 
+// This file tells which kind of value a text is, for the kind [Auto].
+
 import (
 	"regexp"
 	"strings"
@@ -8,46 +10,33 @@ import (
 )
 
 // classify reads text, all of which is the answer, as the narrowest kind that
-// fits. The kind is "" if there is no answer in it.
+// fits. The kind is Auto for a code, and "" if there is no answer in it.
 func (q *query) classify(text string) (Reading, Kind) {
 	text = tidy(text)
-	s := q.unscaled(plain(text))
+	s := strings.TrimSpace(plain(text))
 	if len(s) == 1 && isLower(s[0]) && q.lettered() == nil {
 		return spelled(s, strings.ToUpper(s)), Text
 	}
-	if letter := leadingLetter(s); letter != "" && (len(strings.Trim(s, "()[]* ")) == 1 || strings.Contains(clip(s, 12), letter+") ") || hasPrefix(s, "option")) {
-		return sure(letter), Choice
+	if q.isCode(s) {
+		return textual(text), Auto
 	}
-	if q.lettered() != nil {
-		if r := q.as(Choice).stated(boxed(text, 0)); r.Outcome == Sure {
-			return r, Choice
-		}
+
+	if r := q.asLetter(text, s); r.Key != "" {
+		return r, Choice
 	}
-	if all := verdictsIn(s); len(all) > 0 && all[0].start == 0 && (all[0].end == len(s) || opensReason.MatchString(s[all[0].end:])) {
-		return q.as(YesNo).leading(s, all), YesNo
-	}
-	if r := verdictWord(s); r.Key != "" && q.foreign() {
+	if r := wholeYesNo(s); r.Outcome == Sure && (verdictsIn(s) != nil || q.foreign()) {
 		return r, YesNo
 	}
-	if all := q.dates(s); len(all) == 1 && !hasDigit(s[all[0].end:]) {
-		if r := q.as(Date).leading(s, all); r.Outcome != absent {
-			return r, Date
-		}
+	if r := q.as(Date).wholeDate(s); r.Outcome != absent {
+		return r, Date
 	}
-	if _, isTime := timeOfDay(strings.ToLower(strings.ReplaceAll(s, ".", ""))); !isTime {
-		// "3,5" is a list in English, and a decimal elsewhere.
-		if r := q.quantity(s); r.Outcome > None && (r.Outcome == Sure || q.foreign() || !strings.Contains(s, ",") || !evaluates(s)) {
+
+	if !isTime(s) {
+		if r := q.asNumber(s); r.Outcome > None {
 			return r, Number
 		}
-		text := dropAside(text)
-		switch v, ok := expr.Eval(ascii(text)); {
-		case !isSymbolic(s) || isCode(s) || sentenceLike.MatchString(font.ReplaceAllString(text, "")):
-		case ok && v.Rat != nil && len(v.Key) <= maxDigits:
-			return sure(v.Key), Math
-		case ok:
-			return spelled(text, v.Key), Math
-		case strings.ContainsAny(s, `\^`) || isDigit(s[0]) && strings.Contains(s, "_"):
-			return spelled(text, "?"+expr.Spelling(text)), Math
+		if r := q.asFormula(text, s); r.Key != "" {
+			return r, Math
 		}
 	}
 	if r := textual(text); r.Outcome == Sure {
@@ -56,141 +45,108 @@ func (q *query) classify(text string) (Reading, Kind) {
 	return nothing, ""
 }
 
-var sentenceLike = regexp.MustCompile(`(?:^| )\pL{4,}[ ,].*(?:^| )\pL{2,} | a \pL{4}`)
+var (
+	// codeNumber matches digits after a zero or many after a plus, with what may part them, and a decade.
+	codeNumber = regexp.MustCompile(`^(?:0\d[\d .-]*|\+\d[\d ()-]{5,}\d|\d{3}0s)$`)
+	// codeForm matches a number whose spelling would be lost: "3.10", "12E3".
+	codeForm = regexp.MustCompile(`^\d+(?:\.\d*0|[eE]\d+)$`)
+)
 
-// isCode reports whether s is a name, score or range such as "B-52", "H2O" or
-// "3-1", which only looks like arithmetic.
-func isCode(s string) bool {
-	for i := range len(s) {
-		if !isUpper(s[i]) && !isDigit(s[i]) && (s[i] != '-' || i == 0) {
-			return isUpper(s[0]) && !strings.ContainsAny(s, `\^=+*/<>(`) || strings.Count(s, "/") == 2 && strings.Trim(s, "0123456789/") == ""
-		}
+// isCode reports whether s only looks like a number, as a postcode or a version does.
+func (q *query) isCode(s string) bool {
+	if !isDigit(at(s, 0)) && at(s, 0) != '+' || isCanonical(s) {
+		return false
 	}
-	return true
-}
-
-// statedAuto reads a statement as the value that it is, or else as a sentence
-// around the kind of value that the question asks for.
-func (q *query) statedAuto(st statement) Reading {
-	s := plain(tidy(st.text))
-	r, kind := q.classify(st.text)
-	switch {
-	case isProgram(st.text):
-		return Reading{Outcome: Wordy}
-	case q.hedges(s, kind):
-		return Reading{}
-	case (strings.Contains(st.text, "{,}") || strings.HasPrefix(s, "0,")) && q.quantity(s).Outcome == Unsure:
-		return r.doubted(true) // likelier a decimal than a list, even in a box
-	case kind != Text:
-		return r.doubted(kind == Math && !st.boxed && q.quantity(s).Outcome == Unsure) // "3,5"
-	}
-	wanted := q.wanted()
-	if f := closingFormula(st.text); f != "" && (wanted == Math || wanted == Number) {
-		return q.stated(boxed(f, 0))
-	}
-	if wanted != Text && wanted != Math && !isDigit(at(s, 0)) {
-		// A sentence in place of yes or no hedges.
-		if value := q.as(wanted).stated(st); value.Outcome > None || wanted == YesNo && length(s) > 2 && !st.boxed {
-			return value
-		}
-	}
-	if !st.boxed {
-		r, _ = q.classify(q.gist(st.text))
-	}
-	if length(r.Text) > maxPhrase {
-		return Reading{Outcome: Wordy}
-	}
-	return r.doubted(isText(r.Answer) && (wanted != Text && length(r.Text) > 2 || q.mayBeValue(r.Text)))
-}
-
-// hedges reports whether s gives several answers, which must not vote as one text.
-func (q *query) hedges(s string, kind Kind) bool {
-	if mentions(s, "or") && (kind == Math && q.wanted() == Number || kind != Math && leadingLetter(s) != "") {
+	if inOtherBase(s) == s || codeNumber.MatchString(s) && q.dates(s) == nil {
 		return true
 	}
-	if len(s) > 1 && run(s, func(c byte) bool { return isUpper(c) && int(c-'A') < len(q.lettered()) }) == len(s) {
-		return true // "AC"
-	}
-	return q.isBound(s) && q.wanted() == Number || startsWith(s, "either", "neither") || mentions(s, "yes or no", "yes and no")
+	return strings.Contains(q.question, s) && codeForm.MatchString(s) && holdsBare(q.question, s)
 }
 
-// mayBeValue reports whether a text may be a value in words that the rules lack.
-func (q *query) mayBeValue(s string) bool {
-	isName := s != strings.ToLower(s)
-	if q.foreign() {
-		return hasDigit(plain(s)) || hanNumber.MatchString(s) || !isName && !hasUnspaced(s)
+// holdsBare reports whether text has a number as it is spelled, with no currency, unit or further digits.
+func holdsBare(text, number string) bool {
+	parts := strings.Split(text, number)
+	for i, after := range parts[1:] {
+		before := parts[i]
+		last := at(before, len(before)-1)
+		_, currency := cutEnding(strings.TrimRight(before, " "), "$", "€", "£", "¥", "₹", "USD", "EUR", "GBP", "INR")
+		next := strings.TrimLeft(after, " ")
+		unit := wordAt(next)
+
+		inNumber := isDigit(last) || last == ',' || last == '.' || isDigit(at(after, 0))
+		hasUnit := measure(unit) != "" && unit != "in" || isScale(unit) || startsWith(next, "%", "°", "$", "€", "£")
+		if !inNumber && currency == "" && !hasUnit {
+			return true
+		}
 	}
-	return hasDigit(s) && isScale(lastWord(s)) || !isName && (amountWords.in(s) || strings.Contains(s, " ") && isDigit(s[len(s)-1]))
+	return false
 }
 
-var program = regexp.MustCompile("(?s)```.*\\w\\W+\\w+\\W+\\w|^(?:SELECT|WITH) .*FROM|^select .*[*=;(_].*from|^select .*from.*[*=;(_]|^def |^func.*\\{")
-
-// isProgram reports whether s is code or SQL.
-func isProgram(s string) bool {
-	return (strings.Contains(s, "```") || startsWith(s, "select", "with", "def", "func", "function")) && program.MatchString(s)
-}
-
-// unstatedOpen reads a reply with no statement under the kinds that take any
-// value: the value that it is or opens with, or the one that it ends on if the
-// question asks for one, or else its words.
-func (q *query) unstatedOpen(s string, all []string) Reading {
-	first, last := all[0], all[len(all)-1]
-	long := length(s) > maxBrief
-	oneWord := len(s) <= maxStatement && !strings.ContainsAny(s, " \n") && !hasUnspaced(s) && !stopsShort(s, s)
-	switch {
-	case q.kind == Auto && isProgram(s):
-		return Reading{Outcome: Wordy}
-	case oneWord, q.kind != Text && evaluates(s) && !declines(s):
-		return q.stated(statement{text: s, boxed: !strings.Contains(s, ",")})
-	}
-	wanted := q.kind
-	if q.kind == Auto {
-		wanted = q.wanted()
-		r, kind := q.classify(first)
-		leads := kind == YesNo && wanted != YesNo || wanted == Text && countWords(first) <= 2 && !bullet.MatchString(first+" ")
-		if kind != Text && kind != "" && (len(all) == 1 || leads) && !stopsShort(first, first) && !refuses(first) {
+// asLetter reads text, which is s as plain text, as an option. Where the question lists
+// none, it is unsure of a letter with a text after it.
+func (q *query) asLetter(text, s string) Reading {
+	if q.lettered() != nil {
+		if r := q.as(Choice).wholeChoice(text); r.Key != "" {
 			return r
 		}
-		if wanted == Text && !long && (q.question == "" || q.foreign()) {
-			wanted = Math
-		}
 	}
-	if r := q.closingValue(s, last, wanted); r.Outcome != absent {
-		return r
-	}
+	m := matchNear(namedOption, clip(s, 40), ")", "]", "ption", "hoice")
 	switch {
-	case declines(first) && len(all) < 4, !long && (declines(last) || stopsShort(s, last)):
-		return Reading{}
-	case len(all) > 1 && isTitled(first) && length(last) > 3 && (!long || first[0] != '*'):
-		return q.stated(boxed(first, 0)) // the answer, then why
-	case long && q.kind == Auto:
-		return Reading{Outcome: Wordy}
-	case q.gist(last) == tidy(last) && q.gist(first) != tidy(first):
-		last = first
+	case len(s) == 1 && isUpper(s[0]):
+		return sure(s)
+	case m == nil || !isLetter(m[1][0]):
+		return nothing
 	}
-	gist := q.gist(last)
-	return q.stated(boxed(clip(gist, maxLabelLength), 0)).doubted(long || length(gist) > maxName || negations.in(last) && gist != tidy(last))
+	return sure(strings.ToUpper(m[1])).unsureIf(m[2] != "")
 }
 
-// closingValue reads the formula, or the value of the wanted kind, that a reply ends on.
-func (q *query) closingValue(s, last string, wanted Kind) Reading {
-	concludes := conclusions.has(firstWord(last))
-	if f := closingFormula(last); (wanted == Math || wanted == Number) && evaluates(f) && !stopsShort(s, last) {
-		return q.stated(boxed(f, 0)).doubted(!concludes)
-	}
-	switch {
-	case wanted == Text:
+// asNumber reads plain text as a number, unless it is rather a list, as "3,5" is in
+// English, or a name, as "12 Angry Men", "One Direction" and "300 BC" are.
+func (q *query) asNumber(s string) Reading {
+	r := q.as(Number).wholeNumber(s)
+	if r.Outcome == Unsure && strings.Contains(s, ",") && !q.foreign() && !startsWith(s, "0,", "($") && evaluates(s) {
 		return nothing
-	case wanted != Math:
-		return q.as(wanted).unstated(s)
-	case strings.HasPrefix(s, "1. ") && endsInStep(s):
-		return Reading{}
-	case q.kind == Auto && (!hasDigit(plain(last)) || length(s) > maxBrief && !concludes && !strings.Contains(last, "=")):
-		return nothing // it is not plain that a number is wanted, so none is picked out of prose
 	}
-	if wanted = Number; q.kind == Auto && q.dates(plain(last)) != nil {
-		wanted = Date
+
+	word := firstWord(r.Unit)
+	isCapital := isUpper(at(word, 0)) && measure(word) == "" && !isScale(word) && !q.asks(word)
+	isName := isCapital && (strings.ToUpper(word) == word || countWords(r.Unit) > 1 || !hasDigit(s))
+	isPhrase := !hasDigit(s) && startsWith(r.Unit, "of") || startsWith(r.Unit, "is", "are", "was") ||
+		startsWith(s, "the") && !startsWith(s, "the number")
+	if isName || isPhrase || r.Key == "" && s != strings.ToLower(s) && !hasDigit(s) {
+		return nothing
 	}
-	q = q.as(wanted)
-	return q.unstated(s).doubted(q.verdict(last, true).Key == "")
+	return r
+}
+
+var sentenceLike = regexp.MustCompile(`(?:^| )\pL{4,}[ ,].*(?:^| )\pL{2,} | a \pL{4}`)
+
+// asFormula reads text, which is s as plain text, if it has the look of mathematics.
+func (q *query) asFormula(text, s string) Reading {
+	if !isSymbolic(s) || isSerial(s) || sentenceLike.MatchString(font.ReplaceAllString(text, "")) {
+		return nothing
+	}
+	if head := dropAside(text); head != text {
+		return q.whole(head).asGuess()
+	}
+
+	v, ok := expr.Eval(ascii(text))
+	switch {
+	case ok && v.Rat != nil && v.Words == "" && len(v.Key) <= maxDigits:
+		return sure(v.Key)
+	case ok:
+		return evaluated(text, v)
+	case strings.ContainsAny(s, `\^`) || isDigit(s[0]) && strings.Contains(s, "_"):
+		return spelled(text, spellingKey+expr.Spelling(text))
+	}
+	return nothing
+}
+
+// isSerial reports whether s is a name, score or range such as "B-52", "H2O" or
+// "3-1", which only looks like arithmetic.
+func isSerial(s string) bool {
+	isName := isUpper(s[0]) && !strings.ContainsAny(s, `\^=+*/<>(`)
+	hasTwoSlashes := strings.Count(s, "/") == 2 && strings.Trim(s, "0123456789/") == ""
+	inCapitals := s[0] != '-' && run(s, func(c byte) bool { return isUpper(c) || isDigit(c) || c == '-' }) == len(s)
+	return isName || hasTwoSlashes || inCapitals
 }

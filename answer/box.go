@@ -4,58 +4,120 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
+)
+
+var (
+	// assignment matches the "x =" that a text ends with.
+	assignment = regexp.MustCompile(`\b[a-zA-Z](?:_\d)? *= *$`)
+	boxLink    = regexp.MustCompile(`^[\s$*]*(?:,|,?[\s$*]*(?:and|or))[\s$*]*$`)
 )
 
 // boxAt reads \boxed{…}, with any "x = " before it as its lead.
-func boxAt(s string, i int) statement {
+func boxAt(s string, i int) (statement, bool) {
 	rest, ok := cutPhrase(s[i:], `\boxed`, `\fbox`)
 	if !ok {
-		return statement{}
+		return statement{}, false
 	}
 	rest = strings.TrimLeft(rest, " ")
-	st := boxed("", len(s)-len(rest))
-	if name := match(variable, s[max(0, i-12):i], "="); name != nil {
+	start := len(s) - len(rest)
+	rest = clip(rest, maxStatement)
+
+	st := boxed("", start)
+	if at(rest, 0) != '{' {
+		text, _, _ := strings.Cut(rest[:sentenceEnd(rest)], "$")
+		st = boxed(text, start)
+	} else if end := closingBrace(rest); end > 0 {
+		st = boxed(rest[1:end], start+1)
+		st.end++
+	}
+	if name := matchNear(assignment, s[max(0, i-12):i], "="); name != nil {
 		st.lead = name[0]
 	}
-	if rest = clip(rest, maxStatement); at(rest, 0) != '{' {
-		st.text, _, _ = strings.Cut(rest[:sentenceEnd(rest)], "$")
-	} else if end := closingBrace(rest); end > 0 {
-		st.text = rest[1:end]
-		st.start++
-	}
-	return st
+	return st, true
 }
 
-var (
-	variable = regexp.MustCompile(`\b[a-zA-Z](?:_\d)? *= *$`)
-	boxLink  = regexp.MustCompile(`^(?:[\s$*]|\\qquad)*(?:,|,?[\s$*]*(?:and|or))(?:[\s$*]|\\qquad)*$`)
-)
+// closingBrace returns the index of the brace that closes s[0], or -1.
+func closingBrace(s string) int {
+	depth := 0
+	for i := 0; i < len(s); i++ {
+		switch s[i] {
+		case '\\':
+			i++
+		case '{':
+			depth++
+		case '}':
+			depth--
+			if depth == 0 {
+				return i
+			}
+		}
+	}
+	return -1
+}
 
-// join makes one list of two boxes that only "and", "or" or a comma parts.
-func (st *statement) join(s string, next statement) bool {
-	from, to := st.end()+1, next.marker-len(next.lead)
-	if from > to || to-from > 64 || len(next.text) > maxStatement || !boxLink.MatchString(plain(s[from:to])) {
+func (st statement) isBox(s string) bool { return s[st.marker] == '\\' }
+
+// joinBox makes one list of two boxes that only "and", "or" or a comma parts,
+// and reports whether it did.
+func (st *statement) joinBox(s string, next statement) bool {
+	if !st.isBox(s) || !next.isBox(s) || len(next.text) > maxStatement {
 		return false
 	}
-	if next.parts == nil {
-		next.parts = []string{next.lead + next.text}
+	gap := next.marker - len(next.lead) - st.end
+	if gap < 0 || gap > 64 || !boxLink.MatchString(plain(s[st.end:st.end+gap])) {
+		return false
 	}
-	st.parts = slices.Compact(append([]string{st.lead + st.text}, next.parts...))
-	st.text = strings.Join(st.parts, ", ")
+
+	if next.boxes == nil {
+		next.boxes = []string{next.lead + next.text}
+	}
+	st.boxes = slices.Compact(append([]string{st.lead + st.text}, next.boxes...))
+	st.text = strings.Join(st.boxes, ", ")
+	st.end = next.end
 	return true
 }
 
 // statedBoxes reads several boxes as the one answer that they all are, or else
 // as a list, if the kind has lists.
 func (q *query) statedBoxes(st statement) Reading {
-	first := q.stated(boxed(st.parts[0], 0))
-	if !slices.ContainsFunc(st.parts, func(p string) bool {
-		return q.stated(boxed(p, 0)).Key != first.Key || variable.MatchString(p[:strings.IndexByte(p, '=')+1])
-	}) {
+	first := q.stated(boxed(st.boxes[0], 0))
+	differs := func(box string) bool {
+		return strings.Contains(box, "=") || Compare(q.stated(boxed(box, 0)).Answer, first.Answer) != Same
+	}
+	if !slices.ContainsFunc(st.boxes, differs) {
 		return first
 	}
-	if list := q.stated(boxed(st.text, 0)); q.kind == Math || q.kind == Text || q.kind == Auto && list.Key != list.Text && q.wanted() != Number {
+
+	list := q.stated(boxed(st.text, 0))
+	if q.kind == Math || q.kind == Text || q.kind == Auto && list.Key != list.Text && q.wanted() != Number {
 		return list
 	}
-	return Reading{}
+	return invalid
 }
+
+// withWordsAfterBox adds to the reading of a boxed number the words after the box, if they
+// start with a unit. If they start with a scale, it is unsure whether the answer has that.
+func (q *query) withWordsAfterBox(r Reading, after string) Reading {
+	isNumber := isCanonical(strings.TrimPrefix(r.Key, "-"))
+	if r.Outcome != Sure || !isNumber || !strings.ContainsFunc(firstLine(after), startsUnit) {
+		return r
+	}
+	after = strings.TrimLeft(plain(firstLine(clip(after, 200))), " $*")
+	word := wordAt(after)
+	if isScale(word) && measure(word) == "" {
+		return r.asGuess()
+	}
+	if !startsWith(after, "%", "°") && (measure(word) == "" || word == "in") {
+		return r
+	}
+
+	worded := q.withWords(r, " "+phraseAt(after[:sentenceEnd(after)]))
+	if worded.Key == "" {
+		return r.asGuess()
+	}
+	worded.Text = worded.Key
+	return worded
+}
+
+func startsUnit(r rune) bool { return r == '%' || r == '°' || unicode.IsLetter(r) }

@@ -1,5 +1,7 @@
 package answer
 
+// This file reads a choice among the options that a question lists.
+
 import (
 	"regexp"
 	"slices"
@@ -30,52 +32,47 @@ func (list options) index() *labels {
 	return indexLabels(texts)
 }
 
-// lettered leaves out a numbered list, which may well be the steps of a task.
-func (q *query) lettered() options {
-	if list := q.options(); len(list) > 0 && list[0].name != "1" {
-		return list
-	}
-	return nil
+// find returns the place of the option with a name, or -1.
+func (list options) find(name string) int {
+	return slices.IndexFunc(list, func(o option) bool { return o.name == name })
 }
 
-// listIn finds items named first and onward, as in "(A) …", "A) …", "A. …" or
-// "A: …". Only a bracket marks an item that does not start a line.
+// lettered leaves out a numbered list, which may well be the steps of a task.
+func (q *query) lettered() options {
+	list := q.options()
+	if len(list) == 0 || list[0].name == "1" {
+		return nil
+	}
+	return list
+}
+
+// listIn returns the last list in s whose items are named first and onward.
 func listIn(s string, first byte) options {
 	var best, list options
 	from := 0 // of the last item's text
 	finish := func(end int) {
 		if len(list) > 0 {
-			line, _, _ := strings.Cut(strings.TrimSpace(clip(s[from:end], maxStatement)), "\n")
+			line := firstLine(strings.TrimSpace(clip(s[from:end], maxStatement)))
 			list[len(list)-1].text = strings.TrimRight(line, " ,;?\r")
 		}
 	}
-	for i := 0; i+1 < len(s); i++ {
-		if list == nil {
-			n := strings.IndexByte(s[i:len(s)-1], first)
-			if i += n; n < 0 {
-				break
-			}
-		}
-		mark := s[i+1]
-		if s[i] != first && s[i] != first+byte(len(list)) || mark != ')' && mark != '.' && mark != ':' || !isAlnum(s[i]) {
+
+	for i := strings.IndexByte(s, first); i >= 0 && i+1 < len(s); i++ {
+		if s[i] != first && s[i] != first+byte(len(list)) {
 			continue
 		}
-		start := i
-		if mark == ')' && at(s, i-1) == '(' {
-			start--
-		}
-		indent := strings.TrimRight(s[max(0, start-8):start], " \t-*")
-		startsLine := indent == "" || strings.HasSuffix(indent, "\n")
-		inline := first != '1' && at(s, start-1) == ' ' && (mark == ')' || first == 'A' && !isLower(at(s, start-2)) || len(list) > 0)
-		if !startsLine && !inline || mark != ')' && at(s, i+2) != ' ' {
+		start, ok := itemAt(s, i, len(list) > 0)
+		if !ok {
 			continue
 		}
+
 		finish(start)
 		if s[i] == first {
 			list = nil
 		}
 		list = append(list, option{name: strings.ToUpper(s[i : i+1])})
-		if from = i + 2; len(list) > 1 {
+		from = i + 2
+		if len(list) > 1 {
 			best = list
 		}
 	}
@@ -83,119 +80,196 @@ func listIn(s string, first byte) options {
 	return best
 }
 
+// itemAt reports whether s[i] names an item, as in "(A) …", "A) …", "A. …" or "A: …", and
+// where that starts. Within a line, a list must open with a bracket or a capital.
+func itemAt(s string, i int, inList bool) (start int, ok bool) {
+	bracketed := s[i+1] == ')'
+	dotted := (s[i+1] == '.' || s[i+1] == ':') && at(s, i+2) == ' '
+	if !bracketed && !dotted || !isAlnum(s[i]) {
+		return 0, false
+	}
+
+	start = i
+	if bracketed && at(s, i-1) == '(' {
+		start--
+	}
+	indent := strings.TrimRight(s[max(0, start-8):start], " \t-*")
+	if indent == "" || strings.HasSuffix(indent, "\n") {
+		return start, true
+	}
+	mayOpen := bracketed || isUpper(s[i]) && !isLower(at(s, start-2))
+	return start, isLetter(s[i]) && at(s, start-1) == ' ' && (mayOpen || inList)
+}
+
 func isOption(a Answer) bool { return len(a.Key) == 1 && isUpper(a.Key[0]) }
 
 // pick reads the option of a name, which must be listed if any are.
 func (q *query) pick(name string) Reading {
 	list := q.options()
-	i := slices.IndexFunc(list, func(o option) bool { return o.name == name })
-	switch {
-	case q.labels != nil && q.label(name).Outcome == Sure:
-		return q.label(name)
-	case q.labels != nil && i >= 0 && q.label(list[i].text).Outcome == Sure:
-		return q.label(list[i].text)
-	case q.labels == nil && (i >= 0 || list == nil && isLetter(name[0]) || strings.Contains(q.question, "\n"+name+":")):
-		return sure(name)
+	i := list.find(name)
+	if q.labels == nil {
+		if i >= 0 || list == nil && isLetter(name[0]) || strings.Contains(q.question, "\n"+name+":") {
+			return sure(name)
+		}
+		return invalid
 	}
-	return Reading{}
+
+	r := q.label(name)
+	if r.Outcome != Sure && i >= 0 {
+		r = q.label(list[i].text)
+	}
+	if r.Outcome != Sure {
+		return invalid
+	}
+	return r
 }
 
-var (
-	afterLetter = setOf("is because since as or and which with would und oder et ou y")
-	pickWords   = setOf("option choice answer letter response assistant output model candidate is be pick choose select with not or and")
-)
+// namedOption matches the name of an option, and any text that is set off after it.
+var namedOption = regexp.MustCompile(`(?s)^(?i:option |choice )?[$*"'(\[]*([A-Za-z1-9])` +
+	`(?:[$*"')\]]*$|[*]*(?:[)\]][.:]?|[.:] | -)[* ]*(.*))`)
 
-// letterAt reports whether s[i] may be the letter of an option, and is no word
-// or variable, and whether the text marks it as one.
-func letterAt(s string, i int) (may, marked bool) {
-	c, prev, next := s[i], at(s, i-1), at(s, i+1)
-	if !isLetter(c) || isAlnum(prev) || isAlnum(next) || i > 1 && strings.IndexByte(`\_^'-.`, prev) >= 0 {
-		return false, false
+// wholeChoice reads text that is a label, or an option by its name, its text or both.
+func (q *query) wholeChoice(text string) Reading {
+	if r := q.label(text); r.Outcome == Sure {
+		return r
 	}
-	before, after := strings.TrimRight(s[max(0, i-16):i], `([{*:"'$ `), s[i+1:min(len(s), i+24)]
-	opens := before == "" && i < 16 || startsWith(lastWord(before), "option", "choice", "letter")
-	if isWordAt(s, i) && !hasSuffix(before, "option") || inFormula.MatchString(after) || isLower(c) && (!opens && len(s) > len("a, b, c") || next >= 0x80) {
-		return false, false
+	s := strings.TrimSpace(plain(tidy(text)))
+	if q.labels != nil && q.labels.scale != nil {
+		if r := q.label(q.withoutScale(s)); r.Outcome == Sure {
+			return r
+		}
 	}
-	return true, opens || next == ')' || prev == '*' || pickWords.has(lastWord(before)) || strings.HasSuffix(before, ",") || len(before) == 1 || startsWith(after, " is correct", " is the")
+	if q.labels != nil && (!q.labels.letters && q.options() == nil || strings.Count(s, "*") == 1) {
+		return nothing
+	}
+
+	m := namedOption.FindStringSubmatch(clip(s, maxLabelLength))
+	if m == nil {
+		return q.optionByText(s)
+	}
+	name, said := strings.ToUpper(m[1]), m[2]
+	r := q.pick(name)
+	if r.Key == "" {
+		if byText := q.optionByText(s); byText.Key != "" || isDigit(name[0]) {
+			return byText
+		}
+	}
+	if said == "" {
+		return r
+	}
+
+	// The statement ends with its sentence, and the option's text may go on.
+	if i := q.options().find(name); i >= 0 {
+		own, key := labelKey(tidy(q.options()[i].text)), labelKey(strings.TrimSuffix(tidy(said), "?"))
+		if own == key || strings.HasPrefix(own, key+" .") {
+			return r
+		}
+	}
+	if q.optionByText(said) == r {
+		return r
+	}
+	return nothing
 }
 
-// isWordAt reports whether the lone letter s[i] reads as a word, as in "a cat" and
-// "I think". After a word, as in "Response A gives", a capital A is a name.
-func isWordAt(s string, i int) bool {
-	return at(s, i+1) == ' ' && (isLower(at(s, i+2)) || isAlnum(at(s, i+3))) && !afterLetter[firstWord(s[i+1:])] &&
-		(isLower(s[i]) || s[i] == 'I' || s[i] == 'A' && !isLower(at(s, i-2)))
-}
-
-var inFormula = regexp.MustCompile(`^(?:['\-_^+=(].|\.\pL| =)`)
-
-// leadingLetter returns the option's letter that s opens with, as a capital, or "".
-func leadingLetter(s string) string {
-	s, _ = cutPhrase(plain(s), "option ", "choice ")
-	if s = strings.TrimLeft(s, ` $*"'([{`); s != "" {
-		if may, _ := letterAt(s, 0); may {
-			return strings.ToUpper(s[:1])
-		}
-	}
-	return ""
-}
-
-// optionsIn returns the options that plain text names, by letter or by text.
-func (q *query) optionsIn(s string) (all []mention) {
-	list := q.options()
-	if len(strings.Trim(s, `()"*. `)) > 1 && list != nil && q.labels == nil {
-		all = q.index().find(s, func(i int) Reading { return sure(list[i].name) })
-	}
-	for i := range len(s) {
-		if isLetter(s[i]) && isAlnum(at(s, i+1)) || !isAlnum(s[i]) {
-			continue
-		}
-		may, marked := letterAt(s, i)
-		if list != nil && q.lettered() == nil {
-			marked = isDigit(s[i]) && !hasDigit(clip(s[i+1:], 2)) && i < 32 && leadWords.covers(s[:i])
-			may = marked
-		}
-		if !may {
-			continue
-		}
-		// A letter gives way to a longer text that holds it, as "Vitamin C" does.
-		m := mention{Reading: q.pick(strings.ToUpper(s[i : i+1])).doubted(!marked), start: i, end: i + 1}
-		j, _ := slices.BinarySearchFunc(all, i+1, func(m mention, end int) int { return m.end - end })
-		switch within := j < len(all) && all[j].start <= i; {
-		case within && marked && all[j].end-all[j].start == 1:
-			all[j] = m
-		case !within && (marked || list != nil && m.Key != ""):
-			all = slices.Insert(all, j, m)
-		}
-	}
-	return all
-}
-
-// option reads plain text that is an option's text or value and no more.
-func (q *query) option(s string) Reading {
-	found := nothing
-	if name := strings.Trim(s, `()[]"'* `); q.options() == nil || len(name) == 1 && q.pick(strings.ToUpper(name)).Key != "" {
-		return found
+// optionByText reads plain text that is an option's text or amount.
+func (q *query) optionByText(s string) Reading {
+	if q.options() == nil {
+		return nothing
 	}
 	if i, ok := q.index().whole(s); ok {
 		return q.pick(q.options()[i].name)
-	} else if len(s) > 64 {
-		return found
 	}
-	if number := q.quantity(s); number.Key != "" {
-		for i, n := range q.amounts.get(q.unreplied().optionAmounts) {
-			if n.Key == number.Key && (n.Unit == number.Unit || n.Unit == "" || number.Unit == "") {
-				found = q.pick(q.options()[i].name).doubted(found.Outcome != absent || number.Outcome != Sure)
-			}
+	if len(s) > 64 {
+		return nothing
+	}
+
+	number := q.as(Number).wholeNumber(s)
+	if number.Key == "" {
+		return nothing
+	}
+	found := nothing
+	for i, amount := range q.optionAmounts.get(q.withoutReply().readOptionAmounts) {
+		if Compare(amount, number.Answer) == Same {
+			found = q.pick(q.options()[i].name).unsureIf(found.Outcome != absent || number.Outcome != Sure)
 		}
 	}
 	return found
 }
 
-// optionAmounts reads the text of each option as a quantity.
-func (q *query) optionAmounts() (all []Reading) {
+func (q *query) readOptionAmounts() []Answer {
+	var all []Answer
 	for _, text := range q.index().texts {
-		all = append(all, q.quantity(text))
+		all = append(all, q.as(Number).wholeNumber(text).Answer)
+	}
+	return all
+}
+
+var (
+	afterLetter = setOf("is because since as or and which with would und oder et ou y")
+	pickWords   = setOf("option choice answer letter response assistant output model candidate is be pick choose " +
+		"select with not or and")
+	inFormula = regexp.MustCompile(`^(?:['\-_^+=(].|\.\pL| =|[-+#]$)`)
+)
+
+// letterAt reports whether s[i] may be the letter of an option, and is no word
+// or variable, and whether the text marks it as one.
+func letterAt(s string, i int) (may, marked bool) {
+	previous, next := at(s, i-1), at(s, i+1)
+	if !isLetter(s[i]) || isAlnum(previous) || isAlnum(next) || i > 1 && strings.IndexByte(`\_^'-.`, previous) >= 0 {
+		return false, false
+	}
+
+	before := strings.TrimRight(s[max(0, i-16):i], `([{*:"'$ `)
+	after := s[i+1 : min(len(s), i+24)]
+	opens := before == "" && i < 16 || startsWith(lastWord(before), "option", "choice", "letter")
+	switch {
+	case isWordAt(s, i) && !hasSuffix(before, "option"), inFormula.MatchString(after):
+		return false, false
+	case isLower(s[i]) && (!opens && len(s) > len("a, b, c") || next >= 0x80):
+		return false, false
+	}
+
+	inList := strings.HasSuffix(before, ",") || len(before) == 1
+	isPicked := pickWords.has(lastWord(before)) || startsWith(after, " is correct", " is the")
+	return true, opens || next == ')' || previous == '*' || inList || isPicked
+}
+
+// isWordAt reports whether the lone letter s[i] reads as a word, as in "a cat" and
+// "I think". After a word, as in "Response A gives", a capital A is a name.
+func isWordAt(s string, i int) bool {
+	beforeWord := at(s, i+1) == ' ' && (isLower(at(s, i+2)) || isAlnum(at(s, i+3))) && !afterLetter[firstWord(s[i+1:])]
+	return beforeWord && (isLower(s[i]) || s[i] == 'I' || s[i] == 'A' && !isLower(at(s, i-2)))
+}
+
+// optionsIn returns the options that plain text names, by letter or by text.
+func (q *query) optionsIn(s string) []mention {
+	var all []mention
+	list := q.options()
+	if list != nil && q.labels == nil && len(strings.Trim(s, `()"*. `)) > 1 {
+		all = q.index().find(s, func(i int) Reading { return sure(list[i].name) })
+	}
+
+	isNumbered := list != nil && q.lettered() == nil
+	for i := range len(s) {
+		may, marked := letterAt(s, i)
+		if isNumbered {
+			marked = isDigit(s[i]) && !hasDigit(clip(s[i+1:], 2)) && i < 32 && frameWords.allIn(s[:i])
+			may = marked
+		}
+		if !may {
+			continue
+		}
+
+		// A letter gives way to a longer text that holds it, as "Vitamin C" does.
+		m := mention{Reading: q.pick(strings.ToUpper(s[i : i+1])).unsureIf(!marked), start: i, end: i + 1}
+		j, _ := slices.BinarySearchFunc(all, i+1, func(m mention, end int) int { return m.end - end })
+		within := j < len(all) && all[j].start <= i
+		switch {
+		case within && marked && all[j].end-all[j].start == 1:
+			all[j] = m
+		case !within && (marked || list != nil && m.Key != ""):
+			all = slices.Insert(all, j, m)
+		}
 	}
 	return all
 }

@@ -48,8 +48,23 @@ func ExampleReader_Known() {
 		log.Fatal(err)
 	}
 	a, _ := r.Read("", `So the answer is $\sqrt{8}$.`)
-	fmt.Println(a.Text, a.Key == known.Key)
+	fmt.Println(a.Text, answer.Compare(a, known) == answer.Same)
 	// Output: \sqrt{8} true
+}
+
+func ExampleCompare() {
+	r, err := answer.NewReader(answer.Format{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	dose, _ := r.Read("", "So the answer is 5 mg.")
+	for _, reply := range []string{"Answer: 5.0 milligrams", "Answer: 5 mcg"} {
+		other, _ := r.Read("", reply)
+		fmt.Println(other.WithUnit(), answer.Compare(dose, other) == answer.Same)
+	}
+	// Output:
+	// 5 milligrams true
+	// 5 mcg false
 }
 
 func ExampleInfer() {

@@ -23,7 +23,7 @@ func decodeJSON(s string) (any, error) {
 	return canonicalValue(v, 0)
 }
 
-func canonicalValue(v any, depth int) (_ any, err error) {
+func canonicalValue(v any, depth int) (any, error) {
 	if depth > maxNesting {
 		return nil, fmt.Errorf("nested more than %d deep", maxNesting)
 	}
@@ -32,15 +32,19 @@ func canonicalValue(v any, depth int) (_ any, err error) {
 		return canonicalNumber(v)
 	case []any:
 		for i := range v {
-			if v[i], err = canonicalValue(v[i], depth+1); err != nil {
+			item, err := canonicalValue(v[i], depth+1)
+			if err != nil {
 				return nil, err
 			}
+			v[i] = item
 		}
 	case map[string]any:
 		for k := range v {
-			if v[k], err = canonicalValue(v[k], depth+1); err != nil {
+			field, err := canonicalValue(v[k], depth+1)
+			if err != nil {
 				return nil, err
 			}
+			v[k] = field
 		}
 	}
 	return v, nil
@@ -90,23 +94,56 @@ func encodeJSON(v any) string {
 	return strings.TrimSuffix(b.String(), "\n")
 }
 
-// wholeJSON reads s as one value, which must satisfy the schema.
+// wholeJSON reads s as one value, which must satisfy the schema. It is unsure of an
+// object that gives one key twice.
 func (r *Reader) wholeJSON(s string) Reading {
 	if !json.Valid([]byte(s)) {
-		if s = respell(s); !json.Valid([]byte(s)) {
+		s = respell(s)
+		if !json.Valid([]byte(s)) {
 			return nothing
 		}
 	}
 	v, err := decodeJSON(s)
-	if err != nil || r.schema != nil && r.schema.Validate(v) != nil {
-		return Reading{}
+	if err != nil {
+		return invalid
 	}
-	return sure(encodeJSON(v))
+
+	text := encodeJSON(v)
+	switch {
+	case countKeys(text) < countKeys(s):
+		return unclear
+	case r.schema == nil:
+		return sure(text)
+	}
+	if err := r.schema.Validate(v); err == nil {
+		return sure(text)
+	} else if r.validWithoutBlanks(v, err) {
+		return sure(encodeJSON(v))
+	}
+	return invalid
+}
+
+// countKeys returns the number of keys in all the objects of valid JSON.
+func countKeys(s string) int {
+	n := 0
+	inString := false
+	for i := 0; i < len(s); i++ {
+		switch {
+		case s[i] == '\\':
+			i++
+		case s[i] == '"':
+			inString = !inString
+		case s[i] == ':' && !inString:
+			n++
+		}
+	}
+	return n
 }
 
 var (
 	looseToken = regexp.MustCompile(`(?s)"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|\b(?:True|False|None)\b|,\s*[}\]]`)
-	looseText  = strings.NewReplacer(`\\`, `\\`, `\"`, `\"`, `"`, `\"`, `\'`, "'", `\_`, "_", `\*`, "*", `\#`, "#", `\-`, "-", `\.`, ".", `\$`, "$", `\&`, "&", "\n", `\n`, "\r", `\r`, "\t", `\t`)
+	looseText  = strings.NewReplacer(`\\`, `\\`, `\"`, `\"`, `"`, `\"`, `\'`, "'", "\n", `\n`, "\r", `\r`, "\t", `\t`,
+		`\_`, "_", `\*`, "*", `\#`, "#", `\-`, "-", `\.`, ".", `\$`, "$", `\&`, "&")
 )
 
 // respell turns Python's spelling, trailing commas and markdown's escapes into
@@ -127,11 +164,12 @@ func respell(s string) string {
 }
 
 var (
-	opensJSON = regexp.MustCompile(`^(?:\{\s*(?:["'}“#]|/[/*]|[\pL\w][\pL\w -]*:|$)|\[\s*(?:["'{[\]\d-]|\.\.\.,|(?i:true|false|null|none)|$))`)
-	// goesOn matches what follows a part of a larger value, and keyed what precedes one.
-	goesOn   = regexp.MustCompile(`^[}\]]*,\s*(?:["']\w+["']:|\w+=|\{)`)
-	keyed    = regexp.MustCompile(`(?:":|(?:\w\(|, )\w+=|(?:^|\n)[a-z_]+: .*\n *[a-z_]+:|\},\s*) *$`)
-	citation = regexp.MustCompile(`^\[[\d\s,-]*\]$|^\{\s*\}$`)
+	opensJSON = regexp.MustCompile(`^(?:\{\s*(?:["'}“#]|/[/*]|[\pL\w][\pL\w -]*:|$)|` +
+		`\[\s*(?:["'{[\]\d-]|\.\.\.,|(?i:true|false|null|none)|$))`)
+	// continuation matches what follows a part of a larger value, and keyed what precedes one.
+	continuation = regexp.MustCompile(`^[}\]]*,\s*(?:["']\w+["']:|\w+=|\{)`)
+	keyed        = regexp.MustCompile(`(?:":|(?:\w\(|, )\w+=|(?:^|\n)[a-z_]+: .*\n *[a-z_]+:|\},\s*) *$`)
+	citation     = regexp.MustCompile(`^\[[\d\s,-]*\]$|^\{\s*\}$`)
 )
 
 // readJSON reads the value that s is, or else the one that stands most apart
@@ -144,26 +182,33 @@ func (r *Reader) readJSON(s string) Reading {
 	if found := r.wholeJSON(whole); found.Outcome != absent {
 		return found
 	}
-	best, bestRank := Reading{}, -1
+
+	best := invalid
+	bestRank := -1
 	for i, seen := 0, 0; i < len(s) && seen < maxValues; i++ {
 		if s[i] != '{' && s[i] != '[' || !opensJSON.MatchString(clip(s[i:], 256)) {
 			continue
 		}
 		seen++
 		end, closed := endOfJSON(s, i)
-		found, rank := Reading{}, rankJSON(s[:i], s[i:end], s[end:])
+		rank := rankJSON(s[:i], s[i:end], s[end:])
+		found := invalid
 		if closed && !isPart(s[:i], s[end:]) {
-			if found = r.wholeJSON(s[i:end]); found.Outcome == absent {
-				found.Outcome = Unsure
-			}
+			found = r.wholeJSON(s[i:end])
 		}
+		if found.Outcome == absent {
+			found = unclear
+		}
+
 		switch {
 		case rank > bestRank, rank == bestRank && (best.Key == "" || !closed):
-			best, bestRank = found, rank
+			best = found
+			bestRank = rank
 		case rank == bestRank && found.Key != "" && found.Key != best.Key:
-			if best = best.doubted(true); !mentions(s[max(0, i-80):i], "example", "e.g", "schema", "format", "template", "if", "would") {
-				best = found.doubted(true)
+			if !mentions(s[max(0, i-80):i], "example", "e.g", "schema", "format", "template", "if", "would") {
+				best = found
 			}
+			best = best.asGuess()
 		}
 		i = end - 1
 	}
@@ -175,7 +220,7 @@ func (r *Reader) readJSON(s string) Reading {
 func isPart(before, after string) bool {
 	before = before[max(0, len(before)-200):]
 	key := lastWord(strings.TrimRight(before, ": "))
-	return keyed.MatchString(before) && topics[key] == 0 && key != "json" || goesOn.MatchString(after)
+	return keyed.MatchString(before) && topics[key] == 0 && key != "json" || continuation.MatchString(after)
 }
 
 const maxValues = 1000 // looked at in one reply
@@ -183,9 +228,11 @@ const maxValues = 1000 // looked at in one reply
 // rankJSON says how likely value is to be the answer, by what stands around it.
 // A "[2]" or "{}" within a sentence is never.
 func rankJSON(before, value, after string) (rank int) {
-	before, after = strings.TrimRight(before, " \t`*"), strings.TrimLeft(after, " \t\r`*.")
+	before = strings.TrimRight(before, " \t`*")
+	after = strings.TrimLeft(after, " \t\r`*.")
+	isAfterVerb := lastWord(before) == "is" || lastWord(before) == "are"
 	opensLine := before == "" || strings.HasSuffix(before, "\n") || hasSuffix(before, "```json")
-	introduced := strings.HasSuffix(before, ":") || strings.HasSuffix(before, ">") || lastWord(before) == "is" || lastWord(before) == "are"
+	introduced := strings.HasSuffix(before, ":") || strings.HasSuffix(before, ">") || isAfterVerb
 	endsLine := after == "" || after[0] == '\n' || after[0] == '<'
 	switch {
 	case citation.MatchString(value) && (!opensLine && !introduced || !endsLine):
@@ -217,7 +264,8 @@ func endOfJSON(s string, i int) (end int, closed bool) {
 		case c == '{' || c == '[' || c == '(':
 			depth++
 		case c == '}' || c == ']' || c == ')': // the last for an interval in prose, [0, 1)
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return i + 1, true
 			}
 		}

@@ -1,14 +1,14 @@
 package answer
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 const (
@@ -19,8 +19,10 @@ const (
 // labels finds a fixed set of texts in prose.
 type labels struct {
 	texts   []string
-	byKey   map[string]int // of the tokens, joined by spaces
-	opens   map[string]int // the most tokens in a label that starts with this one
+	isText  map[string]bool
+	byKey   map[string]int // by [labelKey]
+	byNear  map[string]int // by [nearKey]
+	opening map[string]int // the most tokens in a near key that starts with this one
 	longest int            // the most words in a label
 	letters bool           // every label is one letter
 	scale   *scale         // if every label is a whole number
@@ -38,6 +40,7 @@ func newLabels(choices []string) (*labels, error) {
 			return nil, errors.New("one of the choices is empty: remove it, or the stray comma")
 		}
 	}
+
 	l := indexLabels(slices.Clone(choices))
 	for i, c := range choices {
 		if first := l.byKey[labelKey(c)]; first != i {
@@ -48,13 +51,27 @@ func newLabels(choices []string) (*labels, error) {
 }
 
 func indexLabels(texts []string) *labels {
-	l := &labels{texts: texts, byKey: map[string]int{}, opens: map[string]int{}, letters: true, scale: &scale{}}
+	l := &labels{
+		texts:   texts,
+		isText:  map[string]bool{},
+		byKey:   map[string]int{},
+		byNear:  map[string]int{},
+		opening: map[string]int{},
+		letters: true,
+		scale:   &scale{},
+	}
 	for i, text := range slices.Backward(texts) {
-		key := labelKey(clip(text, maxLabelLength))
-		first, _, _ := strings.Cut(key, " ")
-		l.byKey[key], l.opens[first] = i, max(l.opens[first], strings.Count(key, " ")+1)
-		l.longest = max(l.longest, countWords(key))
+		tokens := tokenize(plain(unmark(clip(text, maxLabelLength))))
+		near := nearTokens(tokens)
+		l.isText[text] = true
+		l.byKey[keyOf(tokens, text)] = i
+		if len(near) > 0 {
+			l.byNear[joinTokens(near)] = i
+			l.opening[near[0].text] = max(l.opening[near[0].text], len(near))
+		}
+		l.longest = max(l.longest, countWords(text))
 		l.letters = l.letters && len(text) == 1 && isLetter(text[0])
+
 		if n, err := strconv.Atoi(text); err != nil || l.scale == nil {
 			l.scale = nil
 		} else {
@@ -64,88 +81,197 @@ func indexLabels(texts []string) *labels {
 	return l
 }
 
-// whole returns the index of the label that text is.
-func (l *labels) whole(text string) (int, bool) {
-	n := 0
-	for range words(text) {
-		if n++; n == l.longest+1 && isASCII(text) && !strings.ContainsAny(text, `\<`) { // which may hold words of markup
-			return 0, false
-		} else if n > l.longest {
-			break
+// exactly returns the label that text is, sign for sign, but for a full stop and one
+// pair of quotes or emphasis. It finds none if l is nil.
+func (l *labels) exactly(text string) (string, bool) {
+	if l == nil || len(text) > 2*maxLabelLength {
+		return "", false
+	}
+	text = strings.TrimSpace(text)
+	for _, s := range []string{text, strings.TrimSuffix(text, ".")} {
+		if l.isText[s] {
+			return s, true
 		}
+		for _, mark := range []string{"**", `"`, "`"} {
+			if inside, ok := unwrap(s, mark, mark); ok && l.isText[inside] {
+				return inside, true
+			}
+		}
+	}
+	return "", false
+}
+
+// whole returns the index of the label that text is, in some spelling.
+func (l *labels) whole(text string) (int, bool) {
+	hasMarkup := !isASCII(text) || strings.ContainsAny(text, `\<`) // which may hold words
+	if !hasMarkup && countWords(text) > l.longest {
+		return 0, false
 	}
 	i, ok := l.byKey[labelKey(text)]
 	return i, ok
 }
 
-// labelKey is the same for the spellings of one label. A label that is all
-// markup, such as "**", has only one.
-func labelKey(text string) string {
-	if tokens, _ := tokenize(plain(unmark(text))); len(tokens) > 0 {
-		return strings.Join(tokens, " ")
-	}
-	return strings.TrimSpace(text)
+// A token is a word or a sign, in lower case, and its place in a text.
+type token struct {
+	text       string
+	start, end int
 }
 
-// tokenize splits plain text into words and signs, in lower case and without
-// markup, and says where each starts and ends. A hyphen or underscore between
-// words is a space.
-func tokenize(s string) (tokens []string, spans [][2]int) {
-	tokens, spans = make([]string, 0, len(s)/4+1), make([][2]int, 0, len(s)/4+1)
-	add := func(start, end int) {
-		tokens, spans = append(tokens, strings.ToLower(s[start:end])), append(spans, [2]int{start, end})
+func joinTokens(tokens []token) string {
+	if len(tokens) == 1 {
+		return tokens[0].text
 	}
-	start := -1
+	var key strings.Builder
+	for i, t := range tokens {
+		if i > 0 {
+			key.WriteByte(' ')
+		}
+		key.WriteString(t.text)
+	}
+	return key.String()
+}
+
+// labelKey is the same for the spellings of one label.
+func labelKey(text string) string { return keyOf(tokenize(plain(unmark(text))), text) }
+
+// keyOf returns the key of a text with these tokens. One that is all markup, such as
+// "**", has only one spelling.
+func keyOf(tokens []token, text string) string {
+	if len(tokens) == 0 {
+		return strings.TrimSpace(text)
+	}
+	return joinTokens(tokens)
+}
+
+// nearKey is the same for a label and its near misses: with other separators, "&"
+// for "and", or another spelling of a number.
+func nearKey(text string) string { return joinTokens(nearTokens(tokenize(plain(text)))) }
+
+// tokenize splits plain text into words and signs, without markup. A hyphen or
+// underscore between words is a space. The signs that end "C++", "F#" and "ER-" are
+// part of their word.
+func tokenize(s string) []token {
+	tokens := make([]token, 0, len(s)/4+1)
+	add := func(start, end int) {
+		text := strings.ToLower(s[start:end])
+		if !isASCII(text) {
+			text = norm.NFC.String(text)
+		}
+		tokens = append(tokens, token{text, start, end})
+	}
+
+	start, next := -1, 0 // of the open word, and of what is still to be read
 	for i, r := range s + " " {
-		if isWordRune(r) && !isUnspaced(r) || r == '.' && isDigit(at(s, i-1)) && isDigit(at(s, i+1)) {
+		isPoint := r == '.' && isDigit(at(s, i-1)) && isDigit(at(s, i+1))
+		if isWordRune(r) && !isUnspaced(r) || isPoint {
 			if start < 0 {
 				start = i
 			}
 			continue
 		}
 		if start >= 0 {
-			add(start, i)
+			next = i + closingSigns(s[i:])
+			if r == '*' && i-start <= 2 && strings.Count(s[max(0, start-40):min(len(s), i+40)], "*") == 1 {
+				next++ // the grade A*, and no emphasis
+			}
+			add(start, next)
 			start = -1
 		}
-		joins := r == '-' && isAlnum(at(s, i-1)) && isAlnum(at(s, i+1))
-		if !joins && !unicode.IsSpace(r) && r != unicode.ReplacementChar && !strings.ContainsRune("*_`\"'()[]{}", r) {
+
+		joinsWords := r == '-' && isAlnum(at(s, i-1)) && isAlnum(at(s, i+1))
+		isMarkup := unicode.IsSpace(r) || r == unicode.ReplacementChar || strings.ContainsRune("*_`\"'()[]{}", r)
+		if i >= next && !joinsWords && !isMarkup {
 			add(i, i+len(string(r)))
 		}
 	}
-	return tokens, spans
+	return tokens
 }
 
-// find returns the labels in plain text, the longest at each place.
-func (l *labels) find(s string, read func(label int) Reading) (all []mention) {
-	tokens, spans := tokenize(s)
-	for i := 0; i < len(tokens); i++ {
-		for end := min(len(tokens), i+l.opens[tokens[i]]); end > i; end-- {
-			label, ok := l.byKey[strings.Join(tokens[i:end], " ")]
-			if !ok || tokens[i] == "no" && end == i+1 && end < len(tokens) && isLetter(tokens[end][0]) && !afterNo[tokens[end]] {
-				continue
+// closingSigns returns the length of the signs that s starts with, if they end the word before them.
+func closingSigns(s string) int {
+	n := run(clip(s, 8), func(c byte) bool { return c == '+' || c == '#' || c == '-' })
+	if isAlnum(at(s, n)) || at(s, n) == '>' || at(s, n) >= 0x80 {
+		return 0
+	}
+	return n
+}
+
+// nearTokens returns tokens without the separators between words, and with one
+// spelling of "and" and of each number.
+func nearTokens(tokens []token) []token {
+	near := make([]token, 0, len(tokens))
+	for i, t := range tokens {
+		isSign := t.text == "-" && i+1 < len(tokens) && tokens[i+1].start == t.end && isDigit(tokens[i+1].text[0])
+		afterWord := len(near) > 0 && countWords(near[len(near)-1].text) > 0
+		switch {
+		case afterWord && !isSign && strings.Contains(",:/|->→»", t.text):
+			continue
+		case t.text == "&":
+			t.text = "and"
+		case isDigit(t.text[0]) && len(t.text) < 16 && strings.Trim(t.text, "0123456789.") == "":
+			if r := exact(parseDecimal(t.text)); r.Key != "" {
+				t.text = r.Key
 			}
-			m := mention{Reading: read(label), start: spans[i][0], end: spans[end-1][1]}
-			if tokens[i] == "a" && end == i+1 && isWordAt(s, m.start) {
-				if s[m.start] == 'a' {
-					break
-				}
-				m.Reading = m.doubted(true)
-			}
-			if at(s, m.end) == ')' && strings.Contains(s[m.start:m.end], "(") {
-				m.end++
-			}
-			// In "billing_error" it is part of another label.
-			if !compounded(s, m.start-1, -1) && !compounded(s, m.end, 1) || hasSuffix(s[:m.start], "not_") || hasSuffix(s[:m.start], "non_") {
-				all = append(all, m)
-			}
-			i = end - 1
-			break
 		}
+		near = append(near, t)
+	}
+	return near
+}
+
+// find returns the labels in plain text, the longest at each place, as read gives
+// them. A near miss is unsure.
+func (l *labels) find(s string, read func(label int) Reading) []mention {
+	var all []mention
+	tokens := nearTokens(tokenize(s))
+	for len(tokens) > 0 {
+		label, n := l.longestAt(tokens)
+		if n == 0 {
+			tokens = tokens[1:]
+			continue
+		}
+
+		m := mention{start: tokens[0].start, end: tokens[n-1].end}
+		if at(s, m.end) == ')' && strings.Contains(s[m.start:m.end], "(") {
+			m.end++
+		}
+		if exact, ok := l.whole(s[m.start:m.end]); ok {
+			m.Reading = read(exact)
+		} else {
+			m.Reading = read(label).asGuess()
+		}
+		if isLabelAt(s, m) {
+			all = append(all, m)
+		}
+		tokens = tokens[n:]
 	}
 	return all
 }
 
-func compounded(s string, i, step int) bool { return at(s, i) == '_' && isAlnum(at(s, i+step)) }
+// longestAt returns the longest label that near tokens start with, and how many it takes.
+func (l *labels) longestAt(tokens []token) (label, n int) {
+	for n := min(len(tokens), l.opening[tokens[0].text]); n > 0; n-- {
+		if label, ok := l.byNear[joinTokens(tokens[:n])]; ok {
+			return label, n
+		}
+	}
+	return 0, 0
+}
+
+// isLabelAt reports whether the words of m are used as a label, unlike those in
+// "billing_error", "a cat" and "no record".
+func isLabelAt(s string, m mention) bool {
+	before, text, after := s[:m.start], s[m.start:m.end], s[m.end:]
+	switch {
+	case text == "a":
+		return !isWordAt(s, m.start)
+	case strings.EqualFold(text, "no"):
+		return firstWord(after) == "" || afterNo.has(firstWord(after))
+	case at(after, 0) == '_' && isAlnum(at(after, 1)):
+		return false
+	}
+	inName := strings.HasSuffix(before, "_") && isAlnum(at(before, len(before)-2))
+	return !inName || hasSuffix(before, "not_") || hasSuffix(before, "non_")
+}
 
 // labelsIn returns the labels that plain text names, or the letters under which
 // the question lists them.
@@ -162,45 +288,56 @@ func (q *query) labelsIn(s string) []mention {
 
 // label reads text that is a label and no more.
 func (q *query) label(text string) Reading {
-	if q.labels != nil && len(text) <= maxStatement {
-		for _, s := range []string{text, tidy(text)} {
-			if i, ok := q.labels.whole(s); ok {
-				return sure(q.labels.texts[i])
-			}
+	if q.labels == nil || len(text) > maxStatement {
+		return nothing
+	}
+	if label, ok := q.labels.exactly(text); ok {
+		return sure(label)
+	}
+	for _, s := range []string{text, strings.TrimRight(tidy(text), "!")} {
+		if i, ok := q.labels.whole(s); ok {
+			return sure(q.labels.texts[i])
 		}
 	}
 	return nothing
 }
 
 // labelNouns may follow a label and leave it the same, as in "a billing issue".
-var labelNouns = setOf("issue issues problem question query inquiry request ticket case matter related message email comment post content language " +
-	"tone team department queue topic intent type")
+var labelNouns = setOf("issue issues problem question query inquiry request ticket case matter related message " +
+	"email comment post content language tone team department queue topic intent type")
 
-// isOtherLabel reports whether the plain text of a statement is a longer name
-// that holds a label, as "shipping damage" and "pre-shipping" do.
-func (q *query) isOtherLabel(s string, all []mention) bool {
-	if q.labels == nil || len(all) == 0 || len(all[0].Text) < 2 || all[0].Outcome != Sure || all[0].denied {
+// isLongerName reports whether the plain text of a statement is a name that only
+// holds a label, as "shipping damage" and "pre-shipping" do.
+func (q *query) isLongerName(s string, m mention) bool {
+	if q.labels == nil || len(m.Text) < 2 || m.Outcome != Sure || m.denied || q.foreign() {
 		return false
 	}
-	before, after := s[:all[0].start], firstClause("." + s[all[0].end:])[1:]
-	if end := reasonMark.FindStringIndex(after); end != nil {
-		after = after[:end[0]]
-	}
 	var extra string
-	switch {
-	case before == "" && (at(after, 0) == ' ' || at(after, 0) == '-'):
+	switch before, after := s[:m.start], s[m.end:]; {
+	case before == "" && startsWith(after, " ", "-"):
 		extra = after[1:]
 	case after == "" && strings.HasSuffix(before, "-"):
 		extra = before[:len(before)-1]
 	}
-	return len(extra) > 2 && run(extra, isLetter) == len(extra) && !strings.HasSuffix(extra, "ly") && !q.foreign() && q.label(extra).Key == "" &&
-		!slices.ContainsFunc([]wordSet{labelNouns, frameWords, leadWords, negations, doubts}, func(set wordSet) bool { return set.has(extra) })
+
+	isWord := len(extra) > 2 && run(extra, isLetter) == len(extra) && !strings.HasSuffix(extra, "ly")
+	known := []wordSet{labelNouns, frameWords, negations, reservations}
+	isKnown := slices.ContainsFunc(known, func(set wordSet) bool { return set.has(extra) })
+	return isWord && !isKnown && q.label(extra).Key == "" && !q.labels.hasWord(extra)
+}
+
+// hasWord reports whether some label holds a word.
+func (l *labels) hasWord(word string) bool {
+	return slices.ContainsFunc(l.texts, func(text string) bool { return mentions(text, word) })
 }
 
 // opposite reads the answer that denies another, if there is one.
 func (q *query) opposite(text string) Reading {
-	if q.kind == YesNo {
-		return sure(map[string]string{"yes": "no", "no": "yes"}[text])
+	switch {
+	case q.kind == YesNo && text == "yes":
+		return sure("no")
+	case q.kind == YesNo:
+		return sure("yes")
 	}
 	for _, denial := range []string{"not ", "non ", "no ", "non", "un", "in", "kein ", "nicht "} {
 		if r := q.label(denial + text); r.Outcome == Sure {
@@ -210,56 +347,33 @@ func (q *query) opposite(text string) Reading {
 	return nothing
 }
 
-// resemble reports whether a short text may be a label in another spelling or
-// language, as "négatif" is.
+// resemble reports whether a short text may be a label in another spelling, order or
+// language, as "négatif" may be "negative".
 func (l *labels) resemble(s string) bool {
-	const root = 5
-	said := strings.Fields(fold(clip(s, maxLabelLength)))
-	return len(said) <= 3 && !strings.Contains(s, "_") && slices.ContainsFunc(l.texts, func(text string) bool {
-		text = fold(text)
-		return slices.ContainsFunc(said, func(w string) bool {
-			return !strings.Contains(text, " ") && len(w) >= root && len(text) >= root && w[:root] == text[:root] || strings.TrimPrefix(w, "non") == strings.ReplaceAll(text, " ", "")
+	const root = 5 // letters
+	said := slices.Collect(words(withoutAccents(clip(s, maxLabelLength))))
+	if len(said) == 0 || len(said) > l.longest+2 || strings.ContainsAny(s, "+#*") {
+		return false
+	}
+
+	return slices.ContainsFunc(l.texts, func(text string) bool {
+		own := slices.Collect(words(withoutAccents(text)))
+		isShuffled := !slices.ContainsFunc(said, func(w string) bool { return !slices.Contains(own, w) })
+		isJoined := strings.TrimPrefix(strings.Join(said, ""), "non") == strings.Join(own, "")
+		sharesRoot := len(own) == 1 && !strings.Contains(s, "_") && slices.ContainsFunc(said, func(w string) bool {
+			return len(w) >= root && strings.HasPrefix(own[0], w[:root])
 		})
+		return isShuffled && len(said) == len(own) && !strings.HasSuffix(s, "-") || isJoined && len(said) != len(own) ||
+			sharesRoot || len(own) == 1 && said[0] == "non"+own[0]
 	})
 }
 
-var (
-	noLabels  = regexp.MustCompile(`(?i)^(?:\[\s*\]|\{\}|(?:none|nothing|no (?:labels?|tags?))\b.*)$`)
-	setReason = regexp.MustCompile(` (?:because|since) .*`)
-	itemMark  = regexp.MustCompile(`[,;|\n]| and `)
-)
-
-// statedSet reads text that lists any number of labels.
-func (q *query) statedSet(s string) Reading {
-	if items := []string{}; json.Unmarshal([]byte(s), &items) == nil && len(items) > 0 {
-		s = strings.Join(items, ", ")
-	}
-	s = tidy(setReason.ReplaceAllString(plain(s), ""))
-	all := q.values(s)
-	chosen := []string{}
-	for i, m := range all {
-		if i > 0 && !m.denied && mentions(s[all[i-1].end:m.start], "or") || m.Key == "" {
-			return Reading{}
+// withoutAccents returns s in lower case, without the marks on its letters.
+func withoutAccents(s string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsMark(r) {
+			return -1
 		}
-		if !m.denied {
-			chosen = append(chosen, m.Text)
-		}
-	}
-	rest := around(s, all)
-	switch {
-	case len(all) == 0 && noLabels.MatchString(s):
-	case len(all) == 0:
-		return q.nameless(s, true)
-	case countWords(strings.ReplaceAll(rest, " and ", "")) == 0:
-	case !slices.ContainsFunc(itemMark.Split(s, -1), func(item string) bool { return countWords(item) > 2 && q.label(item).Key == "" }) &&
-		slices.ContainsFunc(itemMark.Split(s, -1), func(item string) bool { return countWords(item) > 0 && q.values(item) == nil }):
-		return Reading{} // a list with a label that is not allowed
-	default:
-		return q.set(chosen).doubted(!q.isFrame(rest) || len(chosen) == 0)
-	}
-	return q.set(chosen)
-}
-
-func (q *query) set(chosen []string) Reading {
-	return sure(encodeJSON(slices.DeleteFunc(slices.Clone(q.labels.texts), func(text string) bool { return !slices.Contains(chosen, text) })))
+		return unicode.ToLower(r)
+	}, norm.NFD.String(s))
 }

@@ -7,57 +7,92 @@ import (
 	"github.com/mirror/mirror/answer/internal/expr"
 )
 
+// spellingKey starts the key of a formula that is compared by its spelling.
+const spellingKey = "?"
+
 // formula keys text by its value, or failing that by its spelling.
 func (q *query) formula(text string) Reading {
-	text = dropAside(tidy(text))
+	text = tidy(text)
 	s := plain(text)
 	if letter := strings.Trim(s, "()"); isOption(Answer{Key: letter}) {
 		return spelled(text, letter)
 	}
-	isWord := len(text) > 1 && run(text, isLetter) == len(text) && text != "pi" && text != "infinity"
-	v, ok := expr.Eval(ascii(text))
-	switch number := q.quantity(s); {
-	case number.Key != "" && (!ok || v.Key == number.Key || number.Outcome == Unsure && !strings.HasSuffix(s, "!") && (v.Rat != nil || q.foreign())):
-		if number.Outcome == Sure {
+	if s != "" && inOtherBase(s) == s || isTime(s) {
+		return textual(text)
+	}
+
+	// In mathematics "5m" is a product, "5!" a factorial and "3,5" a list.
+	v, isMath := expr.Eval(ascii(text))
+	number := q.as(Number).wholeNumber(s)
+	mayBeNumber := number.Outcome == Unsure && !strings.HasSuffix(s, "!") && (v.Rat != nil || q.foreign())
+	_, _, hasAside := cutAside(s)
+	if number.Key != "" && (!isMath || v.Key == number.Key || mayBeNumber || hasAside && v.Rat != nil) {
+		if number.Outcome == Sure && number.Unit == "" && !hasAside {
 			number.Text = text
+			number.UnitKey = unitKey(v.Words)
 		}
 		return number
-	case ok && !isWord:
-		return spelled(text, v.Key)
+	}
+	if head := dropAside(text); head != text {
+		return q.formula(head).asGuess()
+	}
+
+	isWord := len(text) > 1 && run(text, isLetter) == len(text) && text != "pi" && text != "infinity"
+	switch {
+	case isMath && !isWord && (v.Words == "" || isSymbolic(s) || hasDigit(s)):
+		return evaluated(text, v)
 	case !isSymbolic(s):
 		return textual(text)
 	}
-	return spelled(text, "?"+expr.Spelling(text))
+	return spelled(text, spellingKey+expr.Spelling(text))
 }
 
-var aside = regexp.MustCompile(`^(.+?) [(\[]((?:[^()\[\]]|\([^()]*\))*)[)\]](?: [\pL ]+)?[ .*]*$`)
+// evaluated reads a formula whose value is v.
+func evaluated(text string, v expr.Value) Reading {
+	r := spelled(text, v.Key)
+	r.UnitKey = unitKey(v.Words)
+	return r
+}
 
-// dropAside returns the value in "18 (9 * 2)" or "29 (rolls)": a complete value,
-// a space and a bracket. A bracket that holds a further variable or root, as in
-// "2 (x+1)", is a factor, and s is returned as it is.
-func dropAside(s string) string {
+var asidePattern = regexp.MustCompile(`^(.+?) [(\[]((?:[^()\[\]]|\([^()]*\))*)[)\]]( [\pL ]+)?[ .*]*$`)
+
+// cutAside splits "18 (9 * 2)" into what is outside the bracket and what is in it.
+func cutAside(s string) (head, aside string, found bool) {
 	if !strings.Contains(s, " (") && !strings.Contains(s, " [") {
+		return s, "", false
+	}
+	m := asidePattern.FindStringSubmatch(s)
+	if m == nil || startsWith(m[2], "or") || strings.HasSuffix(m[1], " *") {
+		return s, "", false
+	}
+	return tidy(m[1]) + m[3], tidy(m[2]), true
+}
+
+// dropAside returns the value in "√2 (about 1.41)": a complete value, a space and a
+// bracket. A bracket that holds a further variable or root, as in "2 (x+1)", is a
+// factor, and s is returned as it is.
+func dropAside(s string) string {
+	head, aside, found := cutAside(s)
+	if !found {
 		return s
 	}
-	if m := aside.FindStringSubmatch(s); m != nil && !isScale(m[2][strings.LastIndexByte(m[2], ' ')+1:]) && !startsWith(m[2], "or") && !signedAside(s[len(m[1]):]) {
-		head, inside := tidy(m[1]), tidy(m[2])
-		value, ok := expr.Eval(head)
-		isWord := measure(inside) != "" || len(inside) > 2 && run(inside, isLetter) == len(inside)
-		if v, isMath := expr.Eval(inside); ok && (!isMath || isWord || v.Rat != nil || v.Key == value.Key) {
-			return head
-		}
+	value, isComplete := expr.Eval(head)
+	inside, isMath := expr.Eval(aside)
+	if isComplete && (!isMath || inside.Rat != nil || inside.Key == value.Key) {
+		return head
 	}
 	return s
 }
 
-// keyed gives a value that is one of the options the key of that option's letter.
-func (q *query) keyed(r Reading) Reading {
-	if r.Key != "" && !isOption(r.Answer) {
-		for _, opt := range q.lettered() {
-			if q.formula(opt.text).Key == r.Key {
-				r.Key = opt.name
-				break
-			}
+// withOptionKey gives a value that is one of the options the key of that option's letter.
+func (q *query) withOptionKey(r Reading) Reading {
+	if r.Key == "" || isOption(r.Answer) {
+		return r
+	}
+	for _, o := range q.lettered() {
+		if Compare(q.formula(o.text).Answer, r.Answer) == Same {
+			r.Key = o.name
+			break
 		}
 	}
 	return r

@@ -1,5 +1,8 @@
 package answer
 
+// This file guesses at the answer in a text that is more than an answer, and tells
+// the texts that give none: hedges, bounds and denials.
+
 import (
 	"regexp"
 	"slices"
@@ -7,7 +10,7 @@ import (
 )
 
 // A mention is a value that a text names. Its Outcome is None if the value is
-// impossible or not allowed, and Unsure if the words around it may change it.
+// impossible or not allowed.
 type mention struct {
 	Reading
 	start, end int
@@ -15,7 +18,8 @@ type mention struct {
 }
 
 // values returns those of the kind that plain text names, in order.
-func (q *query) values(s string) (all []mention) {
+func (q *query) values(s string) []mention {
+	var all []mention
 	switch {
 	case q.labels != nil:
 		all = q.labelsIn(s)
@@ -28,195 +32,181 @@ func (q *query) values(s string) (all []mention) {
 	default:
 		all = q.numbers(s)
 	}
-	for i := len(all) - 1; i > 0 && q.closed(); i-- { // "B) Neon" is one
-		if all[i].Key == all[i-1].Key && strings.Trim(s[all[i-1].end:all[i].start], ` ).:*"(-$`) == "" {
-			all[i-1].end = all[i].end
-			all = slices.Delete(all, i, i+1)
-		}
+	if q.closed() {
+		all = joinRepeats(s, all)
 	}
+
 	from := 0
 	for i := range all {
 		m := &all[i]
 		before := s[max(from, m.start-120):m.start]
-		if i > 0 && all[i-1].denied && alternative.MatchString(before) {
-			m.denied = true // "not A or B"
-		} else {
-			q.deny(m, before, s[m.end:])
-		}
+		continuesDenial := i > 0 && all[i-1].denied && alternative.MatchString(before) // "not A or B"
+		m.denied = continuesDenial || q.isDenied(before, clip(s[m.end:], 120))
 		from = m.end
+	}
+
+	// A denial may be a value too, as "not spam" is.
+	for i, m := range all {
+		if m.denied && q.closed() && !rejection.MatchString(clip(s[m.end:], 120)) {
+			if other := q.opposite(m.Text); other.Outcome == Sure {
+				all[i] = mention{Reading: other.asGuess(), start: m.start, end: m.end}
+			}
+		}
 	}
 	return all
 }
 
+// joinRepeats makes one mention of a value that is named twice in a row, as in "B) Neon".
+func joinRepeats(s string, all []mention) []mention {
+	var joined []mention
+	for _, m := range all {
+		last := len(joined) - 1
+		if last >= 0 && joined[last].Key == m.Key && strings.Trim(s[joined[last].end:m.start], ` ).:*"(-$`) == "" {
+			joined[last].end = m.end
+		} else {
+			joined = append(joined, m)
+		}
+	}
+	return joined
+}
+
 var (
-	negations = setOf("not no never cannot t neither nor unlikely non nothing none without hardly than instead unrelated far anything doubt " +
-		"nicht kein keine niet geen pas não nie не нет 不 不是 非")
-	// Only such words stand between a negation and what it surely denies.
-	denialGap = setOf("a an the really very be considered as at all necessarily is it this that s of to do with about related for any in " +
-		"from but consider think believe say call seem appear look like contain classify label option choice sign way quite particularly " +
-		"message text review comment email post issue case question problem matter")
-	clauseMark = regexp.MustCompile(`(?i)^.*(?:[,;:.?—]|[^g] but\b|\b(?:so|and|because|since|therefore|no doubt|without (?:a )?doubt|not only|not just|nothing but)\b)`)
-	rejection  = regexp.MustCompile(`^[*"') ]*(?:-free|\?|(?:is|are|was|does|would)(?: not|n't)|(?:is|can be) (?:wrong|incorrect|unlikely|absent|excluded|ruled out)|can(?:not|'t) be|` +
-		`değil|では(?:あり|ない)|[이가] 아[니닙])`)
-	// otherNot matches what stands for "not" before a label, and markedNo what does after one, as in "Toxic: no".
-	otherNot = regexp.MustCompile(`(?i)\b(?:rule[sd]? out|free (?:of|from)|lacks?|except|no es|non è|un-$)`)
-	markedNo = regexp.MustCompile(`(?i)^[*"' ]*[:=|?][*"' ]*(?:no|false|0|absent)[*"' ]*(?:$|[,;}|(]|\.(?:$| ))`)
-	// markedShare matches a low chance after a label, which may be one of a table of them.
-	markedShare = regexp.MustCompile(`^[*"' ]*[:=|][* ]*(?:0?\.[0-4]|[0-4]?\d ?%)`)
+	// Only such words stand between a negation and what it denies.
+	denialGap = setOf("a an the really very be considered as at all necessarily is it this that s of to do with " +
+		"about related for any in from but consider think believe say call seem appear look like contain classify " +
+		"label option choice sign way quite particularly message text review comment email post issue case " +
+		"question problem matter es")
+	// rejection matches what follows a choice that is ruled out, and markedNo one that is said not to apply.
+	rejection = regexp.MustCompile(`^[*"') ]*(?:-free|\?|(?:is|are|was|does|would)(?: not|n't)|can(?:not|'t) be|` +
+		`(?:is|can be) (?:wrong|incorrect|unlikely|absent|excluded|ruled out)|değil|では(?:あり|ない)|[이가] 아[니닙])`)
+	markedNo = regexp.MustCompile(`(?i)^[*"' ]*[-:=|(][*"' ]*(?:(?:does )?not \w+|no|false|0|absent|n/a)[*"' ]*` +
+		`(?:$|[,;}|()\n]|\.(?:$|\s))`)
 )
 
-// deny marks a mention that the words before or after it deny, or may. A denied
-// value counts only if its denial is a value too, as "not spam" may be.
-func (q *query) deny(m *mention, before, after string) {
-	if q.closed() && mentions(before, "rule", "rules", "ruled", "free", "lack", "lacks", "except", "no es", "non", "un-") {
-		before = otherNot.ReplaceAllString(before, "not ")
-	}
-	if negations.in(before) || strings.ContainsAny(before, "不非") {
-		gap := slices.Collect(words(before[len(clauseMark.FindString(before)):]))
-		for i, w := range slices.Backward(gap) {
-			if negations.has(w) || hasUnspaced(w) && strings.ContainsAny(w, "不非") {
-				m.denied = denialGap.covers(strings.Join(gap[i+1:], " ")) && (q.closed() || w == "not" && i == len(gap)-1)
-				m.Reading = m.doubted(!m.denied && (q.closed() || i >= len(gap)-2) || negations.in(strings.Join(gap[:i], " ")))
-				break
-			}
-		}
-	}
-	if q.labels != nil && len(m.Text) > 1 {
-		m.denied = m.denied || markedNo.MatchString(after)
-		m.Reading = m.doubted(markedShare.MatchString(after) || startsWith(after, " to", " that")) // as in "safe to say"
-	}
-	if m.denied && q.closed() {
-		if other := q.opposite(m.Text); other.Outcome == Sure {
-			m.Answer, m.denied = other.Answer, false
-		}
-	}
-	m.denied = m.denied || q.closed() && after != "" && rejection.MatchString(after)
-}
-
-var alternative = regexp.MustCompile(`(?i)^[\s*"'$%()\[\]]*(?:[,;/&|+]|,?\s*\(?(?:or|and|nor|and/or|as well as|oder|und|ou|et|o|y|e|или|и|或者?|和|と|または|또는|및))` +
-	`(?:[\s*"'$(\[]|\b(?:an?|the|option|maybe|perhaps|possibly|also)\b)*$`)
-
-// offered reports whether b is put forward beside a, as in "spam or ham", and is
-// neither the start of a reason nor the same amount put in another way.
-func (q *query) offered(s string, a, b mention) bool {
-	between := s[a.end:b.start]
-	either := mentions(between, "or", "oder", "ou", "o") || strings.ContainsAny(between, "/或")
+// isDenied reports whether the words before or after a value deny it.
+func (q *query) isDenied(before, after string) bool {
 	if !q.closed() {
-		link := strings.Trim(between, " *$")
-		isRange := link == "-" || link == "to" && lastWord(s[:a.start]) != "from" || link == "and" && lastWord(s[:a.start]) == "between"
-		if isRange || either && alternative.MatchString(between) {
-			return a.Unit == b.Unit || a.Unit == "" && b.Unit != "%"
+		return lastWord(before) == "not"
+	}
+	if after != "" && (rejection.MatchString(after) || q.labels != nil && markedNo.MatchString(after)) {
+		return true
+	}
+	if strings.HasSuffix(before, "不是") || hasSuffix(before, "un-") {
+		return true
+	}
+	if !negations.anyIn(before) {
+		return false
+	}
+	for _, w := range slices.Backward(slices.Collect(words(lastClause(before)))) {
+		if !denialGap.has(w) {
+			return negations.has(w)
 		}
 	}
-	next := firstWord(strings.TrimLeft(s[b.end:], `*"')`))
-	opensClause := next != "" && !connectives[next] && !startsWith(next, "or", "and", "are", "both", "apply")
-	return alternative.MatchString(between) && (either || !opensClause) ||
-		q.closed() && strings.TrimSpace(between) == "" && next == "" && len(a.Text) == 1 && len(b.Text) == 1
+	return false
 }
 
-// leadWords may stand before a stated value.
-var leadWords = setOf("about approximately approx around roughly exactly nearly only either both equal to a an the total of number usd us rs " +
-	"option choice letter label answer on indeed therefore thus then just simply clearly definitely certainly probably likely most " +
-	"monday tuesday wednesday thursday friday saturday sunday")
-
-// leading reads the value that plain text opens with. It is sure if all that
-// follows the value is a reason.
-func (q *query) leading(s string, all []mention) Reading {
-	if len(all) == 0 || all[0].denied || !leadWords.covers(s[:all[0].start]) || strings.ContainsAny(s[:all[0].start], `\√±<>≤≥`) {
-		return nothing
-	}
-	m, others := all[0], all[1:]
-	if len(others) > 0 && others[0].Key != m.Key && q.offered(s, m, others[0]) {
-		return Reading{}
-	}
-	rest := firstClause("." + s[m.end:])[1:]
-	if end := reasonMark.FindStringIndex(rest); end != nil {
-		rest = rest[:end[0]]
-	}
-	leftOver := len(others) > 0 && others[0].start < m.end+len(rest) && others[0].Key != m.Key && !others[0].denied ||
-		countWords(rest) > 0 && (q.labels != nil && !q.isFrame(rest) || q.foreign() && !q.echoes(rest))
-	// In "A) Neon" the letter may be one option's and the text another's.
-	mismatched := q.kind == Choice && len(others) == 1 && others[0].Key != m.Key && countWords(around(s, all)) == 0
-	return m.doubted(leftOver || mismatched)
-}
-
-var reasonMark = regexp.MustCompile(`[.:!,;)] | [-(\[]|[.,]\PN`)
-
-// named reads the one value that a sentence names, wherever it stands. Of
-// several it guesses.
-func (q *query) named(s string, all []mention) Reading {
-	if len(all) == 0 {
-		return nothing
-	}
+// guess reads plain text that names the values all. The reading is None if the text
+// hedges, bounds or denies them, and otherwise unsure. A statement's answer comes first in it.
+func (q *query) guess(s string, all []mention, stated bool) Reading {
 	if !q.closed() && q.isBound(s) {
-		return Reading{}
+		return invalid
 	}
-	for i := 1; i < len(all); i++ {
-		if a, b := all[i-1], all[i]; a.Key != b.Key && !a.denied && q.offered(s, a, b) && (q.closed() || mentions(s[a.end:b.start], "or") || lastWord(s[:a.start]) == "between") {
-			return Reading{}
+	leads := stated && !all[0].denied && countWords(s[:all[0].start]) <= 2
+	if q.kind == Number && resultAt(firstClause(dropAside(s))) >= 0 {
+		leads = false // the result of a sum comes last
+	}
+
+	for i := 1; i < len(all) && (i == 1 || !leads); i++ {
+		a, b := all[i-1], all[i]
+		if a.Key != b.Key && !a.denied && q.isOffered(s, a, b, leads) {
+			return invalid
 		}
 	}
 	all = slices.DeleteFunc(slices.Clone(all), func(m mention) bool { return m.denied })
 	if len(all) == 0 {
-		return Reading{}
+		return invalid
 	}
-	if slices.ContainsFunc(all, func(m mention) bool { return m.Key != all[0].Key }) {
-		return q.likeliest(s, all).doubted(true)
+
+	m := all[0]
+	if !leads {
+		m = q.likeliest(s, all)
 	}
-	return all[len(all)-1].doubted(q.foreign() && !q.isBare(s) || doubts.in(s) || q.labels != nil && reservations.in(around(s, all)))
+	if q.kind == Number {
+		return q.guessWords(s, m, leads).asGuess()
+	}
+	return m.asGuess()
+}
+
+var alternative = regexp.MustCompile(`(?i)^[\s*"'$%()\[\]]*` +
+	`(?:[,;/&|+]|,?\s*\(?(?:or|and|nor|and/or|as well as|oder|und|ou|et|o|y|e|или|и|或者?|和|と|または|또는|및))` +
+	`(?:[\s*"'$(\[]|\b(?:an?|the|option|maybe|perhaps|possibly|also)\b)*$`)
+
+// isOffered reports whether b is put forward beside a, as in "spam or ham", and is
+// neither the start of a reason nor the same amount put in another way. Outside a
+// statement that opens with them, numbers are often listed for other ends.
+func (q *query) isOffered(s string, a, b mention, leads bool) bool {
+	between := s[a.end:b.start]
+	after := strings.TrimLeft(s[b.end:], `*"')`)
+	isEither := mentions(between, "or", "oder", "ou", "o") || strings.ContainsAny(between, "/或")
+
+	if !q.closed() {
+		link := strings.Trim(between, " *$%")
+		previous := lastWord(s[:a.start])
+		switch {
+		case link == "and" && previous == "between", leads && (link == "-" || link == "to" && previous != "from"):
+			return true
+		case isEither:
+			return alternative.MatchString(between) && startsWith(between, "%") == startsWith(after, "%")
+		case !leads:
+			return false
+		}
+	}
+
+	next := firstWord(after)
+	if strings.TrimSpace(between) == "" {
+		return q.closed() && next == "" && len(a.Text) == 1 && len(b.Text) == 1 // "A C"
+	}
+	goesOn := next != "" && !connectives[next] && !startsWith(next, "or", "and", "are", "both", "apply")
+	return alternative.MatchString(between) && (isEither || !goesOn)
 }
 
 // likeliest guesses which of the rival values in a sentence is its answer.
 func (q *query) likeliest(s string, all []mention) mention {
 	prefer := func(good func(mention) bool) {
-		if slices.ContainsFunc(all, good) {
+		if len(all) > 1 && slices.ContainsFunc(all, good) {
 			all = slices.DeleteFunc(all, func(m mention) bool { return !good(m) })
 		}
 	}
-	counted, clause := firstWord(afterLast(strings.ToLower(lastQuestion(q.question)), "how many ")), firstClause(s)
+	result := resultAt(s)
+	prefer(func(m mention) bool { return q.closed() || m.start > result })
 	prefer(func(m mention) bool { return q.closed() || hasDigit(s[m.start:m.end]) })
 	prefer(func(m mention) bool { return strings.HasSuffix(s[:m.start], "**") })
 	prefer(func(m mention) bool { return !q.gives(m) })
-	prefer(func(m mention) bool {
-		return counted != "" && mentions(s[m.start:min(len(s), m.end+len(counted)+1)], counted)
-	})
+	prefer(func(m mention) bool { return q.counts(firstWord(s[m.end:])) })
+
+	clause := firstClause(s)
 	prefer(func(m mention) bool { return m.start < len(clause) && lastWord(s[:m.start]) != "than" })
 	return all[len(all)-1]
 }
 
-var (
-	doubts = setOf("if whether unless might could maybe perhaps possibly depends depending worse worst weaker inferior loses fails")
-	// Beside reservations, a label may be named only to be set aside.
-	reservations = setOf("although though despite while whereas less least too")
-)
+// resultAt returns the place of the last sign in s that leads to a result, or -1.
+func resultAt(s string) int {
+	return max(strings.LastIndexAny(s, "=≈"), strings.LastIndex(s, `\approx`))
+}
 
 // gives reports whether the question itself has the number or date of m.
 func (q *query) gives(m mention) bool {
-	if q.closed() {
+	if q.closed() || m.Key == "" {
 		return false
 	}
-	given := &q.numbered
+	given := &q.givenNumbers
 	if q.kind == Date {
-		given = &q.dated
+		given = &q.givenDates
 	}
-	all := given.get(func() []mention { return q.unreplied().values(plain(clip(q.question, maxStatement))) })
+	all := given.get(func() []mention {
+		return q.withoutReply().values(plain(clip(q.question, maxStatement)))
+	})
 	return slices.ContainsFunc(all, func(given mention) bool { return given.Key == m.Key })
-}
-
-// frameWords say that something is the answer, and nothing else.
-var frameWords = setOf("correct right best better winner wins preferred prefer superior choose pick select go say give rate rated classify classified " +
-	"answer option choice label category class sentiment verdict score rating overall final my our clearly definitely about as one here total " +
-	"fit get gives leaves left message text review stars points")
-
-// isFrame reports whether s, which stands around a value, adds nothing to it but
-// words of the question.
-func (q *query) isFrame(s string) bool {
-	for w := range words(s) {
-		if !functionWords.has(w) && !frameWords.has(w) && (!q.asks(w) || q.closed() && !strings.Contains(strings.ToLower(lastQuestion(q.question)), stem(w))) {
-			return false
-		}
-	}
-	return true
 }
 
 // around returns s without the values that it names.
@@ -228,10 +218,4 @@ func around(s string, all []mention) string {
 		from = m.end
 	}
 	return rest.String() + s[from:]
-}
-
-// isBare reports whether plain text is a value and no more.
-func (q *query) isBare(s string) bool {
-	all := q.values(s)
-	return len(all) > 0 && countWords(around(s, all)) == 0
 }

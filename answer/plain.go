@@ -10,16 +10,57 @@ import (
 	"golang.org/x/text/width"
 )
 
-var (
-	signs = strings.NewReplacer("−", "-", "–", "-", "’", "'", "“", `"`, "”", `"`, "。", ".", "⁄", "/",
-		"\u00a0", " ", "\u202f", " ", "\u2009", " ", "‑", "-", "‐", "-", "‒", "-", "、", ",", "،", ",", "٫", ".", "٬", ",", "٪", "%", "।", ".")
-)
+var signs = strings.NewReplacer("−", "-", "–", "-", "‑", "-", "‐", "-", "‒", "-", "’", "'", "“", `"`, "”", `"`,
+	"\u00a0", " ", "\u202f", " ", "\u2009", " ", "。", ".", "।", ".", "٫", ".", "、", ",", "،", ",", "٬", ",",
+	"⁄", "/", "٪", "%")
+
+const emphasisTag = `(?:b|i|u|em|strong|mark|code)>`
 
 var (
 	controlToken = regexp.MustCompile(`<[|｜][\w▁]+[|｜]>`)
-	emphasis     = regexp.MustCompile(`<(?:b|i|u|em|strong|mark|code)>([^<]+)</(?:b|i|u|em|strong|mark|code)>|\b__([^_\n]+)__\b`)
-	escapes      = strings.NewReplacer(`\\`, `\\`, `\_`, "_", `\*`, "*", `\#`, "#", `\&`, "&", `\-`, "-", `\+`, "+", `\.`, ".")
+	emphasis     = regexp.MustCompile(`<` + emphasisTag + `([^<]+)</` + emphasisTag + `|\b__([^_\n]+)__\b`)
+	escapes      = strings.NewReplacer(`\\`, `\\`, `\_`, "_", `\*`, "*", `\#`, "#", `\&`, "&", `\-`, "-", `\+`, "+",
+		`\.`, ".")
 )
+
+var wrappers = [][2]string{
+	{"**", "**"}, {"*", "*"}, {"__", "__"}, {"_", "_"}, {"`", "`"}, {`"`, `"`}, {"'", "'"}, {"“", "”"}, {"«", "»"},
+	{"「", "」"}, {"$$", "$$"}, {"$", "$"}, {`\(`, `\)`}, {`\[`, `\]`}, {"[[", "]]"},
+}
+
+// tidy removes the markup, quotes and full stop around an answer. The dots of "0.333..." stay.
+func tidy(s string) string {
+	for range 16 {
+		before := s
+		s = strings.TrimSpace(s)
+		bare := strings.TrimSuffix(strings.TrimRight(s, ".,;:"), "。")
+		if isDigit(at(bare, len(bare)-1)) && strings.HasPrefix(s[len(bare):], "...") {
+			return bare + "..."
+		}
+		s = bare
+		if isAlnum(at(s, 0)) && isAlnum(at(s, len(s)-1)) {
+			break
+		}
+
+		for _, w := range wrappers {
+			if inside, ok := unwrap(s, w[0], w[1]); ok && !strings.Contains(inside, w[1]) {
+				if w[0] != "[[" || !strings.ContainsAny(inside, ",]") { // or it is a matrix
+					s = inside
+				}
+			}
+		}
+		if strings.Count(s, "**") == 1 { // the other half went with the marker
+			s = strings.TrimSuffix(strings.TrimPrefix(s, "**"), "**")
+		}
+		if at(s, 0) == '\\' && font.FindString(s) == s {
+			s = s[strings.IndexByte(s, '{')+1 : len(s)-1]
+		}
+		if s == before {
+			break
+		}
+	}
+	return s
+}
 
 // unmark removes markdown's escapes and the control tokens that a server let
 // through, and spells every emphasis as **bold**.
@@ -62,20 +103,24 @@ func ascii(s string) string {
 }
 
 var (
-	font     = regexp.MustCompile(`\\(?:text(?:bf|it|rm|normal|tt)?|math(?:rm|bf|it)|mbox|boxed)\{((?:[^{}]|\{[^{}]*\})*)\}`)
+	font = regexp.MustCompile(`\\(?:text(?:bf|it|rm|normal|tt)?|math(?:rm|bf|it)|mbox|boxed)` +
+		`\{((?:[^{}]|\{[^{}]*\})*)\}`)
 	fraction = regexp.MustCompile(`\\[dt]?frac(?:\{(\d+)\}|(\d))(?:\{(\d+)\}|(\d))`)
 	glued    = regexp.MustCompile(`(\d)(\\(?:[dt]?frac|(?:text|math)\w*\{[a-zA-Z]))`)
-	spacing  = strings.NewReplacer(`\\`, `\\`, `\left`, "", `\right`, "", `\displaystyle`, "", `\qquad`, "", `\quad`, "",
-		`\$`, "$", `\%`, "%", `\ `, " ", `\,`, " ", `\;`, " ", `\!`, "", `\(`, "", `\)`, "", `\[`, "", `\]`, "")
+	spacing  = strings.NewReplacer(`\\`, `\\`, `\left`, "", `\right`, "", `\displaystyle`, "",
+		`\qquad`, "", `\quad`, "", `\$`, "$", `\%`, "%", `\ `, " ", `\,`, " ", `\;`, " ", `\!`, "",
+		`\(`, "", `\)`, "", `\[`, "", `\]`, "")
 )
 
 // plain returns s in [ascii], with LaTeX's fonts, spacing and numeric fractions
 // made plain text.
 func plain(s string) string {
-	if s = strings.ReplaceAll(ascii(s), "{,}", ","); !strings.Contains(s, `\`) {
+	s = strings.ReplaceAll(ascii(s), "{,}", ",")
+	if !strings.Contains(s, `\`) {
 		return s
 	}
-	if strings.Contains(s, "frac") || strings.Contains(s, `\text`) || strings.Contains(s, `\m`) || strings.Contains(s, `\boxed`) {
+	hasFont := strings.Contains(s, `\text`) || strings.Contains(s, `\m`) || strings.Contains(s, `\boxed`)
+	if hasFont || strings.Contains(s, "frac") {
 		s = fraction.ReplaceAllString(glued.ReplaceAllString(s, "$1 $2"), "$1$2/$3$4")
 		s = font.ReplaceAllString(font.ReplaceAllString(s, "$1"), "$1")
 	}

@@ -27,10 +27,11 @@ type cues struct {
 	stemmed    lazy[wordSet]
 	notEnglish lazy[bool]
 	calledFor  lazy[Kind]
-	rated      lazy[*scale]
-	amounts    lazy[[]Reading] // of the options
-	numbered   lazy[[]mention]
-	dated      lazy[[]mention]
+	askedScale lazy[*scale]
+
+	optionAmounts lazy[[]Answer]
+	givenNumbers  lazy[[]mention]
+	givenDates    lazy[[]mention]
 }
 
 // options returns those that the question lists, and index finds their texts.
@@ -51,7 +52,8 @@ var cueSeed = maphash.MakeSeed()
 func (recent *recentCues) of(question string) *cues {
 	// A document may be in the middle of a long question. What guides the reading
 	// is at its start or its end.
-	if keep := 4 * maxStatement; len(question) > 2*keep {
+	const keep = 4 * maxStatement
+	if len(question) > 2*keep {
 		question = question[:keep] + "\n" + question[len(question)-keep:]
 	}
 	if recent == nil {
@@ -89,15 +91,18 @@ func (q query) as(kind Kind) *query {
 	return &q
 }
 
-// unreplied returns a query for reading a text that is no reply: a known answer,
+// withoutReply returns a query for reading a text that is no reply: a known answer,
 // or a part of the question.
-func (q query) unreplied() *query {
+func (q query) withoutReply() *query {
 	q.response = &response{}
 	return &q
 }
 
 // closed reports whether the answer is one of a few.
 func (q *query) closed() bool { return q.kind == Choice || q.kind == YesNo }
+
+// open reports whether any text is an answer.
+func (q *query) open() bool { return q.kind == Auto || q.kind == Math || q.kind == Text }
 
 // foreign reports whether the question or the reply is not in English, whose
 // words the rules can weigh.

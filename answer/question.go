@@ -1,9 +1,6 @@
 package answer
 
-import (
-	"strings"
-	"unicode"
-)
+import "strings"
 
 // lastQuestion returns the last sentence of a question that asks something.
 func lastQuestion(question string) string {
@@ -14,62 +11,71 @@ func lastQuestion(question string) string {
 	return openSentence(strings.TrimSpace(s))
 }
 
-var auxiliaries = setOf("is are was were am do does did can could will would should shall has have had may might must")
-
 // wanted returns the kind of value that the question calls for: Math if that may
 // be a number or a formula, and Text if it gives no sign.
 func (q *query) wanted() Kind { return q.calledFor.get(q.as(Auto).callsFor) }
 
 func (q *query) callsFor() Kind {
 	s := lastQuestion(q.question)
-	switch opening := firstWord(s[strings.LastIndexAny(s, ",:")+1:]); {
-	case mentions(q.question, "yes or no", "yes/no", "true or false"),
-		(auxiliaries.has(firstWord(s)) || auxiliaries.has(opening)) && !mentions(s, "or", "what", "which", "how", "can you", "could you", "do you know") &&
-			!isForeign(s, 2): // German's "was" is "what"
+	switch {
+	case mentions(q.question, "yes or no", "yes/no", "true or false"), asksYesOrNo(s):
 		return YesNo
-	case mentions(s, "date", "what day", "which day") || mentions(q.question, "yyyy"):
+	case mentions(s, "date", "what day", "which day"), mentions(q.question, "yyyy"):
 		return Date
-	case mentions(s, "how many", "how much", "how old", "how long", "how far", "how fast", "how tall", "how high", "what year", "which year",
-		"percent", "percentage", "fraction", "the number", "what number", "which number", "is larger", "is smaller", "the total", "the average"), q.rating() != nil:
+	case mentions(s, "how many", "how much", "how old", "how long", "how far", "how fast", "how tall", "how high",
+		"what year", "which year", "percent", "percentage", "fraction", "the number", "what number", "which number",
+		"is larger", "is smaller", "the total", "the average"), q.rating() != nil:
 		return Number
-	case mentions(s, "who", "which", "where", "why", "name", "explain", "describe", "write", "summarize", "summarise", "list", "translate", "what time"):
-	case hasDigit(q.question) || mentions(s, "calculate", "compute", "solve", "sum", "probability"):
+	case mentions(s, "who", "which", "where", "why", "name", "explain", "describe", "write", "summarize",
+		"summarise", "list", "translate", "what time"):
+		return Text
+	case hasDigit(q.question), mentions(s, "calculate", "compute", "solve", "sum", "probability"):
 		return Math
 	}
 	return Text
 }
 
-var (
-	functionWords = setOf("a an the of in on at to for by with from and or that this it its s be been i we he she they there you his " +
-		"is are was were do does did can could will would should has have had what which who whom whose where when how so therefore thus hence")
-	foreignWords = setOf("der die das und ist sind nicht wie ein eine antwort het een zijn antwoord el la los las es son que por respuesta " +
-		"le les est une des et il di che sono risposta uma resposta jest odpowiedź cevap yang adalah och er svar de vastaus jawabannya")
-)
+var auxiliaries = setOf("is are was were am do does did can could will would should shall has have had may might must")
+
+// asksYesOrNo reports whether a sentence, or its last clause, opens as "Is it…" does, and is no request.
+func asksYesOrNo(s string) bool {
+	clause := s[strings.LastIndexAny(s, ",:")+1:]
+	if !auxiliaries.has(firstWord(s)) && !auxiliaries.has(firstWord(clause)) {
+		return false
+	}
+	asksMore := mentions(s, "or", "what", "which", "how", "can you", "could you", "do you know")
+	return !asksMore && !isForeign(s, 2) // German's "was" is "what"
+}
+
+// counts reports whether the question asks how many there are of a thing.
+func (q *query) counts(thing string) bool {
+	return thing != "" && mentions(lastQuestion(q.question), "how many "+thing)
+}
+
+var foreignWords = setOf("der die das und ist sind nicht wie ein eine antwort het een zijn antwoord el la los las es " +
+	"son que por respuesta le les est une des et il di che sono risposta uma resposta jest odpowiedź cevap yang " +
+	"adalah och er svar de vastaus jawabannya")
 
 // isForeign reports whether s has fewer of the common words of English than of
 // other languages, or none among a telling number of words.
 func isForeign(s string, telling int) bool {
-	english, other, n := 0, 0, 0
-	for w := range words(strings.ReplaceAll(clip(s, 1024), "So the answer is", "")) { // the prompt's words, in any language
+	var english, other, unknown int
+	own := strings.ReplaceAll(clip(s, 1024), "So the answer is", "") // the prompt's words, in any language
+	for w := range words(own) {
 		switch {
 		case len(w) == 1 || isDigit(w[0]) && isASCII(w):
-		case functionWords.has(w):
+		case functionWords.has(w), frameWords.has(w):
 			english++
 		case foreignWords.has(w) || len(w) > 3 && !isASCII(w):
 			other++
 		case len(w) > 3 && run(w, isLower) == len(w):
-			n++
+			unknown++
 		}
 	}
-	return other >= max(english, 1) || english == 0 && n >= telling && !strings.Contains(s, "_") && !strings.Contains(s, `\`) || hasOtherScript(s) && english < 8
-}
 
-// isUnspaced reports whether r is of a script that puts no spaces between words.
-func isUnspaced(r rune) bool {
-	return r >= 0xe00 && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai)
+	lacksEnglish := english == 0 && unknown >= telling && !strings.ContainsAny(s, `_\`)
+	return other >= max(english, 1) || lacksEnglish || english < 8 && hasOtherScript(s)
 }
-
-func hasUnspaced(s string) bool { return strings.ContainsFunc(s, isUnspaced) }
 
 // stem cuts a word so that most of its inflections meet.
 func stem(w string) string {
@@ -98,7 +104,8 @@ func (q *query) asks(word string) bool { return q.asked()[stem(word)] }
 
 // echoes reports whether most words of substance in s are the question's.
 func (q *query) echoes(s string) bool {
-	said, n := stems(s), 0
+	said := stems(s)
+	n := 0
 	for w := range said {
 		if q.asked()[w] {
 			n++

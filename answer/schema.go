@@ -6,9 +6,11 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
+	"github.com/santhosh-tekuri/jsonschema/v6/kind"
 )
 
 const (
@@ -28,20 +30,23 @@ func compileSchema(raw []byte) (*jsonschema.Schema, error) {
 	const url = "mirror:///schema.json"
 	c := jsonschema.NewCompiler()
 	c.UseLoader(jsonschema.SchemeURLLoader{}) // knows no scheme, so loads nothing
+	c.AssertFormat()
 	c.UseRegexpEngine(compileSchemaPattern)
 	if err := c.AddResource(url, doc); err != nil {
 		return nil, fmt.Errorf("cannot use the schema: %w", err)
 	}
 	schema, err := c.Compile(url)
 	if load, ok := errors.AsType[*jsonschema.LoadURLError](err); ok {
-		return nil, fmt.Errorf("the schema refers to %q, which is never loaded: move that part into its $defs", strings.TrimPrefix(load.URL, "mirror:///"))
+		name := strings.TrimPrefix(load.URL, "mirror:///")
+		return nil, fmt.Errorf("the schema refers to %q, which is never loaded: move that part into its $defs", name)
 	}
 	if err != nil {
 		cause := strings.Join(strings.Fields(strings.ReplaceAll(err.Error(), url, "")), " ")
 		return nil, fmt.Errorf("the schema is not a valid JSON Schema: %s", cause)
 	}
 	if checks(schema, map[*jsonschema.Schema]int{}) > maxChecks {
-		return nil, fmt.Errorf("the schema's references expand to more than %d checks of one value: simplify it", maxChecks)
+		const problem = "the schema's references expand to more than %d checks of one value"
+		return nil, fmt.Errorf(problem+": simplify it", maxChecks)
 	}
 	return schema, nil
 }
@@ -61,7 +66,8 @@ func checks(s *jsonschema.Schema, seen map[*jsonschema.Schema]int) int {
 	}
 	below := slices.Concat(s.PrefixItems, slices.Collect(maps.Values(s.Properties)),
 		[]*jsonschema.Schema{s.Items2020, s.UnevaluatedItems, s.UnevaluatedProperties})
-	for _, v := range slices.AppendSeq([]any{s.Items, s.AdditionalItems, s.AdditionalProperties}, maps.Values(s.Dependencies)) {
+	untyped := []any{s.Items, s.AdditionalItems, s.AdditionalProperties}
+	for _, v := range slices.AppendSeq(untyped, maps.Values(s.Dependencies)) {
 		switch v := v.(type) {
 		case *jsonschema.Schema:
 			here = append(here, v)
@@ -87,4 +93,61 @@ func compileSchemaPattern(pattern string) (jsonschema.Regexp, error) {
 		return re, nil
 	}
 	return regexp.MustCompile(""), nil
+}
+
+// validWithoutBlanks reports whether v, which failed with err, is valid once each field
+// that has "" or "null" in place of its format is null, or else absent. It changes v so.
+func (r *Reader) validWithoutBlanks(v any, err error) bool {
+	failure, ok := errors.AsType[*jsonschema.ValidationError](err)
+	if !ok {
+		return false
+	}
+	blanks := blankFields(v, failure)
+	if len(blanks) == 0 {
+		return false
+	}
+
+	for _, f := range blanks {
+		f.object[f.name] = nil
+	}
+	if r.schema.Validate(v) == nil {
+		return true
+	}
+	for _, f := range blanks {
+		delete(f.object, f.name)
+	}
+	return r.schema.Validate(v) == nil
+}
+
+// A field is a place in a decoded value.
+type field struct {
+	object map[string]any
+	name   string
+}
+
+// blankFields returns the fields of v that a failure blames for a blank in place of a format.
+func blankFields(v any, failure *jsonschema.ValidationError) []field {
+	var all []field
+	for _, cause := range failure.Causes {
+		all = append(all, blankFields(v, cause)...)
+	}
+	format, ok := failure.ErrorKind.(*kind.Format)
+	path := failure.InstanceLocation
+	if !ok || format.Got != "" && format.Got != "null" || len(path) == 0 {
+		return all
+	}
+
+	for _, step := range path[:len(path)-1] {
+		switch parent := v.(type) {
+		case map[string]any:
+			v = parent[step]
+		case []any:
+			i, _ := strconv.Atoi(step) // the validator wrote it
+			v = parent[i]
+		}
+	}
+	if object, ok := v.(map[string]any); ok {
+		all = append(all, field{object, path[len(path)-1]})
+	}
+	return all
 }

@@ -1,98 +1,134 @@
 package answer
 
+// This file reads the text of one statement. It is sure only of a text that is an
+// answer as a whole. From any other it takes a guess.
+
 import "strings"
 
 // stated reads the answer in a statement.
 func (q *query) stated(st statement) Reading {
-	if len(st.parts) > 1 && !q.multi {
+	switch {
+	case q.multi:
+		return q.statedSet(st.text, "")
+	case len(st.boxes) > 1:
 		return q.statedBoxes(st)
 	}
 	if r := q.simple(st.text); r.Outcome == Sure {
 		return r
 	}
-	if r := q.label(st.text); r.Outcome == Sure && !q.multi {
-		return r
+	if q.open() {
+		return q.statedOpen(st)
 	}
+
+	r := q.wholeButForReason(st.text)
 	switch {
-	case declines(st.text) && !q.isBare(plain(st.text)):
-		return Reading{}
-	case q.multi:
-		return q.statedSet(st.text)
-	case q.kind == Auto:
-		return q.statedAuto(st)
-	case st.boxed && q.kind == Text:
-		return textual(st.text)
-	case q.kind == Text:
-		text := q.gist(st.text)
-		return textual(text).doubted(length(text) > maxPhrase)
-	case st.boxed && q.kind == Math:
-		return q.keyed(q.formula(st.text))
-	case q.kind == Math:
-		text := dropAside(tidy(firstClause(st.text)))
-		if f := closingFormula(text); f != "" && !evaluates(text) {
-			text = f
-		}
-		r := q.keyed(q.formula(text))
-		return r.doubted(isText(r.Answer) && length(text) > 2)
+	case r.Outcome == Sure && (q.kind != YesNo || !refuses(st.text)):
+		return r
+	case r.Key != "" && r.Outcome == Unsure:
+		return r
+	case declines(st.text):
+		return invalid
 	}
-	s := q.unscaled(plain(tidy(st.text)))
-	if r := q.exactly(s); r.Outcome != absent {
+
+	guess := q.guessStated(st.text)
+	if r.Outcome != absent && guess.Outcome != None {
 		return r
 	}
-	all := q.values(s)
-	if q.isOtherLabel(s, all) {
-		return Reading{}
-	}
-	if r := q.leading(s, all); r.Outcome != absent {
-		return r
-	}
-	if head := firstClause(s); len(all) == 0 || q.closed() && all[0].start > len(head) && countWords(head) <= 2 {
-		return q.nameless(head, true) // a label in its reason is not the one stated
-	}
-	return q.named(s, all).doubted(!q.isFrame(around(s, all)))
+	return guess
 }
 
-// simple reads the commonest statements, which need no weighing: a whole number,
-// or the letter of a listed option, and no more.
+// simple reads the commonest statements at little cost: a whole number, or the
+// letter of a listed option, and no more.
 func (q *query) simple(text string) Reading {
-	switch s := strings.TrimSuffix(strings.TrimSpace(text), "."); {
-	case isCanonical(s) && !strings.Contains(s, ".") && (q.kind == Number || q.kind == Auto && q.lettered() == nil):
+	s := strings.TrimSuffix(strings.TrimSpace(text), ".")
+	if isCanonical(s) && (q.kind == Number || q.kind == Auto && q.lettered() == nil) {
 		return sure(s)
-	case q.kind == Choice && q.labels == nil && q.lettered() != nil:
-		if letter := strings.Trim(s, `()"`); len(letter) == 1 && isUpper(letter[0]) {
-			return q.pick(letter)
+	}
+	letter := strings.Trim(s, `()"`)
+	if len(letter) == 1 && isUpper(letter[0]) && q.kind == Choice && q.labels == nil && q.lettered() != nil {
+		return q.pick(letter)
+	}
+	return nothing
+}
+
+// whole reads text that is one answer and nothing more. The reading is unsure if its
+// spelling can be read in two ways, None if it is impossible, and absent for any other text.
+func (q *query) whole(text string) Reading {
+	switch q.kind {
+	case Auto:
+		r, _ := q.classify(text)
+		return r
+	case Text:
+		return textual(text)
+	case Math:
+		return q.withOptionKey(q.formula(text))
+	case Choice:
+		return q.wholeChoice(text)
+	case YesNo:
+		return wholeYesNo(plain(tidy(text)))
+	case Date:
+		return q.wholeDate(plain(tidy(text)))
+	}
+	return q.wholeNumber(plain(tidy(text)))
+}
+
+// wholeButForReason is whole, but a value may be followed by its reason.
+func (q *query) wholeButForReason(text string) Reading {
+	r := q.whole(text)
+	if r.Outcome == Sure && r.Unit == "" {
+		return r
+	}
+
+	// After yes or no, a comma leads to the reason as well.
+	if head, reason, found := strings.Cut(text, ", "); found && q.kind == YesNo && !qualifies(reason) {
+		if reasoned := q.whole(head); reasoned.Key != "" {
+			return reasoned.unsureIf(verdictsIn(reason) != nil)
 		}
 	}
-	return nothing
-}
-
-// exactly reads plain text that is an answer as a whole: a sum, the text of an
-// option, or a word for yes or no.
-func (q *query) exactly(s string) Reading {
-	switch q.kind {
-	case Number:
-		return q.worked(s)
-	case YesNo:
-		return verdictWord(s)
-	case Choice:
-		return q.option(s)
+	if head, found := cutReason(text); found {
+		if reasoned := q.whole(head); reasoned.Key != "" {
+			return reasoned
+		}
 	}
-	return nothing
+	return r
 }
 
-// nameless reads text in which the rules find no value. They are unsure where it
-// may hold one in words that they lack.
-func (q *query) nameless(s string, stated bool) Reading {
+// guessStated reads a stated text that is more than an answer, or another thing.
+func (q *query) guessStated(text string) Reading {
+	s := q.withoutScale(plain(tidy(text)))
+	all := q.values(s)
+	head := firstClause(s)
 	switch {
-	case q.kind == YesNo && (!stated || q.foreign() || countWords(s) > maxName) && sentences(s) != nil:
-		if r := q.implied(sentences(s)); !stated || q.foreign() || r.Key != "" {
+	case len(all) == 0:
+		return q.unnamed(head, true)
+	case q.closed() && all[0].start > len(head) && countWords(head) <= 2:
+		return q.unnamed(head, true) // a label in its reason is not the one stated
+	case q.isLongerName(s, all[0]):
+		return invalid
+	}
+	return q.guess(s, all, true)
+}
+
+// unnamed reads text in which the rules find no value. They are unsure where it
+// may hold one in words that they lack.
+func (q *query) unnamed(s string, stated bool) Reading {
+	var mayHold bool
+	switch {
+	case q.kind == YesNo:
+		r := q.implied(sentences(s))
+		if !stated || q.foreign() || r.Key != "" && countWords(s) > maxName {
 			return r
 		}
-	case q.labels != nil && (q.labels.resemble(s) || hasOtherScript(s) != hasOtherScript(q.labels.texts[0]) && countWords(s) > 0),
-		q.labels == nil && q.kind == Choice && hasOtherScript(s),
-		!q.closed() && (q.foreign() && countWords(s) > 0 || stated && (amountWords.in(s) || q.kind == Date && hasDigit(s))),
-		q.closed() && !stated && q.foreign() && countWords(s) > 3:
-		return Reading{Outcome: Unsure}
+	case q.labels != nil:
+		inOtherScript := hasOtherScript(s) != hasOtherScript(q.labels.texts[0]) && countWords(s) > 0
+		mayHold = inOtherScript || q.labels.resemble(s) || !stated && q.foreign() && countWords(s) > 3
+	case q.kind == Choice:
+		mayHold = hasOtherScript(s) || !stated && q.foreign() && countWords(s) > 3
+	default:
+		mayHold = q.foreign() && countWords(s) > 0 || stated && (amountWords.anyIn(s) || q.kind == Date && hasDigit(s))
+	}
+	if mayHold {
+		return unclear
 	}
 	return nothing
 }

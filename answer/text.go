@@ -10,100 +10,87 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// textKey starts the key of an answer that is compared by its words.
-const textKey = "'"
+// wordsKey starts the key of an answer that is compared by its words.
+const wordsKey = "'"
 
-var wrappers = [][2]string{
-	{"**", "**"}, {"*", "*"}, {"__", "__"}, {"_", "_"}, {"`", "`"}, {`"`, `"`}, {"'", "'"}, {"“", "”"}, {"«", "»"}, {"「", "」"},
-	{"$$", "$$"}, {"$", "$"}, {`\(`, `\)`}, {`\[`, `\]`},
-}
+// isText reports whether a is compared by its words.
+func isText(a Answer) bool { return strings.HasPrefix(a.Key, wordsKey) }
 
-// tidy removes the markup, quotes and full stop around an answer.
-func tidy(s string) string {
-	for range 16 {
-		before := s
-		s = strings.TrimRight(strings.TrimSpace(s), ".,;:")
-		s = strings.TrimSuffix(s, "。")
-		if isAlnum(at(s, 0)) && isAlnum(at(s, len(s)-1)) {
-			break
-		}
-		for _, w := range wrappers {
-			if len(s) <= len(w[0])+len(w[1]) || !strings.HasPrefix(s, w[0]) || !strings.HasSuffix(s, w[1]) {
-				continue
-			}
-			if inside := s[len(w[0]) : len(s)-len(w[1])]; !strings.Contains(inside, w[1]) {
-				s = inside
-			}
-		}
-		if strings.Count(s, "**") == 1 { // the other half went with the marker
-			s = strings.TrimSuffix(strings.TrimPrefix(s, "**"), "**")
-		}
-		if at(s, 0) == '\\' && font.FindString(s) == s {
-			s = s[strings.IndexByte(s, '{')+1 : len(s)-1]
-		}
-		if s == before {
-			break
-		}
-	}
-	return s
-}
+// TextKey returns what the spellings of a text have in common under the kind
+// [Text], or "" if it is blank or all markup. All of s counts: no answer is looked for in it.
+func TextKey(s string) string { return textual(s).Key }
 
-var articles = setOf("a an the")
-
-// fold returns the words and symbols of s without case, Latin accents,
-// punctuation or a leading article.
-func fold(s string) string {
-	s = cases.Fold().String(norm.NFKD.String(plain(s)))
-	var b strings.Builder
-	var base rune
-	for i, r := range s {
-		numeric := isDigit(at(s, i+1)) && (isDigit(at(s, i-1)) || !isLetter(at(s, i-1)) && (r == '-' || r == '.'))
-		grade := r == '-' && i == len(s)-1
-		switch {
-		case unicode.IsMark(r) && unicode.Is(unicode.Latin, base):
-			continue
-		case !numeric && (r == '.' || r == '\''):
-		case !numeric && !grade && unicode.IsPunct(r) && !strings.ContainsRune("#%&@", r), r == '`':
-			b.WriteByte(' ')
-		default:
-			b.WriteRune(r)
-		}
-		base = r
-	}
-	fields := strings.Fields(b.String())
-	if len(fields) > 1 && articles[fields[0]] {
-		fields = fields[1:]
-	}
-	return strings.Join(fields, " ")
-}
-
-// textual reads text that is compared by its words.
+// textual reads text that is compared by its words and signs.
 func textual(text string) Reading {
 	text = tidy(text)
 	key := fold(text)
-	if key == "" {
+	if strings.Trim(key, ` ()[]{}"'.,:;*`) == "" {
 		return nothing
 	}
 	if clock, ok := timeOfDay(key); ok {
 		key = clock
 	}
-	return spelled(text, textKey+key)
+	return spelled(text, wordsKey+key)
 }
 
-// timeOfDay reads folded text such as "3:30 pm" or "3pm" by the 24-hour clock.
+var (
+	// codeSigns matches what marks a text as code, a command or a path.
+	codeSigns = regexp.MustCompile(`[\\_=]|\w\(|(?:^|\s)--?\pL|(?:^|[\s.~:])/\S|\w/\S*[./]\w`)
+	initials  = regexp.MustCompile(`\b\pL(?:\.\pL\b)+\.?`)
+	// foldToken matches a word, a number or a sign.
+	foldToken = regexp.MustCompile(`[\pL\pM]+(?:'[\pL\pM]+)*|\d+|\S`)
+)
+
+// fold returns the words and signs of s without what is only spelling: case, markup,
+// blanks, a hyphen between words, the dots of an abbreviation and a leading "the".
+// Code, paths and units keep their case.
+func fold(s string) string {
+	s = norm.NFKC.String(plain(s))
+	if codeSigns.MatchString(s) {
+		return strings.Join(strings.Fields(s), " ")
+	}
+	if strings.Contains(s, ".") {
+		s = initials.ReplaceAllStringFunc(s, func(dotted string) string { return strings.ReplaceAll(dotted, ".", "") })
+	}
+	s = strings.ReplaceAll(s, "**", "")
+
+	var key []string
+	for _, span := range foldToken.FindAllStringIndex(s, -1) {
+		t := s[span[0]:span[1]]
+		afterLetter, next := isLetter(at(s, span[0]-1)), at(s, span[1])
+		afterNumber := len(key) > 0 && isDigit(key[len(key)-1][0])
+		switch {
+		case t == "-" && afterLetter && isLetter(next):
+		case t == "." && afterLetter && next == ' ', t == "!" && afterLetter && next == 0, t == "`", t == `"`:
+		case afterNumber && unitSymbols[t] && len(t) > 1:
+			key = append(key, t)
+		default:
+			key = append(key, cases.Fold().String(t))
+		}
+	}
+	if len(key) > 1 && key[0] == "the" && hasPrefix(s, "the ") {
+		key = key[1:]
+	}
+	return strings.Join(key, " ")
+}
+
+// timeOfDay reads text in lower case such as "3:30 pm" or "3pm" as folded text by the 24-hour clock.
 func timeOfDay(s string) (string, bool) {
-	if isDigit(at(s, 0)) && strings.HasSuffix(s, "m") {
-		for _, layout := range []string{"3:04pm", "3pm"} {
-			if t, err := time.Parse(layout, strings.ReplaceAll(s, " ", "")); err == nil {
-				return t.Format("15:04"), true
-			}
+	if !isDigit(at(s, 0)) || !strings.HasSuffix(s, "m") {
+		return "", false
+	}
+	for _, layout := range []string{"3:04pm", "3pm"} {
+		if t, err := time.Parse(layout, strings.ReplaceAll(s, " ", "")); err == nil {
+			return t.Format("15 : 04"), true
 		}
 	}
 	return "", false
 }
 
-// isText reports whether a is compared by its words.
-func isText(a Answer) bool { return strings.HasPrefix(a.Key, textKey) }
+func isTime(s string) bool {
+	_, ok := timeOfDay(strings.ToLower(strings.ReplaceAll(s, ".", "")))
+	return ok
+}
 
 // Lengths in words, for which a script without spaces counts two characters.
 const (
@@ -113,33 +100,44 @@ const (
 )
 
 func length(s string) int {
-	n := 0
+	unspaced := 0
 	for _, r := range s {
 		if isUnspaced(r) {
-			n++
+			unspaced++
 		}
 	}
-	return max(countWords(s), n/2)
+	return max(countWords(s), unspaced/2)
 }
 
-var textReason = regexp.MustCompile(`(?: because |, (?:since|as|which|who|where) | — ).*|([a-zA-Z]{2}) \([^()]*\)\.?$`)
+// isUnspaced reports whether r is of a script that puts no spaces between words.
+func isUnspaced(r rune) bool {
+	return r >= 0xe00 && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai)
+}
 
-// gist returns the answer in a sentence, without any reason that follows it or
+func hasUnspaced(s string) bool { return strings.ContainsFunc(s, isUnspaced) }
+
+var textRemark = regexp.MustCompile(`(?: because |, (?:since|as|which|who|where) | — ).*|([a-zA-Z]{2}) \([^()]*\)\.?$`)
+
+// gist guesses at the answer in a sentence, without any remark that follows it or
 // words of the question that lead up to it.
 func (q *query) gist(s string) string {
-	if end := strings.Index(s, "**"); end > 0 && strings.Count(s, "**") == 1 {
-		s = s[:end] // the bold began with the marker
-	} else if bold := lastBold(s); bold != "" && strings.Count(s, "**") == 2 && !negations.in(s[:end]) {
-		return bold
+	before, _, _ := strings.Cut(s, "**")
+	switch marks := strings.Count(s, "**"); {
+	case marks == 1 && before != "":
+		s = before // the bold began with the marker
+	case marks == 2 && lastBold(s) != "" && !negations.anyIn(before):
+		return lastBold(s)
 	}
-	s = tidy(textReason.ReplaceAllString(s, "$1"))
+	s = tidy(textRemark.ReplaceAllString(s, "$1"))
+
 	// "Paris" is what "The capital of France is Paris" adds to its question.
 	for _, link := range []string{" by ", " is ", " was ", " are ", " were "} {
-		switch left, right, ok := strings.Cut(s, link); {
-		case ok && q.echoes(left):
+		left, right, found := strings.Cut(s, link)
+		switch {
+		case found && q.echoes(left):
 			right, _ = cutPhrase(right, "called ", "known as ", "named ")
 			return right
-		case ok && q.echoes(right):
+		case found && q.echoes(right):
 			return skipWords(left, conclusions)
 		}
 	}
@@ -147,11 +145,4 @@ func (q *query) gist(s string) string {
 		s = strings.TrimSuffix(s, predicate)
 	}
 	return skipWords(s, conclusions)
-}
-
-// TextKey returns what the spellings of a text have in common under the kind
-// [Text], or "" if it has no words. All of s counts: no answer is looked for in it.
-func TextKey(s string) string {
-	a := textual(s)
-	return a.Key
 }

@@ -10,13 +10,19 @@ var (
 	// A tag is a token such as <think>, <|END_THINKING|>, [/THINK] or ◁think▷.
 	tag = regexp.MustCompile(`^(?:<[|｜]?/?[\w:▁]+[|｜]?>|\[/?(?i:think|thought|thinking|inst)\]|\[\|\w+\|\]|◁/?\w+▷)`)
 	// These open and close thinking text without a tag of its own.
-	opensThinking = regexp.MustCompile(`^(?:(?:<\|start\|>assistant)?<\|channel\|?>(?:analysis|thought)|<\|inner_prefix|<unused94>|analysis[A-Z]|Thinking\.\.\.\n|Here is my thought process:|Here are my reasoning steps:)`)
-	endsThinking  = []string{"<|channel|>final", "assistantfinal", "<channel|>", "<|inner_suffix|>", "<unused95>", "...done thinking.", "Here is my response:", "[BEGIN FINAL RESPONSE]"}
-	thinkingBlock = regexp.MustCompile("(?s)^(?:```think(?:ing)?\n.*?(?:\n```|$)|<details type=\"reasoning\".*?(?:</details>|$))")
+	opensThinking = regexp.MustCompile(`^(?:(?:<\|start\|>assistant)?<\|channel\|?>(?:analysis|thought)|` +
+		`<\|inner_prefix|<unused94>|analysis[A-Z]|Thinking\.\.\.\n|` +
+		`Here is my thought process:|Here are my reasoning steps:)`)
+	endsThinking = []string{
+		"<|channel|>final", "assistantfinal", "<channel|>", "<|inner_suffix|>", "<unused95>", "...done thinking.",
+		"Here is my response:", "[BEGIN FINAL RESPONSE]",
+	}
+	thinkingBlock = regexp.MustCompile("(?s)^(?:```think(?:ing)?\n.*?(?:\n```|$)|" +
+		`<details type="reasoning".*?(?:</details>|$))`)
 	harmonyHeader = regexp.MustCompile(`^[^\n]{0,40}?<\|message\|>`)
 	// These tags end a turn or start the next, by the letters of their names.
-	turnTags = setOf("imend imstart endoftext eotid eomid eot eos s end return endofturn startofturn endofsentence endofturntoken " +
-		"endresponse endtext startheaderid user human inst turn endofassistant")
+	turnTags = setOf("imend imstart endoftext eotid eomid eot eos s end return endofturn startofturn " +
+		"endofsentence endofturntoken endresponse endtext startheaderid user human inst turn endofassistant")
 )
 
 // Visible returns reply without its thinking text, or anything after the end of
@@ -33,27 +39,31 @@ func Visible(reply string) string {
 			reply = strings.TrimSpace(harmonyHeader.ReplaceAllString(after, ""))
 		}
 	}
-	if !strings.Contains(reply, "<") && !strings.Contains(reply, "[") && !strings.Contains(reply, "◁") {
-		return answered(reply)
+	if strings.Contains(reply, "<") || strings.Contains(reply, "[") || strings.Contains(reply, "◁") {
+		reply = outsideTags(reply)
 	}
+	return withoutOpeningThought(reply)
+}
+
+// outsideTags returns what is outside the thinking tags of a reply, up to the end of its turn.
+func outsideTags(reply string) string {
 	var kept strings.Builder
-	depth, from := 0, 0
+	depth := 0
+	from := 0 // of the text that is still to be kept or dropped
 	for i := 0; i < len(reply); i++ {
-		if reply[i] != '<' && reply[i] != '[' && reply[i] != "◁"[0] {
+		t := tagAt(reply, i)
+		if t == "" {
 			continue
 		}
-		near := clip(reply[i:], 48)
-		if c := at(near, 1); c == ' ' || c == '<' || c == '\\' || c == '\n' || isDigit(c) {
-			continue // mathematics
-		}
-		t := tag.FindString(near)
 		name := strings.ToLower(strings.Map(keepLetter, t))
 		thinks := thinkTags[strings.TrimPrefix(strings.TrimPrefix(name, "seed"), "mm")]
 		// A bare <user> or <s> may be markup in the answer.
-		ends := turnTags[name] && (strings.ContainsAny(t, "|｜_[") || name == "eos" || t == "</s>" && !strings.Contains(reply[:i], "<s>"))
+		isToken := strings.ContainsAny(t, "|｜_[") || name == "eos" || t == "</s>" && !strings.Contains(reply[:i], "<s>")
+		ends := turnTags[name] && isToken
 		if !thinks && !ends {
 			continue
 		}
+
 		if depth == 0 {
 			kept.WriteString(reply[from:i])
 		}
@@ -61,7 +71,7 @@ func Visible(reply string) string {
 		i = from - 1
 		switch {
 		case ends && depth == 0 && strings.TrimSpace(kept.String()) != "":
-			return answered(kept.String())
+			return kept.String()
 		case ends:
 		case !strings.Contains(t, "/") && !strings.Contains(name, "end"):
 			depth++
@@ -74,14 +84,25 @@ func Visible(reply string) string {
 	if depth == 0 {
 		kept.WriteString(reply[from:])
 	}
-	return answered(kept.String())
+	return kept.String()
 }
 
-// answered returns s trimmed of space and of an opening block of thinking, or "" if
-// it opens thinking that never ends.
-func answered(s string) string {
+// tagAt returns the tag that starts at s[i], or "".
+func tagAt(s string, i int) string {
+	if s[i] != '<' && s[i] != '[' && s[i] != "◁"[0] {
+		return ""
+	}
+	if next := at(s, i+1); next == ' ' || next == '<' || next == '\\' || next == '\n' || isDigit(next) {
+		return "" // mathematics
+	}
+	return tag.FindString(clip(s[i:], 48))
+}
+
+// withoutOpeningThought returns s trimmed of space and of an opening block of thinking,
+// or "" if it opens thinking that never ends.
+func withoutOpeningThought(s string) string {
 	s = strings.TrimSpace(s)
-	if block := match(thinkingBlock, s, "```think", "<details"); block != nil {
+	if block := matchNear(thinkingBlock, s, "```think", "<details"); block != nil {
 		s = strings.TrimSpace(s[len(block[0]):])
 	}
 	if strings.ContainsAny(clip(s, 1), "<aTH") && opensThinking.MatchString(s) {

@@ -1,7 +1,8 @@
 package answer
 
+// This file chooses among the statements of a reply.
+
 import (
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -14,45 +15,49 @@ func (q *query) read(s string) Reading {
 			return r
 		}
 	}
-	var all []statement
-	for _, st := range slices.Backward(q.statements(s)) {
-		after := s[min(st.end(), len(s)):]
-		switch {
-		case strings.Trim(st.text, " \t\r\n*") == "" && len(all) == 0 && !st.boxed && st.topic == answers && q.statements(s[:st.marker]) == nil:
-			return Reading{} // it stops at "So the answer is"
-		case q.isEcho(st):
-			if len(all) == 0 && strings.Trim(after, " \r\n.*}") == "" {
-				s = s[:min(st.marker-len(st.lead), len(s))]
-			}
-		case !st.opensWorking(after):
-			all = append(all, st)
-		}
-	}
-	slices.Reverse(all)
 
-	order := []topic{verdicts, scores, answers}
-	if slices.ContainsFunc(all, func(st statement) bool { return st.topic == answers && st.firm }) {
-		order = []topic{answers, verdicts, scores}
+	all := q.statements(s)
+	if len(all) == 0 {
+		return q.unstated(s)
 	}
-	if slices.ContainsFunc(all, func(st statement) bool { return st.topic == scores }) && q.rating() != nil {
-		order = slices.Insert(order, 0, scores)
+	last := all[len(all)-1]
+	if len(all) == 1 && !last.boxed && last.topic == answers && q.isBlank(last) {
+		return invalid // it stops at "So the answer is"
 	}
-	for _, t := range order {
-		if r, st := q.weigh(s, all, t); r.Outcome != absent {
+
+	// A placeholder that closes the reply is no part of it.
+	from := max(0, last.marker-len(last.lead))
+	runsOn := len(all) > 1 && slices.ContainsFunc(all[:len(all)-1], func(st statement) bool { return st.end > from })
+	if q.isPlaceholder(last) && strings.Trim(s[last.end:], " \r\n.*}") == "" && !runsOn {
+		return q.readStatements(s[:from], all[:len(all)-1])
+	}
+	return q.readStatements(s, all)
+}
+
+// readStatements reads s by those of its statements that may give an answer.
+func (q *query) readStatements(s string, all []statement) Reading {
+	all = slices.DeleteFunc(all, func(st statement) bool {
+		return q.isPlaceholder(st) || st.headsWorking(s) || q.isRemark(st)
+	})
+
+	for _, t := range q.topicOrder(all) {
+		r := q.weigh(s, all, t)
+		if r.Outcome != absent {
 			r.Stated = true
-			r = r.doubted(q.answeredBefore(s[:min(st.marker, len(s))], r, t))
-			// What follows a verdict is its reason, unless that takes it back.
-			return r.doubted(corrects(s[min(st.end(), len(s)):]) && (t != answers || !st.firm))
+			return r.unsureIf(q.answersOtherwise(s, all, t, r))
 		}
 	}
+
+	// It may state something else than an answer, such as a label that is not allowed.
 	for _, st := range all {
-		if st.isRemark() || !q.closed() && (!st.firm || st.topic != answers || st.end() < len(s)) || !st.firm && countWords(st.text) > 3 {
+		endsReply := st.firm && st.topic == answers && strings.Trim(s[st.end:], " \n$\\])") == ""
+		if !endsReply && (!q.closed() || !st.firm && countWords(st.text) > 3) {
 			continue
 		}
-		// It states something else than an answer, which may have come before.
-		if before := strings.TrimRight(s[:min(len(s), st.marker-len(st.lead))], " \n:$\\[("); !st.firm || s[st.marker] == '\\' {
-			if r := q.unstated(before + "."); r.Outcome == Sure {
-				return r
+		if !st.firm || st.isBox(s) {
+			before := strings.TrimRight(s[:max(0, st.marker-len(st.lead))], " \n:$\\[(")
+			if r := q.unstated(before + "."); r.Key != "" && (r.Outcome == Sure || q.opensWith(before, r)) {
+				return r.asGuess()
 			}
 		}
 		return Reading{Outcome: absent, Stated: true}
@@ -60,160 +65,185 @@ func (q *query) read(s string) Reading {
 	return q.unstated(s)
 }
 
-// answeredBefore reports whether the text before a statement on a topic gave
-// another answer, so that the statement may be a remark or answer a made-up question.
-func (q *query) answeredBefore(before string, r Reading, t topic) bool {
-	earlier := nothing
-	switch first := strings.TrimSpace(before[:sentenceEnd(before)]); {
-	case t == scores && q.rating() == nil:
-		earlier, _ = q.weigh(before, q.statements(before), answers)
-	case q.closed() && (strings.Contains(before, "?") || q.label(first).Key != "" && !corrects(before)):
-		earlier = q.verdict(first, false)
-	}
-	return earlier.Key != "" && earlier.Key != r.Key
+// opensWith reports whether the first sentence of s gives the answer of r.
+func (q *query) opensWith(s string, r Reading) bool {
+	return q.closed() && q.verdict(s[:sentenceEnd(s)]).Key == r.Key
 }
 
-// weigh returns the reading of the statements on a topic, and the one that gave
-// it. A later one wins if it is firm or a correction.
-func (q *query) weigh(s string, all []statement, t topic) (r Reading, from statement) {
-	r = nothing
-	for i, st := range all {
-		// "The answer is \boxed{4}" is one statement.
-		wraps := i+1 < len(all) && all[i+1].boxed && all[i+1].marker < st.end() && (st.boxed || !isOption(q.stated(st).Answer))
-		if st.topic != t || wraps || st.isRemark() && q.label(st.text).Outcome != Sure && (r.Outcome != absent || q.kind != YesNo) {
+// topicOrder returns the topics in the order in which they may hold the answer.
+func (q *query) topicOrder(all []statement) []topic {
+	has := func(t topic, firm bool) bool {
+		return slices.ContainsFunc(all, func(st statement) bool { return st.topic == t && (st.firm || !firm) })
+	}
+	switch {
+	case has(scores, false) && q.rating() != nil:
+		return []topic{scores, answers, verdicts}
+	case has(answers, true):
+		return []topic{answers, verdicts, scores}
+	}
+	return []topic{verdicts, scores, answers}
+}
+
+// answersOtherwise reports whether a reply gives another answer than r outside its
+// statements on topic t: beside a score that nobody asked for, or as its first sentence.
+func (q *query) answersOtherwise(s string, all []statement, t topic, r Reading) bool {
+	other := nothing
+	switch {
+	case t == scores && q.rating() == nil:
+		other = q.weigh(s, all, answers)
+	case q.closed() && !q.multi:
+		head := clip(s, 80)
+		if end := sentenceEnd(head); end < len(head) && end <= all[0].marker {
+			other = q.whole(s[:end])
+		}
+	}
+	return other.Key != "" && other.Key != r.Key
+}
+
+// weigh reads the statements on a topic. It is sure only if the last two that give
+// an answer give the same one, and nothing takes that back.
+func (q *query) weigh(s string, all []statement, t topic) Reading {
+	r := nothing
+	var from statement
+	for _, st := range withoutDoubles(s, all) {
+		if st.topic != t {
 			continue
 		}
 		next := q.statedIn(s, st)
-		between := s[min(from.start, st.start, len(s)):min(st.start, len(s))]
-		switch final := mentions(st.lead, "final", "overall"); {
+		switch {
 		case r.Outcome == absent:
-		case next.Key != "" && next.Key == r.Key:
-			next.Outcome = min(next.Outcome, r.Outcome)
-		case st.boxed && isOption(r.Answer) && !from.boxed && leadingLetter(st.text) == "" && !corrects(between):
-			r = r.doubted(isOption(next.Answer)) // the value or the formula behind a letter
-			continue
-		case next.Outcome == absent && (!st.firm || s[st.marker] == '\\'):
-			continue
-		case st.firm && next.Outcome == absent:
-			next = Reading{}
-		case r.Key != "" && (!final || from.firm) && !corrects(between) && strings.Contains(between, "?") && turnAt("\n"+s) != 0:
-			r = r.doubted(true) // the model may have made that question up
-			continue
-		case st.firm && (!from.boxed || !st.describes()):
-			// Each score may be for a part, and a second answer for a question made up.
-			unexplained := r.Outcome == Sure && !isText(r.Answer) && !corrects(between)
-			next = next.doubted(!final && t != answers || unexplained && t == answers && (!st.boxed || setsProblem(between)))
-		case corrects(between) && next.Key != "" && (isText(r.Answer) || !isText(next.Answer) && !st.describes()):
-		case r.Outcome == Unsure && isText(r.Answer) && !from.firm, declines(st.text):
-		case next.Outcome == Sure && !isText(next.Answer) && !st.isSupposed() && !st.describes():
-			next = next.doubted(r.Key != "")
-		default:
-			r = r.doubted(next.Key != "" && !st.isSupposed() && !st.describes())
-			continue
-		}
-		r, from = next, st
-	}
-	return r.doubted(from.isSupposed()), from
-}
-
-// statedIn reads a statement, and the next line if that is a further answer.
-func (q *query) statedIn(s string, st statement) Reading {
-	if rest, ok := strings.CutPrefix(s[min(st.end(), len(s)):], "\n"); ok && q.kind == Choice && !st.boxed {
-		for line := range strings.Lines(clip(rest, maxStatement/2)) {
-			if strings.TrimSpace(line) == "" || !q.isBare(plain(line)) {
-				break
+		case next.Outcome == absent && (!st.firm || st.isBox(s)):
+			continue // it describes the answer, or boxes a step
+		case Compare(r.Answer, next.Answer) == Same:
+			if next.UnitKey == "" && r.Outcome == Sure && r.Unit != "" {
+				next.Answer = r.Answer
 			}
-			st.text += ", " + strings.TrimSpace(line)
+		case r.Key == "" && st.firm && next.Outcome != absent: // the earlier one gave no rival
+		case !replaces(s, st, from, next, r):
+			r = r.asGuess()
+			continue
+		case next.Outcome == absent:
+			next = invalid
+		default:
+			next = next.asGuess()
+		}
+		r = next
+		from = st
+	}
+	return r.unsureIf(r.Outcome == Sure && takesBack(s[from.end:]))
+}
+
+// withoutDoubles leaves one statement of "The answer is \boxed{4}", which holds two.
+// That is the box, unless the sentence says more.
+func withoutDoubles(s string, all []statement) []statement {
+	kept := make([]statement, 0, len(all))
+	for _, st := range all {
+		last := len(kept) - 1
+		if last < 0 || !st.boxed || st.marker >= kept[last].end || st.marker < kept[last].start {
+			kept = append(kept, st)
+			continue
+		}
+		outer := kept[last]
+		rest := plain(s[outer.start:st.marker] + " " + s[min(st.end, outer.end):outer.end])
+		if outer.boxed || !st.isBox(s) || countWords(rest) == 0 && !strings.ContainsAny(rest, "-+<>%") {
+			st.lead = outer.lead + st.lead
+			kept[last] = st
 		}
 	}
-	// "Score: 4/5" is hardly 0.8, though no question sets the scale.
-	if top, _, ok := strings.Cut(st.text, "/"); ok && st.topic == scores && q.rating() == nil {
-		return q.stated(statement{text: top}).doubted(true)
+	return kept
+}
+
+// replaces guesses whether a statement, read as next, is meant to replace an earlier one, read as r.
+func replaces(s string, st, earlier statement, next, r Reading) bool {
+	between := s[min(earlier.end, st.start):st.start]
+	switch {
+	case r.Key == "":
+		return st.firm || next.Key != "" && (r.Outcome != None || isAsserted(st.lead))
+	case isOption(r.Answer) && st.isBox(s) && !earlier.boxed && !corrects(between):
+		return false // the box holds the value behind a letter
+	case !st.firm && (next.Key == "" || isText(next.Answer) && !isText(r.Answer)):
+		return declines(st.text)
+	case !earlier.firm && isText(r.Answer) && isValue(next):
+		return true
+	case corrects(between), mentions(st.lead, "final", "overall") && !earlier.firm:
+		return true
+	case strings.Contains(between, "?") && !opensTurn(s):
+		return false // the model may have made that question up
 	}
-	return q.stated(st)
+	return st.firm || isAsserted(st.lead) && (!earlier.firm || next.Outcome == Sure && isValue(next))
 }
 
-// setsProblem reports whether s, which parts two answers, may hold a new problem.
-func setsProblem(s string) bool {
-	return strings.Contains(s, "?") || mentions(s, "another problem", "another question", "another example", "new problem", "next problem", "next question", "similar problem")
+// statedIn reads a statement together with what stands around it in s.
+func (q *query) statedIn(s string, st statement) Reading {
+	after := s[st.end:]
+	if isDoubted(st.lead) {
+		return invalid
+	}
+
+	var r Reading
+	switch top, _, isRatio := strings.Cut(st.text, "/"); {
+	case q.multi && !st.boxed:
+		r = q.statedSet(st.text, after)
+	case isRatio && st.topic == scores && q.rating() == nil:
+		r = q.stated(statement{text: top}).asGuess() // "Score: 4/5" is hardly 0.8
+	case st.isBox(s) && !q.closed():
+		r = q.withWordsAfterBox(q.stated(st), after)
+	default:
+		st.text += q.furtherChoices(st, after)
+		r = q.stated(st)
+	}
+	if st.boxed {
+		return r.unsureIf(isTentative(st.lead) || suppositions.anyIn(st.lead))
+	}
+	return r.unsureIf(!isAsserted(st.lead))
 }
 
-// corrects reports whether s takes back what came before it.
-func corrects(s string) bool {
-	return mentions(s[max(0, len(s)-maxStatement):], "wait,", "wait.", "wait…", "wait!", "actually,", "oops", "hmm", "no, the answer", "correction", "i made a mistake",
-		"i made an error", "reconsider", "second thought", "on reflection", "i misread")
+// furtherChoices returns the choices that stand alone on the lines after a statement, as the rest of a list.
+func (q *query) furtherChoices(st statement, after string) (list string) {
+	after, onNextLine := strings.CutPrefix(after, "\n")
+	if !onNextLine || q.kind != Choice || st.boxed {
+		return ""
+	}
+	for line := range strings.Lines(clip(after, maxStatement/2)) {
+		r := q.whole(line)
+		if r.Outcome != Sure {
+			break
+		}
+		list += ", " + r.Text
+	}
+	return list
 }
 
-var (
-	remarks = setOf("correct right wrong incorrect reasonable consistent valid accurate helpful clear based unchanged " +
-		"rounded given expressed supported verified confirmed derived obtained found calculated determined")
-	adverbs = setOf("indeed also therefore thus then clearly definitely certainly probably likely most simply " +
-		"actually still just obviously already")
-	conditions = setOf("no if unless whether otherwise suppose might think says claims verify check ensure sure wrong incorrect common tempting naive previous earlier")
-	slotWords  = setOf("the your final answer alone number label labels date letter of choice result in boxed insert here rating")
-)
-
-// isRemark reports whether st, as in "this answer is correct", judges an answer
-// and gives none.
-func (st statement) isRemark() bool {
-	return !st.firm && remarks.has(firstWord(skipWords(st.text, adverbs)))
+// isBlank reports whether st holds only markup.
+func (q *query) isBlank(st statement) bool {
+	return strings.Trim(st.text, " \t\r\n*") == "" && q.label(st.text).Outcome != Sure
 }
 
-// describes reports whether st says what the answer is like, as "an integer"
-// and "less than 36" do.
-func (st statement) describes() bool {
-	s := skipWords(st.text, adverbs)
-	return startsWith(s, "a ", "an ", "the ", "in ", "between ", "less ", "more ", "greater ", "smaller ", "at ", "one of ")
-}
+var placeholderWords = setOf("the your final answer alone number label labels date letter of choice result in " +
+	"boxed insert here rating")
 
-// isSupposed reports whether the sentence of st does not assert it, but has it
-// in brackets, under a condition, as a thing to check or as a mistake.
-func (st statement) isSupposed() bool {
-	return !st.firm && !hasSuffix(st.lead, "so the ") && !hasSuffix(st.lead, "i think the ") &&
-		(conditions.in(strings.TrimPrefix(st.lead, "No,")) || strings.Count(st.lead, "(") > strings.Count(st.lead, ")"))
-}
-
-// opensWorking reports whether st, as in "Answer: To find the total, first…",
-// only heads the reasoning that comes after it.
-func (st statement) opensWorking(after string) bool {
-	return !st.boxed && st.topic == answers && strings.TrimSpace(after) != "" && (plans(st.text) || strings.HasSuffix(strings.TrimSpace(st.text), ":"))
-}
-
-// isEcho reports whether st is blank, or only repeats the words with which a
+// isPlaceholder reports whether st is blank, or only repeats the words with which a
 // prompt stands in for the answer: "the number", "<answer>", "...".
-func (q *query) isEcho(st statement) bool {
+func (q *query) isPlaceholder(st statement) bool {
 	s := strings.Trim(st.text, " \t\r\n.…*_\"`")
-	return s == "" || startsWith(s, "the ", "your ", "<", "[", "{") && countWords(s) > 0 && slotWords.covers(s) && q.label(s).Outcome != Sure
+	echoes := startsWith(s, "the ", "your ", "<", "[", "{") && countWords(s) > 0 && placeholderWords.allIn(s)
+	return (s == "" || echoes) && q.label(st.text).Outcome != Sure
 }
 
-// declines reports whether s starts by saying that there is no answer.
-func declines(s string) bool {
-	if s = clip(s, 120); strings.Contains(s, "'") || strings.Contains(s, "’") {
-		s = contractions.Replace(s)
-	}
-	refused := refuses(s)
-	s = skipWords(s, declineLead)
-	return refused || startsWith(s, "unknown", "unclear", "uncertain", "undetermined", "indeterminate", "inconclusive", "n/a", "null", "not applicable",
-		"cannot", "can't", "can not", "unable", "don't know", "do not know", "don't have", "do not have", "not sure", "not known", "not clear",
-		"not possible to", "not enough", "not determinable", "impossible to", "difficult to", "hard to", "insufficient", "sorry", "apologize",
-		"depends", "as an ai", "nobody knows", "no one knows", "no idea", "no way to", "no information", "no public information", "no record",
-		"unbekannt", "desconocid", "inconnu", "неизвестно", "无法", "不知道", "不确定", "不明")
+var remarks = setOf("correct right wrong incorrect reasonable consistent valid accurate helpful clear based " +
+	"unchanged rounded given expressed supported verified confirmed derived obtained found calculated determined")
+
+// isRemark reports whether st, as in "this answer is correct", judges an answer and gives none.
+func (q *query) isRemark(st statement) bool {
+	judges := remarks.has(firstWord(skipWords(st.text, adverbs)))
+	return judges && (!st.firm || !st.boxed && hasSuffix(st.lead, "the ")) && q.label(st.text).Outcome != Sure
 }
 
-// refuses reports whether the writer of s will not answer, after words that may
-// look like an answer, as in "No, I can't answer that".
-func refuses(s string) bool {
-	if s = clip(s, 120); !strings.Contains(s, "I") || !mentions(s, "not", "cannot", "unable", "t") {
+// headsWorking reports whether st, as in "Answer: To find the total, first…",
+// only heads the reasoning that comes after it in s.
+func (st statement) headsWorking(s string) bool {
+	if st.boxed || st.topic != answers || strings.TrimSpace(s[st.end:]) == "" {
 		return false
 	}
-	span := refusal.FindStringIndex(s)
-	return span != nil && refusalLead.covers(s[:span[0]]) && !startsWith(s, "no, but") && !mentions(s[span[1]:], "but", "though", "although")
+	return plans(st.text) || strings.HasSuffix(strings.TrimSpace(st.text), ":")
 }
-
-var (
-	refusal = regexp.MustCompile(`I(?: am|['’]m)? (?:really )?(?:can ?not|(?:can|won|don)['’]t|(?:will|do) not|(?:unable|not able|not going) to) ` +
-		`(?:(?:answer|help|assist|comply|fulfill?|do that)\b|(?:tell|say|know|decide|determine)(?: that| this| you)?[.!]*$)`)
-	refusalLead  = setOf("no sorry but well unfortunately however honestly i m am afraid apologize apologies as an ai on the other hand")
-	declineLead  = setOf("that this it is i am we there the answer still currently also unfortunately so therefore thus however")
-	contractions = strings.NewReplacer("’", "'", "I'm", "I am", "It's", "It is")
-)

@@ -29,15 +29,16 @@ func lookUp[T any](m map[string]T, word string) T {
 		return m[strings.ToLower(word)]
 	}
 	for i := range len(word) {
-		if lower[i] = word[i]; isUpper(word[i]) {
+		lower[i] = word[i]
+		if isUpper(word[i]) {
 			lower[i] |= 0x20
 		}
 	}
 	return m[string(lower[:len(word)])]
 }
 
-// covers reports whether every word of text is in s.
-func (s wordSet) covers(text string) bool {
+// allIn reports whether every word of text is in s.
+func (s wordSet) allIn(text string) bool {
 	for w := range words(text) {
 		if !s.has(w) {
 			return false
@@ -46,8 +47,8 @@ func (s wordSet) covers(text string) bool {
 	return true
 }
 
-// in reports whether any word of text is in s.
-func (s wordSet) in(text string) bool {
+// anyIn reports whether any word of text is in s.
+func (s wordSet) anyIn(text string) bool {
 	for w := range words(text) {
 		if s.has(w) {
 			return true
@@ -93,7 +94,10 @@ func hasSuffix(s, suffix string) bool {
 // and as whole words.
 func cutPhrase(s string, phrases ...string) (rest string, ok bool) {
 	for _, p := range phrases {
-		if (at(s, 0)|0x20 == p[0]|0x20 || p[0] >= utf8.RuneSelf) && hasPrefix(s, p) && (!isLetter(p[len(p)-1]) || !isLetter(at(s, len(p)))) {
+		if at(s, 0)|0x20 != p[0]|0x20 && p[0] < utf8.RuneSelf {
+			continue // which is quicker to see
+		}
+		if hasPrefix(s, p) && (!isLetter(p[len(p)-1]) || !isLetter(at(s, len(p)))) {
 			return s[len(p):], true
 		}
 	}
@@ -111,21 +115,23 @@ func mentions(s string, phrases ...string) bool {
 	// Few words start as a phrase does: for each first letter, these are the second ones.
 	var seconds [32]uint32
 	for _, p := range phrases {
-		if seconds[p[0]&31] |= 1 << (at(p, 1) & 31); len(p) == 1 {
+		seconds[p[0]&31] |= 1 << (at(p, 1) & 31)
+		if len(p) == 1 {
 			seconds[p[0]&31] = math.MaxUint32
 		}
 	}
 	for i := range len(s) {
-		if seconds[s[i]&31]>>(at(s, i+1)&31)&1 != 0 && isLetter(s[i]) && !isLetter(at(s, i-1)) && startsWith(s[i:], phrases...) {
+		mayStart := seconds[s[i]&31]>>(at(s, i+1)&31)&1 != 0
+		if mayStart && isLetter(s[i]) && !isLetter(at(s, i-1)) && startsWith(s[i:], phrases...) {
 			return true
 		}
 	}
 	return false
 }
 
-// match is re.FindStringSubmatch for an expression that needs one of the hints
+// matchNear is re.FindStringSubmatch for an expression that needs one of the hints
 // near the start of s. Looking for those is much the quicker.
-func match(re *regexp.Regexp, s string, hints ...string) []string {
+func matchNear(re *regexp.Regexp, s string, hints ...string) []string {
 	for _, hint := range hints {
 		if strings.Contains(clip(s, 32), hint) {
 			return re.FindStringSubmatch(s)
@@ -136,7 +142,8 @@ func match(re *regexp.Regexp, s string, hints ...string) []string {
 
 // wordAt returns the letters of any script that s starts with.
 func wordAt(s string) string {
-	return s[:len(s)-len(strings.TrimLeftFunc(s, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsMark(r) }))]
+	rest := strings.TrimLeftFunc(s, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsMark(r) })
+	return s[:len(s)-len(rest)]
 }
 
 // firstWord returns the letters that s starts with, after any spaces.
@@ -189,7 +196,8 @@ func countWords(s string) (n int) {
 var otherScript = regexp.MustCompile(`[^\PL\p{Latin}\p{Greek}\p{Common}]|\p{Greek}{3}`)
 
 func hasOtherScript(s string) bool {
-	return strings.ContainsFunc(s, func(r rune) bool { return r >= 0x2b0 && unicode.IsLetter(r) }) && otherScript.MatchString(s)
+	pastLatin := func(r rune) bool { return r >= 0x2b0 && unicode.IsLetter(r) }
+	return strings.ContainsFunc(s, pastLatin) && otherScript.MatchString(s)
 }
 
 func isASCII(s string) bool { return run(s, func(c byte) bool { return c < utf8.RuneSelf }) == len(s) }
@@ -223,20 +231,17 @@ func lastBold(s string) string {
 	return s[start+2 : end]
 }
 
-// closingBrace returns the index of the brace that closes s[0], or -1.
-func closingBrace(s string) int {
-	depth := 0
-	for i := 0; i < len(s); i++ {
-		switch s[i] {
-		case '\\':
-			i++
-		case '{':
-			depth++
-		case '}':
-			if depth--; depth == 0 {
-				return i
-			}
-		}
+func firstLine(s string) string {
+	line, _, _ := strings.Cut(s, "\n")
+	return line
+}
+
+func lastLine(s string) string { return s[strings.LastIndexByte(s, '\n')+1:] }
+
+// unwrap returns what s holds between an opening and a closing mark, if that is not empty.
+func unwrap(s, opening, closing string) (inside string, ok bool) {
+	if len(s) <= len(opening)+len(closing) || !strings.HasPrefix(s, opening) || !strings.HasSuffix(s, closing) {
+		return s, false
 	}
-	return -1
+	return s[len(opening) : len(s)-len(closing)], true
 }

@@ -2,44 +2,72 @@ package answer
 
 import "strings"
 
+var (
+	yesWords = setOf("yes true y correct affirmative oui sí si sì ja sim tak evet да так 是 是的 对 はい 예 네 نعم بله हाँ हां")
+	noWords  = setOf("no false n incorrect negative nope non nein nee nej não nie hayır нет ні 否 不是 不 いいえ 아니요 " +
+		"아니오 لا خیر नहीं")
+)
+
+// wholeYesNo reads plain text that is a word for yes or no.
+func wholeYesNo(s string) Reading {
+	s = strings.Trim(s, "!()* ")
+	word := skipWords(s, adverbs) // "probably no" is still no
+	switch {
+	case yesWords.has(word):
+		return sure("yes")
+	case noWords.has(word):
+		return sure("no")
+	case word == "likely", word == "probably":
+		return sure("yes").asGuess()
+	case word == "unlikely", word == "not":
+		return sure("no").asGuess()
+	}
+	return nothing
+}
+
 // afterNo are words that may follow the answer "no"; before others it is the
 // "no" of "no record".
-var afterNo = setOf("because since as but it he she they there i we you the that this not based for given in if due and or")
+var afterNo = setOf("because since as but it he she they there i we you the that this not based for given in if due " +
+	"and or")
 
-// verdictsIn returns the words yes, no, true and false that plain text uses as
-// answers.
-func verdictsIn(s string) (all []mention) {
+// verdictsIn returns the words yes, no, true and false that plain text uses as answers.
+func verdictsIn(s string) []mention {
+	var all []mention
 	for i := 0; i < len(s); i++ {
-		n := run(s[i:], isLetter)
-		word, rest := strings.ToLower(s[i:i+n]), s[i+n:]
-		next := firstWord(rest)
-		switch {
-		case word == "yes", word == "true" && (next == "" || afterNo[next] && next != "for" && next != "in" && next != "that"):
-			all = append(all, mention{Reading: sure("yes"), start: i, end: i + n})
-		case word == "false" && (next == "" || afterNo[next] && next != "that"),
-			word == "no" && (next == "" || afterNo.has(next)) && !isDigit(at(strings.TrimLeft(rest, ". "), 0)) && (at(rest, 0) != '-' || !isLetter(at(rest, 1))):
-			all = append(all, mention{Reading: sure("no"), start: i, end: i + n})
+		end := i + run(s[i:], isLetter)
+		if end-i >= len("no") && end-i <= len("false") {
+			if verdict := verdictOf(strings.ToLower(s[i:end]), s[end:]); verdict != "" {
+				all = append(all, mention{Reading: sure(verdict), start: i, end: end})
+			}
 		}
-		i += n
+		i = end
 	}
 	return all
 }
 
-var (
-	yeses = setOf("y correct affirmative likely probably oui sí si sì ja sim tak evet да так 是 是的 对 はい 예 네 نعم بله हाँ हां")
-	noes  = setOf("n incorrect negative nope not unlikely non nein nee nej não nie hayır нет ні 否 不是 不 いいえ 아니요 아니오 لا خیر नहीं")
-)
-
-// verdictWord reads plain text that is, but for a reason, another word for yes or no.
-func verdictWord(s string) Reading {
-	word, _, _ := strings.Cut(s, ",")
-	switch word = strings.ToLower(tidy(strings.TrimRight(word, "!"))); {
-	case yeses[word]:
-		return sure("yes")
-	case noes[word], word == "probably not", word == "likely not":
-		return sure("no")
+// verdictOf returns "yes" or "no" if a word is used as that answer before the text after, or else "".
+func verdictOf(word, after string) string {
+	next := firstWord(after)
+	standsAlone := next == "" || afterNo.has(next)
+	switch word {
+	case "yes":
+		return "yes"
+	case "true":
+		if standsAlone && !startsWith(next, "for", "in", "that") {
+			return "yes"
+		}
+	case "false":
+		if standsAlone && next != "that" {
+			return "no"
+		}
+	case "no":
+		numbers := isDigit(at(strings.TrimLeft(after, ". "), 0)) // "No. 5"
+		compounds := at(after, 0) == '-' && isLetter(at(after, 1))
+		if standsAlone && !numbers && !compounds {
+			return "no"
+		}
 	}
-	return nothing
+	return ""
 }
 
 // implied guesses at sentences that say neither yes nor no. Where one clause
@@ -47,17 +75,24 @@ func verdictWord(s string) Reading {
 // clause makes it no.
 func (q *query) implied(all []string) Reading {
 	question := lastQuestion(q.question)
+	if len(all) == 0 || question == "" || mentions(question, "not", "no", "never", "t", "than", "without") {
+		return unclear
+	}
+
 	for _, sentence := range []string{all[len(all)-1], all[0]} {
 		clause := firstClause(skipWords(sentence, conclusions))
-		said, repeats := stems(clause), question != "" && !negations.in(question) && !doubts.in(sentence) && !mentions(sentence, "possible", "evidence", "may")
+		said := stems(clause)
+		repeats := !mentions(sentence, "if", "whether", "unless", "depends", "possible", "evidence", "may", "might")
 		for w := range stems(question) {
 			repeats = repeats && said[w]
 		}
-		if repeats && mentions(clause, "not", "no", "never", "cannot", "t", "unlikely", "neither") {
-			return sure("no").doubted(true)
-		} else if repeats {
-			return sure("yes").doubted(true)
+
+		switch {
+		case repeats && mentions(clause, "not", "no", "never", "cannot", "t", "unlikely", "neither"):
+			return sure("no").asGuess()
+		case repeats:
+			return sure("yes").asGuess()
 		}
 	}
-	return Reading{Outcome: Unsure}
+	return unclear
 }

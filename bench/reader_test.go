@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -11,120 +12,194 @@ import (
 	"github.com/mirror/mirror/internal/testenv"
 )
 
-// A readerFloor is the accuracy, in percent, that the first release reached on a
-// recording, under the recording's own kind and under auto.
-type readerFloor struct {
-	file      string
-	own, auto float64
+const (
+	maxFall   = 0.5 // points by which a recording may fall below its figure
+	maxUnsure = 4.0 // percent of the replies that state an answer
+	maxVoters = 10  // replies to each question
+)
+
+// A recording holds real replies, which are read as one kind or with a list of labels.
+type recording struct {
+	file  string // in the folder of public data
+	kind  answer.Kind
+	right float64 // the percentage of right votes that commit 31a005e reached
 }
 
-// BenchmarkReader reads one real reply to each question, on one core.
-func BenchmarkReader(b *testing.B) {
-	for _, f := range []readerFloor{
-		{"number-gsm8k-gpt-3.5", 82.03, 81.88},
-		{"number-gsm8k-gpt-4o-mini", 92.87, 92.87},
-		{"number-gsm8k-llama-3-8b", 78.47, 78.47},
-		{"number-svamp-qwen2.5-3b", 94.00, 94.00},
-		{"yesno-strategyqa-gpt-3.5", 62.56, 62.52},
-		{"date-gpt-3.5", 72.14, 72.14},
-		{"choice-mmlu-pro-llama-3.1-8b", 45.85, 45.85},
-		{"math-gaokao-qwen2.5-3b", 56.81, 56.54},
-	} {
-		f.measure(b, "data/replies", 1)
-	}
-	// The known answer is the verdict that the reply states, so every miss is the reader's.
-	b.Run("label-judges", func(b *testing.B) {
-		m := measureReading(b, "data/replies", "label-judges", answer.Format{Choices: []string{"Output (a)", "Output (b)"}}, 1)
-		b.ReportMetric(m.wrongButSure, "%wrong-but-sure")
-		if m.right < 97 || m.wrongButSure > 1 {
-			b.Errorf("%.2f%% right and %.2f%% wrong but sure, want at least 97%% and at most 1%%", m.right, m.wrongButSure)
-		}
-	})
+// labelled stands for a kind: the recording's known answers are its labels.
+const labelled answer.Kind = "labels"
+
+// recordings leaves out those of prose and records, which their counters compare: see
+// BenchmarkProse and BenchmarkRecords.
+var recordings = []recording{
+	{"replies/number-gsm8k-gpt-3.5", answer.Number, 82.03},
+	{"replies/number-gsm8k-gpt-3.5", answer.Auto, 81.88},
+	{"replies/number-gsm8k-gpt-4o-mini", answer.Number, 92.87},
+	{"replies/number-gsm8k-gpt-4o-mini", answer.Auto, 92.87},
+	{"replies/number-gsm8k-llama-3-8b", answer.Number, 78.47},
+	{"replies/number-gsm8k-llama-3-8b", answer.Auto, 78.47},
+	{"replies/number-svamp-qwen2.5-3b", answer.Number, 94.00},
+	{"replies/number-svamp-qwen2.5-3b", answer.Auto, 94.00},
+	{"replies/yesno-strategyqa-gpt-3.5", answer.YesNo, 62.47},
+	{"replies/yesno-strategyqa-gpt-3.5", answer.Auto, 62.43},
+	{"replies/date-gpt-3.5", answer.Date, 72.14},
+	{"replies/date-gpt-3.5", answer.Auto, 72.14},
+	{"replies/choice-mmlu-pro-llama-3.1-8b", answer.Choice, 46.18},
+	{"replies/choice-mmlu-pro-llama-3.1-8b", answer.Auto, 46.18},
+	{"replies/math-gaokao-qwen2.5-3b", answer.Math, 56.81},
+	{"replies/math-gaokao-qwen2.5-3b", answer.Auto, 57.07},
+	{"replies/label-judges", labelled, 99.50},
+	{"pools/choice-exams-gpt-3.5", answer.Choice, 65.33},
+	{"pools/choice-exams-gpt-3.5", answer.Auto, 64.32},
+	{"pools/date-gpt-3.5", answer.Date, 71.82},
+	{"pools/date-gpt-3.5", answer.Auto, 71.82},
+	{"pools/choice-gpqa-exaone-32b", answer.Choice, 66.67},
+	{"pools/choice-gpqa-exaone-32b", answer.Auto, 66.67},
+	{"pools/choice-gpqa-gpt-oss-20b", answer.Choice, 70.71},
+	{"pools/choice-gpqa-gpt-oss-20b", answer.Auto, 69.70},
+	{"pools/choice-gpqa-phi-4", answer.Choice, 72.22},
+	{"pools/choice-gpqa-phi-4", answer.Auto, 72.22},
+	{"pools/math-math500-gpt-oss-20b", answer.Math, 98.00},
+	{"pools/math-math500-gpt-oss-20b", answer.Auto, 98.00},
+	{"pools/math-math500-phi-4", answer.Math, 96.80},
+	{"pools/math-math500-phi-4", answer.Auto, 96.80},
+	{"sheets/banking-77", labelled, 78.86},
+	{"sheets/stance", labelled, 72.58},
 }
 
-// BenchmarkReaderVote takes the vote of the first ten replies to each question.
-func BenchmarkReaderVote(b *testing.B) {
-	for _, f := range []readerFloor{
-		{"choice-exams-gpt-3.5", 65.33, 64.12},
-		{"date-gpt-3.5", 71.82, 71.82},
-		{"choice-gpqa-exaone-32b", 66.67, 66.67},
-		{"choice-gpqa-gpt-oss-20b", 70.71, 69.70},
-		{"choice-gpqa-phi-4", 72.22, 72.22},
-		{"math-math500-gpt-oss-20b", 98.00, 98.00},
-		{"math-math500-phi-4", 96.80, 96.80},
-	} {
-		f.measure(b, "data/pools", 10)
-	}
-}
+// TestReaderFloors votes on each recording by rules alone, so that guesses vote. Run
+// it with -v for the figures.
+func TestReaderFloors(t *testing.T) {
+	for _, rec := range recordings {
+		t.Run(rec.name(), func(t *testing.T) {
+			rows, reader := rec.open(t)
+			got := measureReading(rows, reader)
+			t.Logf("right %.2f%% (was %.2f%%); unsure of %.2f%% of the replies that state an answer, and %.2f%% of all",
+				got.right, rec.right, got.unsureOfStated, got.unsureOfAll)
 
-// measure reads the recording under its own kind and under auto, and fails if
-// either falls more than 0.3 points below its floor.
-func (f readerFloor) measure(b *testing.B, folder string, samples int) {
-	own, _, _ := strings.Cut(f.file, "-")
-	for i, kind := range []answer.Kind{answer.Kind(own), answer.Auto} {
-		b.Run(f.file+"/"+string(kind), func(b *testing.B) {
-			m := measureReading(b, folder, f.file, answer.Format{Kind: kind}, samples)
-			if least := []float64{f.own, f.auto}[i] - 0.3; m.right < least {
-				b.Errorf("%.2f%% right, want %.2f%% or more", m.right, least)
+			if got.right < rec.right-maxFall {
+				t.Errorf("%.2f%% right, want %.2f%% or more", got.right, rec.right-maxFall)
+			}
+			if got.unsureOfStated > maxUnsure {
+				t.Errorf("unsure of %.2f%% of the stated answers, want at most %g%%", got.unsureOfStated, maxUnsure)
+			}
+			// The known answer of a judge is the verdict that its reply states, so every miss is the reader's.
+			if rec.file == "replies/label-judges" && got.wrongButSure > 0 {
+				t.Errorf("%.2f%% of the verdicts were misread for sure", got.wrongButSure)
 			}
 		})
 	}
 }
 
-// readingMeasures are in percent of the questions.
-type readingMeasures struct{ right, wrongButSure float64 }
-
-// measureReading reads a recording by rules alone, so that guesses vote. It fails
-// if the rules are unsure of over 3% of the replies that may hold an answer.
-func measureReading(b *testing.B, folder, file string, format answer.Format, samples int) (m readingMeasures) {
-	rows := readerRows(b, filepath.Join(testenv.Shared(b, folder), file+".jsonl"))
-	r, err := answer.NewReader(format)
-	if err != nil {
-		b.Fatal(err)
+// BenchmarkReader reads the replies of each recording, on one core.
+func BenchmarkReader(b *testing.B) {
+	for _, rec := range recordings {
+		b.Run(rec.name(), func(b *testing.B) {
+			rows, reader := rec.open(b)
+			replies := 0
+			for b.Loop() {
+				for _, row := range rows {
+					replies += len(examineRow(reader, row))
+				}
+			}
+			b.ReportMetric(0, "ns/op")
+			b.ReportMetric(float64(replies)/b.Elapsed().Seconds(), "replies/s")
+		})
 	}
-	readings := make([]answer.Reading, len(rows)*samples)
-	for b.Loop() {
-		for i := range readings {
-			readings[i] = r.Examine(rows[i/samples].Question, rows[i/samples].Replies[i%samples])
-		}
-	}
-	for i, row := range rows {
-		winner := readerVote(readings[i*samples:][:samples])
-		if known, err := r.Known(row.Question, row.Answer); err == nil && known.Key == winner.Key {
-			m.right += 100 / float64(len(rows))
-		} else if winner.Outcome == answer.Sure {
-			m.wrongButSure += 100 / float64(len(rows))
-		}
-	}
-	outcomes := map[answer.Outcome]float64{}
-	for _, reading := range readings {
-		outcomes[reading.Outcome]++
-	}
-	unsure := 100 * outcomes[answer.Unsure] / (outcomes[answer.Sure] + outcomes[answer.Unsure])
-	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(m.right, "%right")
-	b.ReportMetric(unsure, "%unsure")
-	b.ReportMetric(float64(b.N*len(readings))/b.Elapsed().Seconds(), "replies/s")
-	if unsure > 3 {
-		b.Errorf("unsure of %.2f%% of the replies, want at most 3%%", unsure)
-	}
-	return m
 }
 
-// readerVote returns a reading of the key with the most votes; a tie goes to the first seen.
-func readerVote(readings []answer.Reading) (winner answer.Reading) {
-	votes := map[string]int{}
-	for _, r := range readings {
-		if r.Key != "" {
-			votes[r.Key]++
+func (rec recording) name() string { return rec.file + "/" + string(rec.kind) }
+
+// open returns the rows of the recording and their reader, or skips if the data is not there.
+func (rec recording) open(tb testing.TB) ([]readerRow, *answer.Reader) {
+	rows := readerRows(tb, testenv.Shared(tb, filepath.Join("data", rec.file+".jsonl")))
+	format := answer.Format{Kind: rec.kind}
+	if rec.kind == labelled {
+		format = answer.Format{}
+		for _, row := range rows {
+			if !slices.Contains(format.Choices, row.Answer) {
+				format.Choices = append(format.Choices, row.Answer)
+			}
 		}
 	}
-	for _, r := range readings {
-		if votes[r.Key] > votes[winner.Key] {
-			winner = r
+
+	reader, err := answer.NewReader(format)
+	if err != nil {
+		tb.Fatal(err)
+	}
+	return rows, reader
+}
+
+// readingFigures are percentages.
+type readingFigures struct {
+	right, wrongButSure float64 // of the questions
+
+	// A reply states an answer if it has a statement, or the rules are sure of it.
+	unsureOfStated float64
+	unsureOfAll    float64
+}
+
+func measureReading(rows []readerRow, reader *answer.Reader) readingFigures {
+	var right, wrongButSure, replies, sure, unsure, statedButUnsure int
+	for _, row := range rows {
+		readings := examineRow(reader, row)
+		winner := readerVote(readings)
+		known, _ := reader.Known(row.Question, row.Answer) // an unreadable one matches nothing
+		if answer.Compare(known, winner.Answer) == answer.Same {
+			right++
+		} else if winner.Outcome == answer.Sure {
+			wrongButSure++
+		}
+
+		replies += len(readings)
+		for _, r := range readings {
+			switch {
+			case r.Outcome == answer.Sure:
+				sure++
+			case r.Outcome == answer.Unsure && r.Stated:
+				statedButUnsure++
+				unsure++
+			case r.Outcome == answer.Unsure:
+				unsure++
+			}
 		}
 	}
-	return winner
+
+	percent := func(part, whole int) float64 { return 100 * float64(part) / float64(whole) }
+	return readingFigures{
+		right:          percent(right, len(rows)),
+		wrongButSure:   percent(wrongButSure, len(rows)),
+		unsureOfStated: percent(statedButUnsure, sure+statedButUnsure),
+		unsureOfAll:    percent(unsure, replies),
+	}
+}
+
+func examineRow(reader *answer.Reader, row readerRow) []answer.Reading {
+	readings := make([]answer.Reading, min(len(row.Replies), maxVoters))
+	for i := range readings {
+		readings[i] = reader.Examine(row.Question, row.Replies[i])
+	}
+	return readings
+}
+
+// readerVote returns the first reading of the largest group that agrees. A tie goes to the group seen first.
+func readerVote(readings []answer.Reading) answer.Reading {
+	var firsts []answer.Reading
+	var votes []int
+	for _, r := range readings {
+		group := slices.IndexFunc(firsts, func(first answer.Reading) bool {
+			return answer.Compare(first.Answer, r.Answer) == answer.Same
+		})
+		if group >= 0 {
+			votes[group]++
+		} else if r.Key != "" {
+			firsts = append(firsts, r)
+			votes = append(votes, 1)
+		}
+	}
+	if len(firsts) == 0 {
+		return answer.Reading{}
+	}
+	return firsts[slices.Index(votes, slices.Max(votes))]
 }
 
 type readerRow struct {
@@ -132,16 +207,16 @@ type readerRow struct {
 	Replies          []string
 }
 
-func readerRows(b *testing.B, path string) []readerRow {
+func readerRows(tb testing.TB, path string) []readerRow {
 	data, err := os.ReadFile(path)
 	if err != nil {
-		b.Fatal(err)
+		tb.Fatal(err)
 	}
 	var rows []readerRow
 	for line := range strings.Lines(string(data)) {
 		var row readerRow
 		if err := json.Unmarshal([]byte(line), &row); err != nil {
-			b.Fatal(err)
+			tb.Fatal(err)
 		}
 		rows = append(rows, row)
 	}

@@ -19,11 +19,13 @@ type item struct {
 func (p *parser) items() []item {
 	var list []item
 	for {
-		start, outer := p.pos, p.sawSigns
+		start := p.pos
+		outer := p.sawSigns
 		p.sawSigns = false
 		list = append(list, p.relation())
 		if p.sawSigns {
-			p.pos, p.lowerSign = start, true
+			p.pos = start
+			p.lowerSign = true
 			list = append(list, p.relation())
 			p.lowerSign = false
 		}
@@ -47,6 +49,9 @@ func (p *parser) collection() value {
 	last, _, _ := strings.Cut(list[len(list)-1].subject, "_")
 	if first != "" && first != last {
 		return p.sequence("(", values, ")")
+	}
+	if len(list) == 1 && len(first) == 1 && !values[0].varies && values[0].compound == "" {
+		p.words = append(p.words, first) // the line x = 3 is not y = 3
 	}
 	return p.set(values)
 }
@@ -90,7 +95,8 @@ func (p *parser) relation() item {
 		if sides[n-1].varies {
 			signs[n-1] = "="
 		} else {
-			signs, sides = signs[:n-1], sides[:n]
+			signs = signs[:n-1]
+			sides = sides[:n]
 		}
 	}
 	last := sides[len(sides)-1]
@@ -145,18 +151,22 @@ func (p *parser) inequality(sides []value, signs []string) item {
 		}
 	}
 	at := slices.IndexFunc(sides, func(v value) bool { return v.varies })
-	lone := at >= 0 && at <= 1 && len(sides)-at <= 2 && sides[at].name != "" && (at == len(sides)-1 || !sides[at+1].varies)
+	isVariable := at >= 0 && at <= 1 && len(sides)-at <= 2 && sides[at].name != ""
+	lone := isVariable && (at == len(sides)-1 || !sides[at+1].varies)
 	rising := !slices.ContainsFunc(signs, func(s string) bool { return s != "<" && s != "le" })
 	switch {
 	case lone && rising:
-		open, low, high, closer := "(", value{compound: "-" + infinity}, value{compound: infinity}, ")"
+		open, closer := "(", ")"
+		low, high := value{compound: "-" + infinity}, value{compound: infinity}
 		if at > 0 {
-			if low = sides[0]; signs[0] == "le" {
+			low = sides[0]
+			if signs[0] == "le" {
 				open = "["
 			}
 		}
 		if at < len(signs) {
-			if high = sides[at+1]; signs[at] == "le" {
+			high = sides[at+1]
+			if signs[at] == "le" {
 				closer = "]"
 			}
 		}
@@ -173,7 +183,11 @@ func (p *parser) union() value {
 	var parts []value
 	for more := true; more; more = p.accept("cup") {
 		parts = append(parts, p.sum())
+		start := p.pos
 		p.unit()
+		for i := start; i < min(p.pos, len(p.tokens)); i++ {
+			p.words = append(p.words, p.tokens[i].text)
+		}
 	}
 	return p.set(parts)
 }
@@ -212,7 +226,8 @@ func (p *parser) compound(open string) value {
 		if !p.sees(")", "]") {
 			break
 		}
-		if closer := p.next().text; len(values) > 1 {
+		closer := p.next().text
+		if len(values) > 1 {
 			return p.sequence(open, values, closer)
 		}
 		return values[0]

@@ -7,6 +7,8 @@ package expr
 
 import (
 	"math/big"
+	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -18,18 +20,24 @@ const (
 	maxBits   = 4096  // of an exact numerator or denominator
 )
 
+// inequality matches the signs of one. A list is read as joined by "or", so one of
+// inequalities that are joined by "and" is not read.
+var inequality = regexp.MustCompile(`[<>≤≥]|\\[lg]eq?\b`)
+
 // Value is what an expression comes to.
 type Value struct {
 	// Key is the same for equal values. For a rational it is Format(Rat).
 	Key string
 	// Rat is the value if that is one rational number, and otherwise nil.
 	Rat *big.Rat
+	// Words are those that play no part in the value: units, and the name in "x = 3".
+	Words string
 }
 
 // Eval returns the value of s, and false if s is not mathematics that this
 // package knows, or is past its limits.
 func Eval(s string) (Value, bool) {
-	if len(s) > maxLength {
+	if len(s) > maxLength || strings.Contains(s, "and") && inequality.MatchString(s) {
 		return Value{}, false
 	}
 	p := parser{tokens: lex(s)}
@@ -37,12 +45,14 @@ func Eval(s string) (Value, bool) {
 	if p.failed || p.pos < len(p.tokens) {
 		return Value{}, false
 	}
+
+	words := strings.Join(slices.Compact(p.words), " ")
 	if v.compound == "" {
 		if x := v.rational(); x != nil {
-			return Value{Format(x), x}, true
+			return Value{Key: Format(x), Rat: x, Words: words}, true
 		}
 	}
-	return Value{Key: "=" + v.key()}, true
+	return Value{Key: "=" + v.key(), Words: words}, true
 }
 
 // Format spells x as an exact decimal, or as a reduced fraction where that

@@ -44,7 +44,8 @@ var (
 	textCommands = strings.Fields("text textbf textit textrm textnormal mathrm mbox operatorname")
 	greek        = strings.Fields("alpha beta gamma delta epsilon theta lambda mu rho sigma tau phi varphi omega")
 	greekLetters = []rune("αβγδεθλμρστφφω")
-	shortUnits   = strings.Fields("cm mm km kg mg ml mL ft yd mi lb lbs oz mph sec min hr hrs sq deg rad day USD st nd rd th")
+	shortUnits   = strings.Fields("cm mm km kg mg ml mL ft yd mi lb lbs oz mph sec min hr hrs sq deg rad day USD " +
+		"st nd rd th")
 	shortWords   = strings.Fields("the of is are no not one two six ten all any for yes odd in it has per")
 	notUnits     = strings.Fields("am pm bc to than plus minus squared cubed")
 	scales       = map[string]string{"thousand": "1e3", "million": "1e6", "billion": "1e9", "trillion": "1e12"}
@@ -162,7 +163,7 @@ func (l *lexer) letters(run string, prose bool) {
 		l.add(numeral, scales[run])
 	case slices.Contains(notUnits, strings.ToLower(run)) && (prose || len(run) > 2):
 		l.add(symbol, "word "+run)
-	case prose || len(run) > 3 || slices.Contains(shortWords, run) || slices.Contains(shortUnits, run) && l.afterValue():
+	case prose, len(run) > 3, slices.Contains(shortWords, run), slices.Contains(shortUnits, run) && l.afterValue():
 		l.add(word, run)
 	default:
 		for i := range len(run) {
@@ -203,9 +204,10 @@ func (l *lexer) numeral(s string) int {
 	}
 	if rest := s[n:]; rest != "" && (rest[0] == 'e' || rest[0] == 'E') {
 		// 2e-3 is a number, but 2e-1 is more likely to hold Euler's.
+		isSigned := isDigit(rest, 2) && strings.ContainsAny(rest[1:2], "+-")
 		if isDigit(rest, 1) {
 			n += 1 + digits(rest[1:])
-		} else if isDigit(rest, 2) && strings.ContainsAny(rest[1:2], "+-") && (n > from || rest[2] > '2' || isDigit(rest, 3)) {
+		} else if isSigned && (n > from || rest[2] > '2' || isDigit(rest, 3)) {
 			n += 2 + digits(rest[2:])
 		}
 	}

@@ -16,6 +16,7 @@ type parser struct {
 	pos          int
 	depth, steps int
 	failed       bool
+	words        []string // that play no part in the value
 
 	lowerSign bool // ± means minus in this reading
 	sawSigns  bool // the current item holds a ±
@@ -122,7 +123,8 @@ func (p *parser) seesFactor() bool {
 	if t.class == numeral {
 		return p.tokens[p.pos-1].class != numeral
 	}
-	return t.class == variable || p.seesFunction() || p.sees("(", "{", "frac", "sqrt", "pi", "binom") || p.sees("|") && !p.inBars
+	opensBars := p.sees("|") && !p.inBars
+	return t.class == variable || p.seesFunction() || p.sees("(", "{", "frac", "sqrt", "pi", "binom") || opensBars
 }
 
 func (p *parser) seesFunction() bool {
@@ -139,7 +141,8 @@ func (p *parser) power() value {
 				v = mul(p.scalar(v), constant(math.Pi/180))
 			}
 		case p.accept("!"):
-			if v = factorial(p.scalar(v)); p.sees("!") {
+			v = factorial(p.scalar(v))
+			if p.sees("!") {
 				return p.fail()
 			}
 		case p.sees("^") && p.ahead(2).class == word && p.ahead(1).text == "{": // 12^{\text{th}}
@@ -155,7 +158,8 @@ func (p *parser) power() value {
 func (p *parser) operand() value {
 	p.depth++
 	defer func() { p.depth-- }()
-	if p.steps++; p.depth > maxDepth || p.steps > maxSteps {
+	p.steps++
+	if p.depth > maxDepth || p.steps > maxSteps {
 		return p.fail()
 	}
 	if p.seesFunction() {
@@ -245,11 +249,13 @@ func (p *parser) number(text string) value {
 	var top, bottom value
 	switch {
 	case p.ahead(0).class == numeral && p.ahead(1).text == "/" && p.ahead(2).class == numeral:
-		top, bottom = p.literal(p.ahead(0).text), p.literal(p.ahead(2).text)
+		top = p.literal(p.ahead(0).text)
+		bottom = p.literal(p.ahead(2).text)
 		p.pos += 3
 	case p.sees("frac") && (p.ahead(1).class == numeral || p.ahead(2).class == numeral && p.ahead(3).text == "}"):
 		p.pos++
-		top, bottom = p.argument(), p.argument()
+		top = p.argument()
+		bottom = p.argument()
 	}
 	if top.exact != nil && bottom.exact != nil && top.exact.Cmp(bottom.exact) < 0 {
 		return add(v, div(top, bottom))
@@ -290,7 +296,8 @@ func (p *parser) function() value {
 		exponent = p.argument()
 	}
 	if inverse := "arc" + name; exponent.at[0] == -1 && functions[inverse] != nil {
-		name, exponent = inverse, integer(1)
+		name = inverse
+		exponent = integer(1)
 	}
 	outer := p.inAngle
 	p.inAngle = true

@@ -112,7 +112,9 @@ func pow(a, b value) value {
 		n := new(big.Int).Abs(b.exact.Num())
 		size := max(a.exact.Num().BitLen(), a.exact.Denom().BitLen()) - 1
 		if n.BitLen() < 20 && int64(size)*n.Int64() <= maxBits {
-			x := new(big.Rat).SetFrac(new(big.Int).Exp(a.exact.Num(), n, nil), new(big.Int).Exp(a.exact.Denom(), n, nil))
+			top := new(big.Int).Exp(a.exact.Num(), n, nil)
+			bottom := new(big.Int).Exp(a.exact.Denom(), n, nil)
+			x := new(big.Rat).SetFrac(top, bottom)
 			if b.exact.Sign() < 0 {
 				x.Inv(x)
 			}
@@ -205,7 +207,8 @@ func (v value) rational() *big.Rat {
 		return v.exact
 	}
 	z := v.at[0]
-	if v.bars || cmplx.Abs(z) > 1e7 || math.Abs(imag(z)) > noise*cmplx.Abs(z) || cmplx.Abs(z-v.at[1]) > noise*cmplx.Abs(z) {
+	size := cmplx.Abs(z)
+	if v.bars || size > 1e7 || math.Abs(imag(z)) > noise*size || cmplx.Abs(z-v.at[1]) > noise*size {
 		return nil
 	}
 	for d := 1.0; d <= 1000 && math.Abs(real(z)*d) <= 1e7; d++ {
