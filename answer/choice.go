@@ -179,7 +179,7 @@ func (q *query) optionByText(s string) Reading {
 	if i, ok := q.index().whole(s); ok {
 		return q.pick(q.options()[i].name)
 	}
-	if len(s) > 64 {
+	if len(s) > 64 || !hasDigit(clip(s, 10)) && countWords(s) > 2 {
 		return nothing
 	}
 

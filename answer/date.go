@@ -7,7 +7,8 @@ import (
 	"time"
 )
 
-const monthName = `(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\.?`
+const monthName = `(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)` +
+	`(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\.?`
 
 // The spellings of a date. Each group is a year, a month or a day.
 const (

@@ -103,7 +103,8 @@ func takesBack(after string) bool {
 // qualifies reports whether the clause after a yes or a no limits it, and is no reason for it.
 func qualifies(clause string) bool {
 	return reservations.has(firstWord(clause)) || mentions(clause, "but", "unless", "depends", "only if") ||
-		startsWith(clause, "with", "only", "or", "as long", "in some", "in part", "partly", "sometimes") || corrects(clause)
+		startsWith(clause, "with", "only", "or", "as long", "in some", "in part", "partly", "sometimes") ||
+		corrects(clause)
 }
 
 var reasonStart = regexp.MustCompile(`,? because |, since | since it |, as | as it | \((?:because|since) `)
@@ -121,7 +122,8 @@ func cutReason(s string) (head string, found bool) {
 }
 
 var (
-	declineLead  = setOf("that this it is i am we there the answer still currently also unfortunately so therefore thus however")
+	declineLead = setOf("that this it is i am we there the answer still currently also unfortunately " +
+		"so therefore thus however")
 	contractions = strings.NewReplacer("’", "'", "I'm", "I am", "It's", "It is")
 )
 
@@ -181,7 +183,7 @@ func plans(s string) bool {
 
 var (
 	// brokenOff matches the end of a reply that was to go on.
-	brokenOff = regexp.MustCompile(`(?:[:：=,，({×÷]|\s[-+*/]|` +
+	brokenOff = regexp.MustCompile(`(?:[:：=,，({×÷\\]|\s[-+*/]|` +
 		` (?:the|of|is|are|and|or|to|so|by|be|that|than|with|then|but|minus|plus|times|gives|get|equals))$`)
 	// emptyStep matches a line that only heads a step.
 	emptyStep = regexp.MustCompile(`^[#* ]*(?:Step \d+(?:\b[^=\n]*[^.\d\n])?|(?:Step )?\d+\.\**)$`)

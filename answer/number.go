@@ -238,7 +238,10 @@ var (
 
 func isScale(word string) bool {
 	word = strings.ToLower(word)
-	return scales[strings.TrimSuffix(word, "s")] > 0 || shortScales[word] > 0 || word != "" && otherScale.MatchString(word)
+	if scales[strings.TrimSuffix(word, "s")] > 0 || shortScales[word] > 0 {
+		return true
+	}
+	return word != "" && measure(word) == "" && otherScale.MatchString(word)
 }
 
 // scaleAt returns the word for a scale that s starts with, in lower case, and its length
@@ -305,8 +308,9 @@ func (q *query) withWords(r Reading, after string) Reading {
 	// "4.2m" and "12 M" may be millions, and "12.500 €" is seldom twelve and a half.
 	isLength := (first == "m" || first == "mm") && (at(after, 0) == ' ' || !q.asksAmount())
 	mayBeScale := isScale(first) && !isLength && q.reply != ""
-	mayBeGrouped := strings.Contains(r.UnitKey, "€") && strings.Contains(r.Text, ".") && threeDecimals.MatchString(q.reply)
-	isUnknown := countWords(text) > 0 && q.foreign() && measure(text) == "" && !q.echoes(text)
+	isEuros := strings.Contains(r.UnitKey, "€")
+	mayBeGrouped := isEuros && strings.Contains(r.Text, ".") && threeDecimals.MatchString(q.reply)
+	isUnknown := measure(text) == "" && countWords(text) > 0 && q.foreign() && !q.echoes(text)
 	return r.unsureIf(mayBeScale || mayBeGrouped || isUnknown)
 }
 

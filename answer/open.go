@@ -200,7 +200,8 @@ func (q *query) unstatedOpen(s string, all []string) Reading {
 	}
 	gist := q.gist(sentence)
 	r := q.stated(boxed(clip(gist, maxLabelLength), 0))
-	return r.unsureIf(isLong || length(gist) > maxName || q.leavesOut(sentence, gist) || len(all) > 1 && gist == sentence)
+	isOneOfSeveral := len(all) > 1 && gist == sentence
+	return r.unsureIf(isLong || isOneOfSeveral || length(gist) > maxName || q.leavesOut(sentence, gist))
 }
 
 // openingValue reads the value that a reply is or, under Auto, opens with as a short sentence of its own.

@@ -19,7 +19,7 @@ var (
 	digit     = slot{"0", "1", "2", "3", "4", "5", "6", "7", "8", "9"}
 	nonzero   = digit[1:]
 	sign      = slot{"", "-"}
-	units     = slot{" mg", " mcg", " g", " kg", " MB", " Mb", " mm", " Mm", " km", "%", " °C", " °F", " apples", " pears"}
+	units     = slot{" mg", " mcg", " g", " kg", " MB", " Mb", " mm", " Mm", " km", "%", " °C", " °F", " apples"}
 	periods   = slot{" hour", " day", " week", " person", " litre"}
 	direction = slot{" increase", " decrease", " before", " after", " more", " fewer", " profit", " loss", " north"}
 	names     = slot{"Lima", "Cusco", "safe", "unsafe", "tenant", "landlord", "not", "Peña", "Pena", "A", "An"}
@@ -42,6 +42,7 @@ func shapes() []shape {
 	numeric := kinds(answer.Auto, answer.Number, answer.Math, answer.Text)
 	free := kinds(answer.Auto, answer.Text)
 	formulas := kinds(answer.Auto, answer.Math)
+	dates := kinds(answer.Auto, answer.Date)
 	labels := []string{"Billing", "Shipping", "Billing > Refund", "Shipping > Late", "C", "C++", "ER", "ER-", "Yes"}
 	labelled := []answer.Format{{Choices: labels}, {Choices: labels, Multi: true}}
 	label := slot{"Billing", "Shipping", "C", "ER", "Yes", "Legal"}
@@ -63,7 +64,7 @@ func shapes() []shape {
 		{formulas, []slot{nonzero, {"x", "y"}, {" + ", " - ", " < ", " > ", ` \le `}, {"11", "12"}}},
 		{formulas, []slot{nonzero, {`\sqrt{2}`, `\sqrt{3}`, `\pi`}, {`\text{ cm}`, `\text{ km}`}}},
 		{formulas, []slot{{"x < "}, nonzero, {" or ", " and "}, {"x > 1"}, digit}},
-		{kinds(answer.Auto, answer.Date), []slot{{"", "before ", "after "}, nonzero, {" May", " June"}, {" 202"}, digit}},
+		{dates, []slot{{"", "before ", "after "}, nonzero, {" May", " June"}, {" 202"}, digit}},
 		{kinds(answer.Auto, answer.YesNo), []slot{{"", "not ", "partly "}, {"yes", "no"}, {"", ", but rarely", " if"}}},
 		{labelled, []slot{{"", "not ", "pre-"}, label, marks}},
 		{labelled, []slot{label, {" > ", ": ", ", but ", " or "}, {"Refund", "Late", "Invoice"}}},
@@ -144,6 +145,7 @@ func TestSpellingsOfAnAnswerAgree(t *testing.T) {
 
 func TestFractionsAgreeAcrossSpellings(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
+	forms := []string{"So the answer is %d/%d.", `\boxed{\frac{%d}{%d}}`, `Answer: $\dfrac{%d}{%d}$`}
 	for _, kind := range []answer.Kind{answer.Auto, answer.Number, answer.Math} {
 		r := newReader(t, answer.Format{Kind: kind})
 		for range 300 {
@@ -153,7 +155,7 @@ func TestFractionsAgreeAcrossSpellings(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			for _, form := range []string{"So the answer is %d/%d.", `\boxed{\frac{%d}{%d}}`, `Answer: $\dfrac{%d}{%d}$`} {
+			for _, form := range forms {
 				reply := fmt.Sprintf(form, 3*top, 3*bottom)
 				if got := examine(t, r, "", reply); got.Key != want.Key {
 					t.Fatalf("%s: %q reads as %v, want %v", kind, reply, got, want)

@@ -64,7 +64,7 @@ func isForeign(s string, telling int) bool {
 	for w := range words(own) {
 		switch {
 		case len(w) == 1 || isDigit(w[0]) && isASCII(w):
-		case functionWords.has(w), frameWords.has(w):
+		case functionWords.has(w), strings.EqualFold(w, "answer"):
 			english++
 		case foreignWords.has(w) || len(w) > 3 && !isASCII(w):
 			other++

@@ -51,10 +51,10 @@ func outsideTags(reply string) string {
 	depth := 0
 	from := 0 // of the text that is still to be kept or dropped
 	for i := 0; i < len(reply); i++ {
-		t := tagAt(reply, i)
-		if t == "" {
+		if reply[i] != '<' && reply[i] != '[' && reply[i] != "◁"[0] {
 			continue
 		}
+		t := tagAt(reply, i)
 		name := strings.ToLower(strings.Map(keepLetter, t))
 		thinks := thinkTags[strings.TrimPrefix(strings.TrimPrefix(name, "seed"), "mm")]
 		// A bare <user> or <s> may be markup in the answer.
@@ -89,9 +89,6 @@ func outsideTags(reply string) string {
 
 // tagAt returns the tag that starts at s[i], or "".
 func tagAt(s string, i int) string {
-	if s[i] != '<' && s[i] != '[' && s[i] != "◁"[0] {
-		return ""
-	}
 	if next := at(s, i+1); next == ' ' || next == '<' || next == '\\' || next == '\n' || isDigit(next) {
 		return "" // mathematics
 	}

@@ -27,7 +27,8 @@ var (
 		"N newton", "Pa pascal", "Hz hertz", "B byte", "b bit", "Wh", "eV", "mol mole", "cal calorie", "Ω ohm",
 	}
 	metricPrefixes = map[string]string{
-		"": "", "n": "nano", "µ": "micro", "m": "milli", "c": "centi", "k": "kilo", "M": "mega", "G": "giga", "T": "tera",
+		"": "", "n": "nano", "µ": "micro", "m": "milli", "c": "centi",
+		"k": "kilo", "M": "mega", "G": "giga", "T": "tera",
 	}
 )
 
@@ -90,9 +91,10 @@ var (
 // unitKey returns what the spellings of a number's words have in common. A short word
 // keeps its case, as it may be a symbol that the rules lack.
 func unitKey(words string) string {
-	if unitSymbols[words] && words != "mi/h" && words != "km/h" {
-		return words
+	if symbol := measure(words); words == "" || symbol != "" && !strings.Contains(symbol, "/") {
+		return symbol
 	}
+
 	var key []string
 	power := "" // that waits for its unit, as in "square metres"
 	tokens := unitToken.FindAllString(words, -1)

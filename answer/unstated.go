@@ -114,7 +114,8 @@ func (q *query) verdict(sentence string) Reading {
 	if len(sentence) > 2*maxLabelLength || strings.HasSuffix(sentence, "?") || refuses(sentence) {
 		return nothing
 	}
-	mayBeStep := strings.Contains(sentence, "=") && len(sentence) < len(q.reply) && !conclusions.has(firstWord(sentence))
+	isOneOfSeveral := len(sentence) < len(q.reply)
+	mayBeStep := isOneOfSeveral && strings.Contains(sentence, "=") && !conclusions.has(firstWord(sentence))
 	if r := q.wholeButForReason(sentence); r.Key != "" && (r.Unit == "" || length(sentence) <= maxName) {
 		return r.unsureIf(mayBeStep)
 	}

@@ -92,7 +92,7 @@ func (q *query) answersOtherwise(s string, all []statement, t topic, r Reading) 
 	case t == scores && q.rating() == nil:
 		other = q.weigh(s, all, answers)
 	case q.closed() && !q.multi:
-		head := clip(s, 80)
+		head := clip(s, 40)
 		if end := sentenceEnd(head); end < len(head) && end <= all[0].marker {
 			other = q.whole(s[:end])
 		}
