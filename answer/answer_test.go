@@ -48,6 +48,7 @@ func TestKnown(t *testing.T) {
 		{rating, "4/5", "4"},
 		{rating, "6", `the known answer "6" is not a rating from 1 to 5`},
 		{set, "spam|Ham", `["ham","spam"]`},
+		{set, "spam / ham", `["ham","spam"]`},
 		{set, "spam; eggs", `the known answer "spam; eggs" is not a list of the choices`},
 		{answer.Format{Kind: answer.Math}, `So it is $\boxed{\frac12}$.`, `\frac12`},
 		{answer.Format{Kind: answer.Text}, "Stop. Look. Listen", "Stop. Look. Listen"},

@@ -62,10 +62,10 @@ func (r *Reader) expects() string {
 // known reads text that is all answer, or a worked solution. Nobody can be asked what
 // it means, so a spelling with two readings takes the likelier.
 func (q *query) known(text string) Reading {
-	switch {
-	case q.kind == Prose:
+	switch q.kind {
+	case Prose:
 		return spelled(text, wordsKey+fold(text))
-	case q.kind == JSON:
+	case JSON:
 		return q.readJSON(text)
 	}
 	if r := q.label(text); r.Outcome == Sure && !q.multi {
@@ -78,7 +78,7 @@ func (q *query) known(text string) Reading {
 	case len(text) > maxStatement:
 		return invalid
 	case q.multi:
-		return q.wholeSet(text)
+		return q.knownSet(text)
 	case q.labels != nil:
 		return q.label(text)
 	case q.kind == Choice && len(letter) == 1 && isLetter(letter[0]):

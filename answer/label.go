@@ -196,6 +196,8 @@ func closingSigns(s string) int {
 	return n
 }
 
+var separators = setOf(", : / | - > → »")
+
 // nearTokens returns tokens without the separators between words, and with one
 // spelling of "and" and of each number.
 func nearTokens(tokens []token) []token {
@@ -204,7 +206,7 @@ func nearTokens(tokens []token) []token {
 		isSign := t.text == "-" && i+1 < len(tokens) && tokens[i+1].start == t.end && isDigit(tokens[i+1].text[0])
 		afterWord := len(near) > 0 && countWords(near[len(near)-1].text) > 0
 		switch {
-		case afterWord && !isSign && strings.Contains(",:/|->→»", t.text):
+		case afterWord && !isSign && separators[t.text]:
 			continue
 		case t.text == "&":
 			t.text = "and"

@@ -142,8 +142,7 @@ var hanNumber = regexp.MustCompile(`^[负負]?[〇零一二两三四五六七八
 // mayBeValue reports whether a text may be a value in words that the rules lack.
 func (q *query) mayBeValue(s string) bool {
 	isName := s != strings.ToLower(s)
-	switch {
-	case q.foreign():
+	if q.foreign() {
 		return hasDigit(plain(s)) || hanNumber.MatchString(s) || !isName && !hasUnspaced(s)
 	}
 	endsInNumber := strings.Contains(s, " ") && isDigit(s[len(s)-1])

@@ -71,10 +71,20 @@ func unmark(s string) string {
 	if strings.Contains(s, "</") || strings.Contains(s, "__") {
 		s = emphasis.ReplaceAllString(s, "**$1$2**")
 	}
-	if strings.Contains(s, `\`) {
+	if hasEscape(s) {
 		s = escapes.Replace(s)
 	}
 	return s
+}
+
+// hasEscape reports whether s may hold one of markdown's escapes. Most backslashes are LaTeX's.
+func hasEscape(s string) bool {
+	for part := range strings.SplitSeq(s, `\`) {
+		if len(part) < len(s) && part != "" && strings.IndexByte("_*#&-+.", part[0]) >= 0 {
+			return true
+		}
+	}
+	return false
 }
 
 var (

@@ -22,7 +22,7 @@ var (
 	units     = slot{" mg", " mcg", " g", " kg", " MB", " Mb", " mm", " Mm", " km", "%", " °C", " °F", " apples"}
 	periods   = slot{" hour", " day", " week", " person", " litre"}
 	direction = slot{" increase", " decrease", " before", " after", " more", " fewer", " profit", " loss", " north"}
-	names     = slot{"Lima", "Cusco", "safe", "unsafe", "tenant", "landlord", "not", "Peña", "Pena", "A", "An"}
+	names     = slot{"Lima", "Cusco", "safe", "unsafe", "tenant", "landlord", "not", "Peña", "Pena", "An"}
 	marks     = slot{"", "+", "++", "#", "-"}
 )
 

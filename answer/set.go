@@ -102,6 +102,16 @@ func (q *query) wholeSet(text string) Reading {
 	return q.set(chosen).unsureIf(isNear)
 }
 
+// knownSet reads a list of labels as a file holds it, where any signs or spaces may part them.
+func (q *query) knownSet(text string) Reading {
+	r := q.wholeSet(text)
+	s := plain(text)
+	if r.Outcome == absent && countWords(around(s, q.values(s))) == 0 {
+		return q.guessSet(s)
+	}
+	return r
+}
+
 // splitItems splits a list at its separators, but for those within a label, as in "Food,
 // drink and tobacco". It respells a near miss as its label, and reports whether it did.
 func (q *query) splitItems(list string) (items []string, isNear bool) {

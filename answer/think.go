@@ -51,8 +51,9 @@ func outsideTags(reply string) string {
 	depth := 0
 	from := 0 // of the text that is still to be kept or dropped
 	for i := 0; i < len(reply); i++ {
-		if reply[i] != '<' && reply[i] != '[' && reply[i] != "◁"[0] {
-			continue
+		i += run(reply[i:], func(c byte) bool { return c != '<' && c != '[' && c != "◁"[0] })
+		if i == len(reply) {
+			break
 		}
 		t := tagAt(reply, i)
 		name := strings.ToLower(strings.Map(keepLetter, t))
@@ -91,6 +92,9 @@ func outsideTags(reply string) string {
 func tagAt(s string, i int) string {
 	if next := at(s, i+1); next == ' ' || next == '<' || next == '\\' || next == '\n' || isDigit(next) {
 		return "" // mathematics
+	}
+	if s[i] == '[' && !startsWith(s[i+1:], "/", "|", "think", "thinking", "thought", "inst") {
+		return ""
 	}
 	return tag.FindString(clip(s[i:], 48))
 }
