@@ -113,7 +113,7 @@ func (q *query) asNumber(s string) Reading {
 	isName := isCapital && (strings.ToUpper(word) == word || countWords(r.Unit) > 1 || !hasDigit(s))
 	isPhrase := !hasDigit(s) && startsWith(r.Unit, "of") || startsWith(r.Unit, "is", "are", "was") ||
 		startsWith(s, "the") && !startsWith(s, "the number")
-	if isName || isPhrase || r.Key == "" && s != strings.ToLower(s) && !hasDigit(s) {
+	if (isName || isPhrase) && q.wanted() != Number || r.Key == "" && s != strings.ToLower(s) && !hasDigit(s) {
 		return nothing
 	}
 	return r
