@@ -135,7 +135,7 @@ func (q *query) settle(r Reading) Reading {
 	if r.Outcome == absent {
 		return invalid
 	}
-	if q.kind == Math && r.Unit != "" && q.withoutReply().known(r.WithUnit()).Key != r.Key {
+	if q.kind == Math && r.Outcome == Sure && r.Unit != "" && q.withoutReply().known(r.WithUnit()).Key != r.Key {
 		r.Text += `\text{ ` + r.Unit + "}" // as "5 m" would be a product
 		r.Unit = ""
 		return r
