@@ -22,7 +22,8 @@ type reply struct {
 	*kind.Ballot
 	call        *Call
 	restatement *Call
-	err         error // of the call that failed
+	comparisons []*Call // that counting it called for
+	err         error   // of the call that failed
 }
 
 // draw asks for n replies, as many at once as the token limit allows. It yields
@@ -43,6 +44,7 @@ func (p *poll) draw(ctx context.Context, n int) iter.Seq2[*reply, error] {
 				} else if !yield(r, nil) {
 					return
 				}
+				fatal = cmp.Or(fatal, p.fatal)
 			}
 		}
 		if fatal != nil {
@@ -121,10 +123,7 @@ func (p *poll) hear(ctx context.Context, b *kind.Ballot, req Request, spare int)
 		b.Warn("a reply ended before it stated an answer, and cast no vote; " +
 			"a stop string of the request may have cut it")
 	case b.Unsure():
-		r.call.Guessed = true
-		if p.config.Restate == RestateUnsure && (p.config.TokenLimit == 0 || p.cost(r.call) < spare) {
-			p.restate(ctx, r)
-		}
+		p.restate(ctx, r, spare)
 	}
 	return r
 }
@@ -134,37 +133,6 @@ func (p *poll) hear(ctx context.Context, b *kind.Ballot, req Request, spare int)
 // working, in which any value is a step.
 func (p *poll) mayBeStopped() bool {
 	return llm.HasStop(p.question.Conversation) && strings.Contains(p.config.Prompts.Sample, prompt.Statement)
-}
-
-// restate asks the model that wrote an unsure reply what it answered.
-func (p *poll) restate(ctx context.Context, r *reply) {
-	req := p.asideRequest(r.RestatePrompt(), PurposeRestate, r.Index)
-	call, err := complete(ctx, p.voter(r.Index), req, r.Index)
-	if errors.Is(err, errors.ErrUnsupported) {
-		return
-	}
-	if fatal := ending(ctx, err); fatal != nil && !errors.Is(fatal, errDeadline) {
-		r.err = err
-		return
-	}
-
-	r.restatement = call
-	if err == nil && call.Unfinished == "" && r.Restate(call.Text) {
-		r.call.Guessed = false
-		r.call.Restated = true
-		call.Answer = r.Answer
-	}
-}
-
-// asideRequest returns the request for a short call about the replies.
-func (p *poll) asideRequest(text string, purpose Purpose, index int) Request {
-	req := p.request(llm.Aside(p.question.Conversation, text), purpose, index)
-	req.Temperature = new(0.0)
-	req.AnyTemperature = true
-	if req.MaxTokens > 0 {
-		req.MaxTokens = max(req.MaxTokens, 64) // a cap that suits one label leaves no room for JSON
-	}
-	return req
 }
 
 // reflect has the model compare two replies, and takes up its checklist.

@@ -58,14 +58,14 @@ func TestDirectProbabilities(t *testing.T) {
 		"spellings add up": {
 			"spam,ham", "ham=.4|spam=.3| Spam=.2|SPAM=.1", "spam", chances{"spam": .6, "ham": .4},
 		},
-		"other words are left out":    {"spam,ham", "spam=.6|ham=.2|Well=.2", "spam", chances{"spam": .75, "ham": .25}},
-		"what is not listed stays in": {"a1,b1,c1", "a1=.5|b1=.2", "a1", chances{"a1": .5, "b1": .2, "c1": 0}},
+		"other words count against all": {"spam,ham", "spam=.6|ham=.2|Well=.2", "spam", chances{"spam": .6, "ham": .2}},
+		"what is not listed stays in":   {"a1,b1,c1", "a1=.5|b1=.2", "a1", chances{"a1": .5, "b1": .2, "c1": 0}},
 		"several tokens": {
 			"billing,delivery", "bill=.8|del=.2;ing=1", "billing", chances{"billing": .8, "delivery": .2},
 		},
 		"a turn to no label": {
 			"billing,delivery", "bill=.8|del=.2;ing=.75|board=.25", "billing",
-			chances{"billing": .75, "delivery": .25},
+			chances{"billing": .6, "delivery": .2},
 		},
 		"a shared first token": {
 			"card_lost,card_late,refund",
@@ -77,12 +77,13 @@ func TestDirectProbabilities(t *testing.T) {
 		"a label inside another": {
 			"card,card lost", "card=1;=.7| lost=.3", "card", chances{"card": .7, "card lost": .3},
 		},
-		"1 beside 10": {"1,10", "1=.7|10=.3", "1", chances{"1": .7, "10": .3}},
+		"unlike parts of a character": {"相关,无关", "=.52|=.48;相=1;关=1", "相关", chances{"相关": .52, "无关": 0}},
+		"1 beside 10":                 {"1,10", "1=.7|10=.3", "1", chances{"1": .7, "10": .3}},
 		"dressing": {
 			"spam,ham", "<think>=1;\n=1;</think>=1;**=.8|ham=.2;spam=.75|ham=.25;**=1", "spam",
 			chances{"spam": .6, "ham": .4},
 		},
-		"the opening of sentence": {"theft,other", "other=.6|The=.4", "other", chances{"theft": 0, "other": 1}},
+		"the opening of sentence": {"theft,other", "other=.6|The=.4", "other", chances{"theft": 0, "other": .6}},
 		"under half on labels":    {"spam,ham", "spam=.3|Well=.29|Hmm=.29|ham=.1", "", nil},
 		"a label's word, misused": {"yes,no", "No=.9|Yes=.1; idea=1", "", nil},
 	} {
@@ -146,7 +147,7 @@ func TestDirectKinds(t *testing.T) {
 	}{
 		{answer.Format{Kind: answer.YesNo}, "Cork sinks.", "No=.9|Yes=.1", chances{"yes": .1, "no": .9}},
 		{answer.Format{}, "Does cork sink?", "No=.9|Yes=.1", chances{"yes": .1, "no": .9}},
-		{answer.Format{}, "Which sinks?\nA. cork\nB. lead", "B=.6|A=.2|C=.2", chances{"A": .25, "B": .75}},
+		{answer.Format{}, "Which sinks?\nA. cork\nB. lead", "B=.6|A=.2|C=.2", chances{"A": .2, "B": .6}},
 		{answer.Format{Scale: "1-3"}, "Rate it.", "3=.5|2=.3|1=.2", chances{"1": .2, "2": .3, "3": .5}},
 	} {
 		s := newSolver(t, mirror.Config{

@@ -14,31 +14,31 @@ import (
 
 func ExampleExtract() {
 	type Invoice struct {
-		Summary  string  `json:"summary"`
+		Reason   string  `json:"reason"`
 		Vendor   string  `json:"vendor"`
 		Total    float64 `json:"total" jsonschema:"description=with tax"`
 		Currency string  `json:"currency" jsonschema:"enum=EUR,enum=USD"`
 	}
 	model := mirrortest.New( // in place of a real one
-		`{"summary": "Two chairs.", "vendor": "Acme", "total": 200, "currency": "EUR"}`,
-		`{"summary": "Office chairs.", "vendor": "Acme", "total": 238, "currency": "EUR"}`,
-		`{"summary": "A pair of chairs.", "vendor": "ACME", "total": 238.00, "currency": "EUR"}`,
-		`{"summary": "Furniture.", "vendor": "Acme", "total": 238, "currency": "EUR"}`,
+		`{"reason": "Two at 100.", "vendor": "Acme", "total": 200, "currency": "EUR"}`,
+		`{"reason": "200 and tax.", "vendor": "Acme", "total": 238, "currency": "EUR"}`,
+		`{"reason": "200 + 38.", "vendor": "ACME", "total": 238.00, "currency": "EUR"}`,
+		`{"reason": "With tax.", "vendor": "Acme", "total": 238, "currency": "EUR"}`,
 	)
 	solver, err := mirror.New(mirror.Config{Model: model, Settings: mirror.Settings{Samples: 4, Stop: vote.Never}})
 	if err != nil {
 		log.Fatal(err)
 	}
-	invoice, result, err := mirror.Extract[Invoice](context.Background(), solver, "Acme bills two chairs at €100 "+
-		"each, plus 19% tax.")
+	const text = "Acme bills two chairs at €100 each, plus 19% tax."
+	invoice, result, err := mirror.Extract[Invoice](context.Background(), solver, text)
 	if err != nil || result.Abstained {
 		log.Fatal("no invoice: ", err)
 	}
 	fmt.Printf("%+v\n", invoice)
 	fmt.Println(result.Fields, result.Free)
 	// Output:
-	// {Summary:Office chairs. Vendor:Acme Total:238 Currency:EUR}
-	// map[/currency:1 /total:0.75 /vendor:1] [/summary]
+	// {Reason:200 and tax. Vendor:Acme Total:238 Currency:EUR}
+	// map[/currency:1 /total:0.75 /vendor:1] [/reason]
 }
 
 type node struct {

@@ -51,31 +51,30 @@ func TestWhichFieldsAgree(t *testing.T) {
 		agree    bool
 		free     []string
 	}{
-		"a name that says so": {
-			records(""), `{"n":1,"shortSummary":"x"}`, `{"n":1,"shortSummary":"y"}`, true, []string{"/shortSummary"},
+		"a name that says so": {records(""), `{"n":1,"Reason":"x"}`, `{"n":1,"Reason":"y"}`, true, []string{"/Reason"}},
+		"only as a whole":     {records(""), `{"n":1,"denial_reason":"x"}`, `{"n":1,"denial_reason":"y"}`, false, nil},
+		"only at the top":     {records(""), `{"l":[{"n":1,"reason":"x"}]}`, `{"l":[{"n":1}]}`, false, nil},
+		"only of a string":    {records(""), `{"n":1,"thoughts":["x"]}`, `{"n":1,"thoughts":[]}`, false, nil},
+		"long values":         {records(""), `{"n":1,"t":` + long + `}`, `{"n":1,"t":` + other + `}`, false, nil},
+		"named, so no other":  {records("", "p"), `{"reason":"x"}`, `{"reason":"y"}`, false, nil},
+		"as text":             {records(""), `{"v":"Café  Roma."}`, `{"v":"café roma"}`, true, nil},
+		"a relative path":     {records(""), `{"v":"src/Main.go"}`, `{"v":"src/main.go"}`, false, nil},
+		"null as a string":    {records(""), `{"n":1,"v":"null"}`, `{"n":1,"v":""}`, true, nil},
+		"unique items have no order": {
+			records(`{"uniqueItems":true}`, "why"), `[{"n":1,"why":"x"},{"n":2}]`, `[{"n":2},{"n":1,"why":"y"}]`,
+			true, nil,
 		},
 		"a name that does not": {records(""), `{"n":1,"reason_code":"x"}`, `{"n":1,"reason_code":"y"}`, false, nil},
 		"a number is not free": {records(""), `{"n":1,"note":1}`, `{"n":1,"note":2}`, false, nil},
-		"long values": {
-			records(""), `{"n":1,"t":` + long + `}`, `{"n":1,"t":` + other + `}`, true, []string{"/t"},
-		},
-		"only half are long": {records(""), `{"n":1,"t":` + long + `}`, `{"n":1,"t":"x"}`, false, nil},
-		"a list of notes": {
-			records(""), `{"n":1,"notes":["x"]}`, `{"n":1,"notes":[]}`, true, []string{"/notes"},
-		},
-		"in the items of a list": {
-			records(""), `{"l":[{"n":1,"note":"x"}]}`, `{"l":[{"n":1}]}`, true, []string{"/l/0/note"},
-		},
+		"only half are long":   {records(""), `{"n":1,"t":` + long + `}`, `{"n":1,"t":"x"}`, false, nil},
 		"an enum behind a ref": {records(`{"properties":{"reason":{"anyOf":[{"$ref":"#/$defs/r"},` +
 			`{"type":"null"}]}},"$defs":{"r":{"enum":["x","y"]}}}`),
 			`{"n":1,"reason":"x"}`, `{"n":1,"reason":"y"}`, false, nil},
-		"named":              {records("", "p"), `{"n":1,"p":0.8}`, `{"n":1,"p":0.9}`, true, []string{"/p"}},
-		"named, so no other": {records("", "p"), `{"note":"x"}`, `{"note":"y"}`, false, nil},
+		"named": {records("", "p"), `{"n":1,"p":0.8}`, `{"n":1,"p":0.9}`, true, []string{"/p"}},
 		"by pointer": {
 			records("", "/l/*/p"), `{"l":[{"n":1,"p":1}]}`, `{"l":[{"n":1,"p":2}]}`, true, []string{"/l/0/p"},
 		},
-		"none":    {records("", "none"), `{"n":1,"note":"x"}`, `{"n":1,"note":"y"}`, false, nil},
-		"as text": {records(""), `{"v":"Café Roma."}`, `{"v":"cafe roma"}`, true, nil},
+		"none": {records("", "none"), `{"n":1,"note":"x"}`, `{"n":1,"note":"y"}`, false, nil},
 		"a format keeps signs": {
 			records(`{"properties":{"v":{"format":"email"}}}`), `{"v":"a.b@c.d"}`, `{"v":"ab@c.d"}`, false, nil,
 		},
@@ -92,10 +91,6 @@ func TestWhichFieldsAgree(t *testing.T) {
 		"a list has an order":   {records(""), `{"v":[1,2]}`, `{"v":[2,1]}`, false, nil},
 		"labels have none": {
 			records(`{"properties":{"v":{"items":{"enum":[1,2]}}}}`), `{"v":[1,2]}`, `{"v":[2,1,2]}`, true, nil,
-		},
-		"nor have unique ones": {
-			records(`{"uniqueItems":true}`), `[{"n":1,"note":"x"},{"n":2}]`, `[{"n":2},{"n":1,"note":"y"}]`, true,
-			nil,
 		},
 	} {
 		r := voteOn(t, c.settings, c.a, c.b)
@@ -404,9 +399,9 @@ func TestAutoPicksNothingOutOfProse(t *testing.T) {
 		"records": {
 			asIs,
 			[]string{
-				"Sure:\n```json\n{\"n\": 1, \"note\": \"x\"}\n```",
-				`{"note": "y", "n": 1}`,
-				`Here: {"n": 2, "note": "z"}`,
+				"Sure:\n```json\n{\"n\": 1, \"reason\": \"x\"}\n```",
+				`{"reason": "y", "n": 1}`,
+				`Here: {"n": 2, "reason": "z"}`,
 				"1",
 			},
 			mirror.ComparedFields, 2},

@@ -55,10 +55,12 @@ type Purpose = llm.Purpose
 const (
 	PurposeSample  = llm.PurposeSample  // a reply to the question alone
 	PurposeGuided  = llm.PurposeGuided  // a reply that heeds the checklist
-	PurposeReflect = llm.PurposeReflect // a comparison of two replies
-	// PurposeRestate asks what a reply answered. A Model that cannot say, such as
-	// a recording, returns [errors.ErrUnsupported], which counts as no call.
+	PurposeReflect = llm.PurposeReflect // a study of where two replies part
+	// PurposeRestate asks what a reply answered, and PurposeCompare whether two texts
+	// give the same answer. A Model that cannot say, such as a recording, returns
+	// [errors.ErrUnsupported], which counts as no call.
 	PurposeRestate = llm.PurposeRestate
+	PurposeCompare = llm.PurposeCompare
 )
 
 // Usage is what a vote cost, reflections and failed calls included: its Calls,

@@ -75,6 +75,9 @@ func (p *poll) result() Result {
 	}
 
 	declare(&r, p.lead)
+	if p.lead.Odds == nil {
+		p.weigh(&r)
+	}
 	p.warnOfGuesses(&r)
 	r.warn(p.lead.Warnings...)
 	if p.config.Method == MethodDirect && p.lead.Odds == nil && *p.config.Temperature == 0 {
@@ -133,11 +136,11 @@ func (p *poll) tally() (all vote.Tally, voters []VoterResult) {
 			continue
 		}
 		spelling := r.Answer
-		if r.Key == p.lead.Key {
+		if r.TallyKey() == p.lead.Key {
 			spelling = p.lead.Answer
 		}
-		r.call.Answer = all.Add(r.Key, spelling)
-		own.Add(r.Key, r.call.Answer)
+		r.call.Answer = all.Add(r.TallyKey(), spelling)
+		own.Add(r.TallyKey(), r.call.Answer)
 	}
 
 	if len(byVoter) > 1 {
@@ -167,7 +170,7 @@ func (r *Result) addCall(call *Call) {
 	r.warn(call.Warnings...)
 	if call.Error != "" {
 		r.Lost++
-		if call.Purpose == PurposeSample || call.Purpose == PurposeGuided {
+		if call.Purpose.IsReply() {
 			r.Failed++
 		}
 		r.warn("a call failed: " + call.Error)
@@ -178,7 +181,13 @@ func (r *Result) addCall(call *Call) {
 	switch call.Purpose {
 	case PurposeRestate:
 		r.Restatements++
-		return // one that is cut off leaves the guess
+		return // its reply has the warning
+	case PurposeCompare:
+		r.Comparisons++
+		if call.Answer == "" {
+			r.warn("two answers were left apart, as their comparison was neither yes nor no; use a larger model")
+		}
+		return
 	case PurposeReflect:
 		r.Reflections++
 		cutOff = "a reflection was cut off and gave no checklist; raise the cap on tokens"
@@ -201,38 +210,55 @@ func (r *Result) warn(warnings ...string) {
 
 // declare makes l the answer of r. It need not be the one given most often.
 func declare(r *Result, l kind.Lead) {
-	winner := l.Holders[0]
 	r.Answer = l.Answer
-	r.Reply = answer.Visible(winner.Text)
+	r.Unit = l.Unit
+	r.Reply = answer.Visible(l.Winner.Text)
 	if l.Unwritten {
 		r.Reply = l.Answer
 	}
-	r.ToolCalls = winner.ToolCalls
+	r.ToolCalls = l.Winner.Calls()
 	r.Tie = l.Tie
 	r.Free = l.Free
+	r.TextFields = l.Text
 	r.Flipped = l.Flipped
 
-	others := slices.DeleteFunc(r.Votes, func(c vote.Count) bool { return c.Key == l.Key })
-	r.Votes = slices.Insert(others, 0, vote.Count{Answer: l.Answer, Count: l.Firm.First, Key: l.Key})
+	winner := vote.Count{Answer: l.Answer, Key: l.Key}
+	if i := slices.IndexFunc(r.Votes, func(c vote.Count) bool { return c.Key == l.Key }); i >= 0 {
+		winner.Count = r.Votes[i].Count
+		r.Votes = slices.Delete(r.Votes, i, i+1)
+	}
+	r.Votes = slices.Insert(r.Votes, 0, winner)
 
-	n := float64(r.Samples)
 	if l.Agreeing != nil {
 		r.Fields = map[string]float64{}
 		for field, replies := range l.Agreeing {
-			r.Fields[field] = float64(replies) / n
+			r.Fields[field] = float64(replies) / float64(r.Samples)
 		}
 	}
-	if l.Odds == nil {
-		r.Confidence = vote.Confidence(l.Support, r.Samples)
-		r.Scores.Agreement = l.Support / n
-		r.Scores.FSD = max(0, l.Support-float64(l.Firm.Second)) / n
-		return
+	if l.Odds != nil {
+		scores := l.Odds.Scores
+		scores.AnsNum = r.Scores.AnsNum
+		r.Scores = scores
+		r.Confidence = scores.Agreement
+		r.Probabilities = l.Odds.Probabilities
 	}
-	scores := l.Odds.Scores
-	scores.AnsNum = r.Scores.AnsNum
-	r.Scores = scores
-	r.Confidence = scores.Agreement
-	r.Probabilities = l.Odds.Probabilities
+}
+
+// weigh gives a vote its confidence, toward which a reply and its copies count once.
+func (p *poll) weigh(r *Result) {
+	greedy := *p.config.Temperature == 0
+	repeats, repeatedSupport := p.lead.Repeats(p.ballots, greedy)
+	support := p.lead.Support - repeatedSupport
+	replies := r.Samples - repeats
+
+	r.Repeated = repeats
+	r.Confidence = vote.Confidence(support, replies)
+	r.Scores.Agreement = support / float64(replies)
+	r.Scores.FSD = max(0, p.lead.Support-float64(p.lead.Firm.Second)) / float64(r.Samples)
+	if !greedy && 2*repeats >= r.Samples {
+		r.warn("most replies are byte-identical, and count once toward the confidence; " +
+			"check the temperature, and for a cache or a fixed seed on the server")
+	}
 }
 
 // warnOfGuesses warns if the guesses, all given to one rival, would have kept the

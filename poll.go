@@ -24,7 +24,7 @@ func (p *poll) loop(ctx context.Context) error {
 				return err
 			}
 			leader := p.majority(reply.Index)
-			p.count(reply)
+			p.count(ctx, reply)
 			if dissent == nil && leader != nil && (always || reply.Dissents(leader)) {
 				majority, dissent = leader, reply.Ballot
 			}
@@ -56,6 +56,9 @@ type poll struct {
 	lead      kind.Lead
 	checklist string
 	stopped   vote.Reason
+
+	verdicts map[[2]string]kind.Verdict // of the comparisons so far
+	fatal    error                      // of a comparison, if that ends the vote
 	ledger
 }
 
@@ -77,7 +80,7 @@ func (s *Solver) newPoll(q Question) (*poll, error) {
 		q.Messages = slices.Concat([]Message{{Role: "system", Content: c.System}}, q.Messages)
 	}
 
-	p := &poll{Solver: s, question: q, text: q.Text(), unlike: unlike}
+	p := &poll{Solver: s, question: q, text: q.Text(), unlike: unlike, verdicts: map[[2]string]kind.Verdict{}}
 	p.demands = s.kind.Demands(c.Descriptions)
 	// A conversation that carries the schema needs it no second time, unless a
 	// profile was fitted on prompts that show it.
@@ -134,16 +137,22 @@ func (p *poll) majority(index int) *kind.Ballot {
 }
 
 // count adds a reply to the vote, and its calls to the ledger.
-func (p *poll) count(r *reply) {
+func (p *poll) count(ctx context.Context, r *reply) {
 	p.replies = append(p.replies, r)
 	p.ballots = append(p.ballots, r.Ballot)
-	p.lead = p.counter.Count(p.ballots)
+	p.lead = p.counter.Count(p.ballots, func(earlier, text string, of *kind.Ballot) kind.Verdict {
+		return p.compare(ctx, r, earlier, text, of)
+	})
 
 	r.call.Reply = r.Reply // counting may have added a warning
 	p.record(r.call)
 	if r.restatement != nil {
 		p.addRestatingStep()
 		p.record(r.restatement)
+	}
+	for _, call := range r.comparisons {
+		p.steps++
+		p.record(call)
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/mirror/mirror/internal/kind"
 	"github.com/mirror/mirror/internal/prompt"
 	"github.com/mirror/mirror/vote"
 )
@@ -14,9 +15,9 @@ type Preview struct {
 	// Prompt is the text of the first call.
 	Prompt string
 	// MinCalls is the cost of a unanimous vote. No vote exceeds MaxCalls, but by
-	// restating unclear replies, which takes at most MaxRestatements more. Those
-	// two include the vote of [Config.Then].
-	MinCalls, MaxCalls, MaxRestatements int
+	// short calls: at most MaxRestatements for unclear replies, and MaxComparisons for
+	// answers that may be the same. Each maximum includes the vote of [Config.Then].
+	MinCalls, MaxCalls, MaxRestatements, MaxComparisons int
 	// Warnings are those that every result will carry.
 	Warnings []string
 }
@@ -44,8 +45,11 @@ func (s *Solver) preview(q Question) (Preview, error) {
 		MaxCalls: c.Samples,
 		Warnings: slices.Clone(p.warnings),
 	}
-	if c.Restate == RestateUnsure && !p.kind.Traits().Prose {
-		view.MaxRestatements = c.Samples
+	if c.Restate == RestateUnsure {
+		view.MaxComparisons = kind.MaxComparisons(p.kind, c.Samples)
+		if !p.kind.Traits().Prose {
+			view.MaxRestatements = c.Samples
+		}
 	}
 
 	switch {
@@ -66,6 +70,7 @@ func (s *Solver) preview(q Question) (Preview, error) {
 		}
 		view.MaxCalls += second.MaxCalls
 		view.MaxRestatements += second.MaxRestatements
+		view.MaxComparisons += second.MaxComparisons
 		view.Warnings = append(view.Warnings, second.Warnings...)
 	}
 	return view, nil
@@ -79,7 +84,7 @@ func (c Config) fewestReplies() int {
 	return max(vote.Lead{}.Needed(c.Stop, c.Samples), min(c.seats(), c.Samples))
 }
 
-const repeatsItself = "at temperature 0 a model repeats itself, so its agreement means little; try 0.7"
+const repeatsItself = "at temperature 0 a model repeats itself, so its equal replies count once; try 0.7"
 
 // warnings tells of resolved settings that are valid, but defeat their purpose.
 func (c Config) warnings() []string {

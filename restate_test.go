@@ -64,18 +64,18 @@ func TestRestating(t *testing.T) {
 			want: outcome{"3072", 2, 0, 0, 4, 0, false},
 		},
 		"as null": {reply: unsure, model: says(`{"answer": null}`, nil), want: outcome{"", 2, 0, 2, 4, 0, false}},
-		"no JSON": {reply: unsure, model: says("It is 9.", nil), want: outcome{"3000", 0, 2, 0, 4, 0, true}},
+		"no JSON": {reply: unsure, model: says("It is 9.", nil), want: outcome{"", 0, 0, 2, 4, 0, false}},
 		"no number": {
-			reply: unsure, model: says(`{"answer": "many"}`, nil), want: outcome{"3000", 0, 2, 0, 4, 0, true},
+			reply: unsure, model: says(`{"answer": "many"}`, nil), want: outcome{"", 0, 0, 2, 4, 0, false},
 		},
-		"failed": {reply: unsure, model: says("", errors.New("down")), want: outcome{"3000", 0, 2, 0, 4, 2, true}},
+		"failed": {reply: unsure, model: says("", errors.New("down")), want: outcome{"", 0, 0, 2, 4, 2, false}},
 		"a recording": {
 			reply: unsure, model: says("", errors.ErrUnsupported), want: outcome{"3000", 0, 2, 0, 2, 0, true},
 		},
 		"never":    {reply: unsure, mode: mirror.RestateNever, want: outcome{"3000", 0, 2, 0, 2, 0, true}},
 		"no guess": {reply: "答案是十二。", mode: mirror.RestateNever, want: outcome{"", 0, 2, 2, 2, 0, true}},
 		"no tokens": {
-			reply: unsure, config: mirror.Config{TokenLimit: 15}, want: outcome{"3000", 0, 1, 0, 1, 0, true},
+			reply: unsure, config: mirror.Config{TokenLimit: 15}, want: outcome{"", 0, 0, 1, 1, 0, false},
 		},
 		"sure": {reply: "So the answer is 3.", want: outcome{"3", 0, 0, 0, 2, 0, false}},
 		"none": {reply: "So the answer is 3 or 4.", want: outcome{"", 0, 0, 2, 2, 0, false}},

@@ -3,7 +3,9 @@ package mirror
 import (
 	"bytes"
 	"encoding/json"
+	"slices"
 
+	"github.com/mirror/mirror/answer"
 	"github.com/mirror/mirror/internal/kind"
 	"github.com/mirror/mirror/vote"
 )
@@ -14,6 +16,8 @@ type Result struct {
 	// Answer is the winning answer in canonical form. It is empty, and null in
 	// JSON, when no reply was valid.
 	Answer string `json:"answer"`
+	// Unit has the words that came with a winning number, such as "mg" or "% increase".
+	Unit string `json:"unit,omitempty"`
 	// Confidence is from 0 to 1. If Calibrated, it is the fitted chance that
 	// Answer is right; otherwise it only reflects the vote.
 	Confidence float64 `json:"confidence"`
@@ -31,17 +35,21 @@ type Result struct {
 	Samples int `json:"samples"`
 	Invalid int `json:"invalid"`
 	// Restated counts the replies of which the rules were unsure, and whose model
-	// then said what they answered. Guessed counts the other unsure replies: each
-	// voted for the rules' best guess, or is invalid too if they had none.
+	// then said what they answered. Guessed counts those whose model could not be
+	// asked: each voted for the rules' best guess, or is invalid too if they had none.
 	Restated int `json:"restated"`
 	Guessed  int `json:"guessed"`
+	// Repeated counts the replies that are known to be copies of an earlier one.
+	// They vote, but add nothing to the confidence.
+	Repeated int `json:"repeated,omitempty"`
 	// Failed counts the replies that were asked for and never came.
 	Failed int `json:"failed"`
 	// Lost counts the calls that failed, whatever they were for.
 	Lost int `json:"lost,omitempty"`
-	// Reflections and Restatements count the calls for those that got a reply.
+	// Reflections, Restatements and Comparisons count the calls for those that got a reply.
 	Reflections  int `json:"reflections"`
 	Restatements int `json:"restatements,omitempty"`
+	Comparisons  int `json:"comparisons,omitempty"`
 	// Stopped says why the vote ended.
 	Stopped vote.Reason `json:"stopped"`
 	// Checklist is what the reflections arrived at.
@@ -52,8 +60,8 @@ type Result struct {
 	ToolCalls []ToolCall `json:"tool_calls,omitempty"`
 	Warnings  []string   `json:"warnings"`
 	Usage     Usage      `json:"usage"`
-	// Steps counts the calls that had to wait for one another: each wave and
-	// each reflection is one.
+	// Steps counts the calls that had to wait for one another: each wave,
+	// each reflection and each comparison is one.
 	Steps int `json:"steps"`
 	// Fields gives, for a JSON answer or tool calls, the share of the replies
 	// that agree with each field of Answer that votes, by JSON Pointer. For a
@@ -71,6 +79,9 @@ type Result struct {
 	// Free lists, by JSON Pointer, the fields of Answer that cast no vote. They
 	// are one reply's words, and the confidence says nothing of them.
 	Free []string `json:"free,omitempty"`
+	// TextFields lists those that were compared as prose, among the replies that
+	// agree on the others. They count toward the confidence, and are not graded.
+	TextFields []string `json:"text_fields,omitempty"`
 	// Flipped says whether the two orders of a swapped pair had different winners.
 	Flipped *bool `json:"flipped,omitempty"`
 	// Voters splits the votes of a panel by model.
@@ -95,9 +106,12 @@ const (
 	ComparedWords  = kind.ByWords  // by shared words, which shows like wording and not truth
 )
 
+// WithUnit returns the answer together with its unit, as in "5 mg" and "$20 per hour".
+func (r Result) WithUnit() string { return answer.Answer{Text: r.Answer, Unit: r.Unit}.WithUnit() }
+
 // given returns what grading must know of r.
 func (r Result) given() kind.Given {
-	return kind.Given{Answer: r.Answer, Compared: r.Compared, Free: r.Free}
+	return kind.Given{Answer: r.WithUnit(), Compared: r.Compared, Ungraded: slices.Concat(r.Free, r.TextFields)}
 }
 
 // MarshalJSON implements [json.Marshaler], to write an empty Answer as null.
@@ -135,15 +149,15 @@ type VoterResult struct {
 // A Call is the record of one call to a model.
 type Call struct {
 	Purpose Purpose `json:"purpose"`
-	// Index is the reply's place in the vote, from 0. For a reflection or a
-	// restatement it is that of the reply that it is about.
+	// Index is the reply's place in the vote, from 0. For a call that is no
+	// reply it is that of the reply that it is about.
 	Index int `json:"index"`
 	// Model is the name of the [Voter] that was called, if it has one.
 	Model string `json:"model,omitempty"`
 	Seed  int32  `json:"seed"`
 	Reply
 	// Answer is what the reply voted for, spelled as in [Result.Votes].
-	// It is empty for an invalid reply.
+	// It is empty for an invalid reply. Of a comparison it is "yes" or "no".
 	Answer string `json:"answer,omitempty"`
 	// Restated and Guessed say that the reply counts in those fields of [Result].
 	Restated bool `json:"restated,omitempty"`

@@ -42,15 +42,17 @@ const (
 	ReflectAlways ReflectMode = "always"
 )
 
-// A RestateMode says which replies the model is asked to restate.
+// A RestateMode says whether the model is asked about what the rules cannot settle.
 type RestateMode string
 
 // The modes of restating.
 const (
 	// RestateUnsure makes one short call for each reply of which the reader's
-	// rules are unsure, to ask the model that wrote it what it answered.
+	// rules are unsure, to ask the model that wrote it what it answered. It also
+	// has the model compare answers that may be the same in other words.
 	RestateUnsure RestateMode = "unsure"
-	// RestateNever lets the rules' best guess vote.
+	// RestateNever makes neither call. The rules' best guess then votes, a number
+	// disagrees with itself in other words, and prose goes by its wording.
 	RestateNever RestateMode = "never"
 )
 
@@ -90,8 +92,8 @@ type Settings struct {
 	// Descriptions tell the model what some of the Choices mean, by label.
 	Descriptions map[string]string `json:"descriptions,omitempty"`
 	// Free names the fields of a record that cast no vote, by name or by JSON
-	// Pointer. By default they are the texts that are long, or named as free text
-	// is: reason, summary and the like. The lone name "none" makes all fields vote.
+	// Pointer. By default they are the strings at its top that are named reason,
+	// explanation or the like. The lone name "none" makes all fields vote.
 	Free []string `json:"free,omitempty"`
 	// Swap names the two of a pair, such as their columns, that is judged in both
 	// orders by [Solver.AskPair]. The first two Choices must stand for them.
@@ -118,15 +120,16 @@ func Paper() Settings {
 
 // Grade reports whether the answer of r, a result under these settings, is the known
 // one. ok is false if the known answer is none that could be given, or holds only free
-// fields. A record is right if all of its fields are, and prose if it holds the words
-// of the known answer, together and in order.
+// and text fields. A number is wrong if it has other words than the known one. A record
+// is right if all of its other fields are, and prose if it holds the words of the known
+// answer, together and in order.
 func (s Settings) Grade(question string, r Result, known string) (right, ok bool) {
 	return s.kind().Grade(question, r.given(), known)
 }
 
 // GradeFields says, by JSON Pointer, which fields of a known record the answer of r
-// has right. It leaves out the free ones, and those of the schema that the known
-// record lacks: to say that a field must be absent, give it as null.
+// has right. It leaves out free and text fields, and those of the schema that the
+// known record lacks: to say that a field must be absent, give it as null.
 func (s Settings) GradeFields(r Result, known string) map[string]bool {
 	return kind.GradeFields(s.Format, s.Free, r.given(), known)
 }

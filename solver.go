@@ -108,7 +108,7 @@ func (r Result) after(first Result) Result {
 	r.Calibrated = false // a profile has seen all sorts of questions, and these are the hard ones
 	r.First = &FirstVote{Confidence: first.Confidence}
 	if first.Answer != "" {
-		r.First.Answer = &first.Answer
+		r.First.Answer = new(first.WithUnit())
 	}
 
 	r.Usage.Add(first.Usage)

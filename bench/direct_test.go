@@ -61,7 +61,8 @@ func BenchmarkDirect(b *testing.B) {
 		paired.Add(o.Correct, byLabel.outcomes[i*byLetter.every].Correct)
 	}
 	ratio := stats.Mean(byLabel.seconds).Value / stats.Mean(byVote.seconds).Value
-	b.Logf("letter and label: %+v, difference %s; direct takes %.3f of the default's time", paired, interval(paired.Difference()), ratio)
+	b.Logf("letter and label: %+v, difference %s; direct takes %.3f of the default's time",
+		paired, interval(paired.Difference()), ratio)
 	if ratio > 0.1 {
 		b.Error("want at most a tenth")
 	}
@@ -88,9 +89,12 @@ func (l *labeller) run(b *testing.B, name string, model mirror.Model, rows []rea
 			b.Fatal(err)
 		}
 		correct := r.Answer == rows[i].Answer || l.settings.Descriptions[r.Answer] == rows[i].Answer
-		l.seconds, l.outcomes = append(l.seconds, time.Since(began).Seconds()), append(l.outcomes, calibrate.Outcome{Confidence: r.Confidence, Correct: correct})
-		b.Logf("%s %d: %s for %s at %.4f, %d calls, %.1f s", name, i, r.Answer, rows[i].Answer, r.Confidence, r.Usage.Calls, time.Since(began).Seconds())
-		if calls += r.Usage.Calls; correct {
+		l.seconds = append(l.seconds, time.Since(began).Seconds())
+		l.outcomes = append(l.outcomes, calibrate.Outcome{Confidence: r.Confidence, Correct: correct})
+		b.Logf("%s %d: %s for %s at %.4f, %d calls, %.1f s",
+			name, i, r.Answer, rows[i].Answer, r.Confidence, r.Usage.Calls, time.Since(began).Seconds())
+		calls += r.Usage.Calls
+		if correct {
 			right++
 		}
 		if r.Samples > 1 {
@@ -99,7 +103,8 @@ func (l *labeller) run(b *testing.B, name string, model mirror.Model, rows []rea
 	}
 	n := len(l.outcomes)
 	b.Logf("%s, %d rows, %d by a vote, %d calls: %s s a row, accuracy %s, AUROC %s, ECE %.3f", name, n, voted, calls,
-		interval(stats.Mean(l.seconds)), interval(stats.Proportion(right, n)), interval(auroc(l.outcomes)), calibrate.ECE(l.outcomes))
+		interval(stats.Mean(l.seconds)), interval(stats.Proportion(right, n)),
+		interval(auroc(l.outcomes)), calibrate.ECE(l.outcomes))
 }
 
 // auroc returns the AUROC with a percentile interval from 2,000 resamples.

@@ -40,7 +40,8 @@ func BenchmarkRestate(b *testing.B) {
 			}
 			return mirror.Reply{Text: c.Reply}, nil
 		})
-		solver, err := mirror.New(mirror.Config{Model: voter, Trace: true, Settings: mirror.Settings{Method: mirror.MethodCoT, Format: c.Format}})
+		settings := mirror.Settings{Method: mirror.MethodCoT, Format: c.Format}
+		solver, err := mirror.New(mirror.Config{Model: voter, Trace: true, Settings: settings})
 		if err != nil {
 			b.Fatal(err)
 		}
@@ -48,7 +49,9 @@ func BenchmarkRestate(b *testing.B) {
 		if err != nil {
 			b.Fatal(err)
 		}
-		tried, restated, tokens = tried+1, restated+float64(r.Restated), tokens+float64(r.Usage.InputTokens+r.Usage.OutputTokens)
+		tried++
+		restated += float64(r.Restated)
+		tokens += float64(r.Usage.InputTokens + r.Usage.OutputTokens)
 		if c.guess == c.Answer {
 			guessedRight++
 		}
@@ -89,7 +92,9 @@ func unsureCases(b *testing.B) (cases []unsureCase) {
 				b.Fatal(err)
 			}
 			read := r.Examine(c.Question, c.Reply)
-			if c.guess = read.Text; read.Outcome == answer.Unsure && c.Answer != "" && !slices.ContainsFunc(cases, func(seen unsureCase) bool { return seen.Reply == c.Reply }) {
+			c.guess = read.Text
+			seen := slices.ContainsFunc(cases, func(other unsureCase) bool { return other.Reply == c.Reply })
+			if read.Outcome == answer.Unsure && c.Answer != "" && !seen {
 				cases = append(cases, c)
 			}
 		}

@@ -39,3 +39,25 @@ func ExampleModel_byQuestion() {
 	fmt.Println(result.Answer, errors.Is(err, mirror.ErrFatal))
 	// Output: yes true
 }
+
+// A test can say how the model restates an unclear reply, and which answers it finds the same.
+func ExampleModel_restatingAndComparing() {
+	model := &mirrortest.Model{
+		Replies:      []string{"So the answer is 3000 steps.", "So the answer is 3k steps a day."},
+		Restatements: map[string]string{"So the answer is 3k steps a day.": "3000 steps a day"},
+		Same:         func(one, other string) bool { return true },
+	}
+	solver, err := mirror.New(mirror.Config{Model: model})
+	if err != nil {
+		log.Fatal(err)
+	}
+	result, err := solver.Ask(context.Background(), "How far does she walk?")
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(result.Answer, result.Unit)
+	fmt.Println(result.Restatements, "restatements and", result.Comparisons, "comparison")
+	// Output:
+	// 3000 steps
+	// 2 restatements and 1 comparison
+}

@@ -15,7 +15,6 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/mirror/mirror"
-	"github.com/mirror/mirror/internal/trace"
 	"github.com/mirror/mirror/provider"
 )
 
@@ -215,30 +214,19 @@ func TestRefusalNamesItsCategory(t *testing.T) {
 	}
 }
 
-func TestCutPromptIsNoticed(t *testing.T) {
-	for tokens, cut := range map[int]bool{2048: true, 2049: false, 2050: true, 2051: true, 2052: false, 16386: true, 514: false, 3: false} {
-		body := strings.Replace(openAI.reply("18", "stop"), ":7", fmt.Sprint(":", tokens), 1)
-		if got := mustComplete(t, serve(t, answer{body: body}).model(t, "ollama"), question()); mentions(got.Warnings, "OLLAMA_CONTEXT_LENGTH") != cut {
-			t.Errorf("%d tokens: warnings = %q", tokens, got.Warnings)
+func TestCutPromptIsAFailedCall(t *testing.T) {
+	counted := func(tokens int) answer {
+		return answer{body: strings.Replace(openAI.reply("18", "stop"), ":7", fmt.Sprint(":", tokens), 1)}
+	}
+	for tokens, cut := range map[int]bool{
+		2048: true, 2049: false, 2050: true, 2051: true, 2052: false, 16386: true, 514: false, 3: false,
+	} {
+		_, err := serve(t, counted(tokens)).model(t, "ollama").Complete(t.Context(), question())
+		if (err != nil) != cut || cut && !strings.Contains(err.Error(), "raise OLLAMA_CONTEXT_LENGTH") {
+			t.Errorf("%d tokens: error = %v", tokens, err)
 		}
 	}
-}
-
-func TestHeaders(t *testing.T) {
-	const parent = "00-0123456789abcdef0123456789abcdef-0123456789abcdef-01"
-	t.Setenv("ANTHROPIC_WORKSPACE_ID", "wrkspc_1")
-	eachService(t, func(t *testing.T, s service) {
-		for given, want := range map[string]string{parent: parent, "not a trace": ""} {
-			var got http.Header
-			client := &http.Client{Transport: transport(func(w http.ResponseWriter, r *http.Request) {
-				got = r.Header
-				s.says("18").ServeHTTP(w, r)
-			})}
-			ctx := trace.Extract(t.Context(), http.Header{"Traceparent": {given}})
-			_, err := mustOpen(t, s.name, config{Client: client}).Complete(ctx, question())
-			if err != nil || got.Get("Traceparent") != want || (got.Get("Anthropic-Workspace-Id") == "wrkspc_1") != (s.name == claude.name) {
-				t.Errorf("error %v after sending %v", err, got)
-			}
-		}
-	})
+	if got := mustComplete(t, serve(t, counted(2050), counted(2066)).model(t, "ollama"), question()); got.Text != "18" {
+		t.Errorf("a whole prompt of such a length: got %+v", got)
+	}
 }

@@ -214,10 +214,6 @@ func TestCompatibleServers(t *testing.T) {
 			`"message":{"reasoning_content":"Add.","tool_calls":[{"id":"c","function":{"name":"add","arguments":{"a":1}}}]}`, "null",
 			mirror.Reply{Reasoning: "Add.", ToolCalls: []mirror.ToolCall{{ID: "c", Name: "add", Arguments: `{"a":1}`}}},
 		},
-		"prompt cut to the context": {
-			`"message":{"content":"18"}`, `{"prompt_tokens":4096}`,
-			mirror.Reply{Text: "18", InputTokens: 4096, Warnings: []string{"the prompt was probably cut to 4096 tokens; raise OLLAMA_CONTEXT_LENGTH"}},
-		},
 	} {
 		body := fmt.Sprintf(`{"choices":[{"finish_reason":"stop",%s}],"usage":%s}`, c.choice, c.usage)
 		if diff := cmp.Diff(c.want, mustComplete(t, serve(t, answer{body: body}).model(t, "ollama"), question())); diff != "" {

@@ -37,7 +37,7 @@ func (k auto) allowed(question string) string {
 
 func (k auto) Grade(question string, given Given, known string) (right, ok bool) {
 	if given.Compared == ByFields && known != "" {
-		return allRight(k.shape().Grade(given.Answer, known, given.Free)), true
+		return allRight(k.shape().Grade(given.Answer, known, given.Ungraded)), true
 	}
 	return k.short.Grade(question, given, known)
 }
@@ -68,7 +68,7 @@ type autoCounter struct {
 func newAutoCounter(k auto, s Setup) autoCounter {
 	return autoCounter{
 		short:   shortCounter{k},
-		prose:   newProseCounter(s, (*Ballot).visible),
+		prose:   newProseCounter(s, wholeText),
 		records: records{k.base}.recordCounter(s),
 		told:    !s.AsIs,
 	}
@@ -110,7 +110,7 @@ func (c autoCounter) recordOf(b *Ballot, text string) (answer.Answer, bool) {
 	return a, ok && c.records.split(a.Text).Valid() // or it has too many fields
 }
 
-func (c autoCounter) Count(ballots []*Ballot) Lead {
+func (c autoCounter) Count(ballots []*Ballot, judge Judge) Lead {
 	chosen, margin := commonestForm(ballots)
 	for _, b := range ballots {
 		b.vote(b.said)
@@ -122,7 +122,7 @@ func (c autoCounter) Count(ballots []*Ballot) Lead {
 	}
 
 	counters := [...]Counter{shortForm: c.short, recordForm: c.records, proseForm: c.prose}
-	l := counters[chosen].Count(ballots)
+	l := counters[chosen].Count(ballots, judge)
 	l.Firm.Margin = min(l.Firm.Margin, margin)
 	return l
 }
@@ -172,8 +172,8 @@ func recordIn(text string) (answer.Answer, bool) {
 	}
 
 	r := record.Any.Reader.Examine("", text)
-	size := func(s string) int { return len(strings.Join(strings.Fields(s), "")) }
-	return r.Answer, r.Outcome == answer.Sure && strings.ContainsAny(r.Text[:1], "{[") && 2*size(r.Text) >= size(text)
+	isRecord := r.Outcome == answer.Sure && strings.ContainsAny(r.Text[:1], "{[")
+	return r.Answer, isRecord && 2*withoutBlanks(r.Text) >= withoutBlanks(text)
 }
 
 // isText reports whether b says some words, and no number, date or the like.
@@ -188,6 +188,9 @@ func isSentence(b *Ballot) bool {
 var (
 	// reasons matches a line that ends as a sentence does, or works out a sum.
 	reasons = regexp.MustCompile(`(?:[^\s.][.!?。！？][^\pL\pN|]*|[\d)}]\W*=\W*\d.*)$`)
+	// assents matches a text that opens with yes or no, and givesCause one that then says why.
+	assents    = regexp.MustCompile(`(?i)^\W*(?:yes|no)(?:[^\w ]| [-–—])`)
+	givesCause = regexp.MustCompile(`(?i)^\W*\w+\W+(?:because|since)\b`)
 	// goesOn matches the end of a sentence or a line that is not a text's last.
 	goesOn = regexp.MustCompile(`\pL{3}[.!?] \p{Lu}|\n`)
 )
@@ -200,8 +203,11 @@ func standsFor(b *Ballot) bool {
 	text := b.visible()
 	lines := strings.FieldsFunc(text, func(r rune) bool { return r == '\n' || r == '\r' })
 	n := len(lines)
-	if b.reading.Stated || n == 1 && wording.Count(text) <= max(brief, wording.Count(b.said.Text)) {
+	if b.reading.Stated || n == 1 && wording.Count(text) <= max(brief, wording.Count(b.said.WithUnit())) {
 		return true
+	}
+	if assents.MatchString(text) { // "Yes, of course" opens a reply, and is not its point
+		return givesCause.MatchString(text) && !goesOn.MatchString(text)
 	}
 
 	if last := lines[n-1]; !reasons.MatchString(last) {

@@ -1,7 +1,6 @@
 package kind
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -30,6 +29,24 @@ type Ballot struct {
 	kind    Kind          // that examined it, if one did
 	reading answer.Reading
 	form    form
+
+	// These are of a record.
+	isRecord bool
+	pruned   bool           // it has keys that cast no vote
+	variant  string         // tells apart records that agree but for their text fields
+	freeText int            // the characters in its free fields
+	calls    []llm.ToolCall // with only the arguments that vote, if that is not all
+}
+
+// TallyKey is equal for the ballots that the result shows as one answer.
+func (b *Ballot) TallyKey() string { return b.Key + b.variant }
+
+// Calls returns the tool calls that b votes for.
+func (b *Ballot) Calls() []llm.ToolCall {
+	if b.calls != nil {
+		return b.calls
+	}
+	return b.ToolCalls
 }
 
 // Valid reports whether b casts a vote.
@@ -43,6 +60,7 @@ func (b *Ballot) vote(a answer.Answer) {
 	b.said = a
 	b.Answer = a.Text
 	b.Key = a.Key
+	b.variant = ""
 }
 
 // Void makes b invalid.
@@ -82,9 +100,10 @@ func (b *Ballot) OnlyWorking() bool {
 // be asked what it answered.
 func (b *Ballot) Unsure() bool { return b.reading.Outcome == answer.Unsure && b.Logprobs == nil }
 
-// RestatePrompt returns the prompt that asks what an unsure reply answered.
-func (b *Ballot) RestatePrompt() string {
-	return prompt.Restate(b.Question, b.reading.Part, b.kind.allowed(b.Question))
+// RestatePrompt returns the prompt that asks what an unsure reply answered, and the
+// part of the reply that it shows.
+func (b *Ballot) RestatePrompt() (text, part string) {
+	return prompt.Restate(b.Question, b.reading.Part, b.kind.allowed(b.Question)), b.reading.Part
 }
 
 // Restate has b vote as a restatement says, and reports whether that could be read.
@@ -93,8 +112,8 @@ func (b *Ballot) Restate(restatement string) bool {
 	if reading.Outcome == answer.Unsure {
 		return false
 	}
-	if reading.Key == b.reading.Key {
-		reading.Unit = cmp.Or(b.reading.Unit, reading.Unit)
+	if reading.Key == b.reading.Key && reading.UnitKey == "" {
+		reading.Answer = b.reading.Answer // with its words
 	}
 	b.reading = reading
 	b.Void()

@@ -14,7 +14,7 @@ type Counter interface {
 	Read(*Ballot)
 	// Count gives equal keys to the ballots that agree, and says who leads.
 	// It is called after each reply, with all so far.
-	Count([]*Ballot) Lead
+	Count([]*Ballot, Judge) Lead
 }
 
 // Setup is what a Counter must know of its vote.
@@ -45,10 +45,13 @@ func NewCounter(k Kind, s Setup) (Counter, error) {
 
 // A Lead is where a vote stands.
 type Lead struct {
-	// Answer leads, and Key is that of the ballots that agree with it.
+	// Answer leads, and Key is the tally's for the ballots that agree with it.
 	Answer, Key string
-	// Holders stand for the answer in a reflection, and the first in the result.
-	// There are none until a vote is cast.
+	// Unit has the words that go with Answer, if that is a number.
+	Unit string
+	// Winner is the reply that the result shows, and Holders are those that may stand
+	// for it in a reflection. There are none until a vote is cast.
+	Winner  *Ballot
 	Holders []*Ballot
 	// Firm is for the rule on stopping, and Support is c₁, for the confidence.
 	Firm    vote.Lead
@@ -63,8 +66,9 @@ type Lead struct {
 	Compared Comparison
 	// Agreeing counts the replies that agree with each field or label of Answer.
 	Agreeing map[string]int
-	// Free lists the fields of Answer that cast no vote.
-	Free []string
+	// Free lists the fields of Answer that cast no vote, and Text those that were
+	// compared as prose.
+	Free, Text []string
 	// Flipped says whether the two orders of a pair had different winners.
 	Flipped *bool
 	// Odds are set where the answer was taken from probabilities.
@@ -73,6 +77,9 @@ type Lead struct {
 
 	// Remark, if set, tells a reflection more of how two replies differ.
 	Remark func(majority, reply *Ballot) string
+
+	// weights has each reply's part of Support, by its index, where that is not 1 or 0.
+	weights map[int]float64
 }
 
 // Margin returns by how many votes the ballots with a key lead all others.
@@ -93,6 +100,9 @@ func leadOf(ballots []*Ballot, a answer.Answer) Lead {
 			rivals[b.Key]++
 			l.Firm.Second = max(l.Firm.Second, rivals[b.Key])
 		}
+	}
+	if l.Holders != nil {
+		l.Winner = l.Holders[0]
 	}
 	l.Firm.First = len(l.Holders)
 	l.Firm.Margin = l.Firm.First - l.Firm.Second
@@ -131,21 +141,3 @@ func commonest(ballots []*Ballot, key func(*Ballot) string) []*Ballot {
 }
 
 func keyOf(b *Ballot) string { return b.Key }
-
-// warnOfCopies warns if most replies are copies of one text that is too long to
-// have come up twice by chance.
-func (l *Lead) warnOfCopies(ballots []*Ballot) {
-	const long = 200
-	copies := map[string]int{}
-	for _, b := range ballots {
-		if len(b.Text) < long {
-			continue
-		}
-		copies[b.Text]++
-		if copies[b.Text] > max(1, len(ballots)/2) {
-			l.Warnings = append(l.Warnings, "most replies are byte-identical, so their agreement means nothing; "+
-				"check the temperature, and for a cache or a fixed seed on the server")
-			return
-		}
-	}
-}

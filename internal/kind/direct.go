@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/mirror/mirror/answer"
 	"github.com/mirror/mirror/internal/llm"
 	"github.com/mirror/mirror/vote"
 )
@@ -72,12 +73,12 @@ func Logprobs(c Counter) int {
 	return longest + room
 }
 
-func (c *directCounter) Count(ballots []*Ballot) Lead {
+func (c *directCounter) Count(ballots []*Ballot, judge Judge) Lead {
 	if newest := ballots[len(ballots)-1]; !c.heard[newest.Seat] {
 		c.heard[newest.Seat] = true
 		c.hear(newest)
 	}
-	votes := c.Counter.Count(ballots)
+	votes := c.Counter.Count(ballots, judge)
 	mean := meanOf(c.masses, len(c.labels))
 	if len(c.masses) == len(c.heard) {
 		c.unclear = ""
@@ -98,6 +99,7 @@ func (c *directCounter) Count(ballots []*Ballot) Lead {
 	}
 	l := leadOf(ballots, label(c.labels[mean.best()]))
 	l.Holders = voting
+	l.Winner = voting[0]
 	l.Final = true
 	l.Unwritten = true // the likeliest label need not be the one that was written
 	l.Flipped = votes.Flipped
@@ -109,8 +111,14 @@ func (c *directCounter) Count(ballots []*Ballot) Lead {
 
 // hear weighs a reply, and has it vote for its likeliest label.
 func (c *directCounter) hear(b *Ballot) {
-	written, _ := c.kind.Reader().Read(b.Question, firstLine(b.Text))
-	m, unclear := weigh(b.Reply, c.spellings, slices.Index(c.labels, written.Key))
+	written := -1
+	if reading := c.kind.Reader().Examine(b.Question, firstLine(b.Text)); reading.Outcome == answer.Sure {
+		written = slices.Index(c.labels, reading.Key)
+	}
+	if b.Logprobs != nil && b.reading.Outcome == answer.Unsure { // it was not restated, and no guess may vote
+		b.Void()
+	}
+	m, unclear := weigh(b.Reply, c.spellings, written)
 	if b.Unfinished == "length" && (unclear == "" || !c.capped) {
 		b.Unfinished = "" // as was asked for
 	}

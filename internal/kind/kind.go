@@ -113,10 +113,11 @@ const (
 
 // Given is the answer of a vote, with what grading must know of that vote.
 type Given struct {
+	// Answer has its unit, if it is a number with words.
 	Answer   string
 	Compared Comparison
-	// Free lists the fields of Answer that cast no vote, by JSON Pointer.
-	Free []string
+	// Ungraded lists the free and text fields of Answer, by JSON Pointer.
+	Ungraded []string
 }
 
 // base has what all kinds share.

@@ -1,6 +1,8 @@
 package kind
 
 import (
+	"slices"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -38,11 +40,18 @@ func (k labels) Demands(descriptions map[string]string) string {
 
 // list lists the labels for a model, and then says what some of them mean.
 func (k labels) list(descriptions map[string]string) string {
+	shown := slices.Clone(k.format.Choices)
+	if slices.ContainsFunc(shown, func(label string) bool { return strings.Contains(label, ",") }) {
+		for i, label := range shown {
+			shown[i] = strconv.Quote(label) // or it would read as two
+		}
+	}
+
 	var text strings.Builder
-	text.WriteString(strings.Join(k.format.Choices, ", ") + ".")
-	for _, label := range k.format.Choices {
+	text.WriteString(strings.Join(shown, ", ") + ".")
+	for i, label := range k.format.Choices {
 		if meaning := descriptions[label]; meaning != "" {
-			text.WriteString("\n- " + label + ": " + meaning)
+			text.WriteString("\n- " + shown[i] + ": " + meaning)
 		}
 	}
 	return text.String()

@@ -47,8 +47,9 @@ func (m mass) ranked() bool {
 }
 
 // weigh returns the mass that a reply gives to folded labels, or why it gives
-// none. Written is the label that the reply reads as, or -1. The mass is in shares
-// of what went to labels or was not listed, and all 0 if labels got under half.
+// none. Written is the label that the reply reads as, or -1. Nothing is scaled up,
+// so what went elsewhere counts against every label. The mass is all 0 if labels got
+// under half.
 func weigh(r llm.Reply, labels []string, written int) (m mass, unclear string) {
 	if unclear := whyUnusable(r, labels); unclear != "" {
 		return mass{}, unclear
@@ -69,10 +70,6 @@ func weigh(r llm.Reply, labels []string, written int) (m mass, unclear string) {
 
 	if w.onLabels < 0.5 {
 		return newMass(len(labels)), ""
-	}
-	for i := range labels {
-		w.known[i] /= w.onLabels + w.unlisted
-		w.shared[i] /= w.onLabels + w.unlisted
 	}
 	return w.mass, ""
 }
@@ -101,43 +98,64 @@ func whyUnusable(r llm.Reply, labels []string) string {
 // the labels that it would have led to.
 type weighing struct {
 	mass
-	labels             []string
-	onLabels, unlisted float64
+	labels   []string
+	onLabels float64
 
-	text string  // of the tokens followed
-	path float64 // its probability
-	open []int   // the labels that it can still become
+	text         string  // of the tokens followed
+	path         float64 // its probability
+	midCharacter bool    // the last token may be a part of one
+	open         []int   // the labels that it can still become
 }
 
 func (w *weighing) follow(token llm.Token) {
-	listed := token.Top
-	if !slices.ContainsFunc(listed, func(t llm.Token) bool { return t.Text == token.Text }) {
-		listed = append(slices.Clip(listed), token)
-	}
+	rivals := rivalsOf(token)
+	listed := append(slices.Clip(rivals), token)
 
 	next := fold(w.text + token.Text)
-	taken := 0.0
-	rest := 1.0
-	for _, rival := range listed {
+	taken := math.Exp(token.Logprob)
+	for _, rival := range rivals {
 		p := math.Exp(rival.Logprob)
-		rest -= p
-		if turn := fold(w.text + rival.Text); turn == next {
+		turn := fold(w.text + rival.Text)
+		if turn == next && isWhole(rival) && isWhole(token) { // another spelling
 			taken += p
-		} else if !w.opensSentence(turn) {
+		} else if !w.opensSentence(turn) && !strings.ContainsRune(rival.Text, utf8.RuneError) {
 			w.credit(w.path*p, w.fitting(rival, listed))
 		}
 	}
 
-	w.unlisted += w.path * max(rest, 0)
 	w.open = w.fitting(token, listed)
 	w.path *= taken
 	w.text += token.Text
+	w.midCharacter = token.Text == "" && w.open == nil
 }
+
+// rivalsOf returns the likeliest tokens at a place, without the one that was written.
+// Several may have its text, so it is the one of those that is as likely.
+func rivalsOf(token llm.Token) []llm.Token {
+	own := -1
+	distance := func(i int) float64 { return math.Abs(token.Top[i].Logprob - token.Logprob) }
+	for i, t := range token.Top {
+		if t.Text == token.Text && (own < 0 || distance(i) < distance(own)) {
+			own = i
+		}
+	}
+	if own < 0 {
+		return token.Top
+	}
+	return slices.Concat(token.Top[:own], token.Top[own+1:])
+}
+
+// isWhole reports whether a token shows its characters. Servers write a part of a
+// character as nothing or as U+FFFD, so that unlike parts look the same.
+func isWhole(t llm.Token) bool { return t.Text != "" && !strings.ContainsRune(t.Text, utf8.RuneError) }
 
 // settled reports whether the text so far is one label, or can become none.
 func (w *weighing) settled() bool {
 	text := fold(w.text)
-	return text != "" && (w.open == nil || len(w.open) == 1 && strings.HasPrefix(text, w.labels[w.open[0]]))
+	if text == "" || w.midCharacter {
+		return false
+	}
+	return w.open == nil || len(w.open) == 1 && strings.HasPrefix(text, w.labels[w.open[0]])
 }
 
 // opensSentence reports whether text is a word such as "the", which opens a

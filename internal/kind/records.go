@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/mirror/mirror/answer"
 	"github.com/mirror/mirror/internal/kind/record"
@@ -14,7 +15,7 @@ import (
 )
 
 // records is the kind of a JSON value. Replies agree if all their fields do, but
-// for the free ones.
+// for the free ones. Text fields are compared as prose, once the others have a winner.
 type records struct{ base }
 
 func (k records) Check() error {
@@ -66,14 +67,14 @@ func (k records) Grade(_ string, given Given, known string) (right, ok bool) {
 	if given.Compared == ByWords {
 		return wording.Contains(textIn(given.Answer), textIn(known)), true
 	}
-	fields := k.shape().Grade(given.Answer, known, given.Free)
+	fields := k.shape().Grade(given.Answer, known, given.Ungraded)
 	return allRight(fields), len(fields) > 0
 }
 
 // GradeFields says, by JSON Pointer, which fields of a known record an answer has
-// right. It leaves out the free ones.
+// right. It leaves out the free and text fields.
 func GradeFields(f answer.Format, free []string, given Given, known string) map[string]bool {
-	return newBase(f, free).shape().Grade(given.Answer, known, given.Free)
+	return newBase(f, free).shape().Grade(given.Answer, known, given.Ungraded)
 }
 
 func allRight(fields map[string]bool) bool {
@@ -102,22 +103,29 @@ func (k records) recordCounter(s Setup) *recordCounter {
 	c := newRecordCounter(s, func(value string) record.Record { return shape.Split(value, "") })
 	schema, wantsJSON := llm.WantsJSON(s.Conversation)
 	c.kind = k
+	c.schema = shape.Schema
 	c.objectOnly = wantsJSON && schema == nil
 	return c
 }
 
 type recordCounter struct {
+	setup      Setup
 	kind       Kind
+	schema     *record.Schema // names the keys that vote
 	objectOnly bool
 	split      func(value string) record.Record
 	records    map[*Ballot]record.Record
-	prose      *proseCounter // for records that have only free fields
+	texts      map[[2]string]*proseCounter // by which fields are text, and the key of the others
 }
 
 func newRecordCounter(s Setup, split func(value string) record.Record) *recordCounter {
-	c := &recordCounter{split: split, records: map[*Ballot]record.Record{}}
-	c.prose = newProseCounter(s, func(b *Ballot) string { return c.records[b].Text() })
-	return c
+	return &recordCounter{
+		setup:   s,
+		schema:  record.Any,
+		split:   split,
+		records: map[*Ballot]record.Record{},
+		texts:   map[[2]string]*proseCounter{},
+	}
 }
 
 func (c *recordCounter) Read(b *Ballot) {
@@ -128,48 +136,104 @@ func (c *recordCounter) Read(b *Ballot) {
 	}
 }
 
-func (c *recordCounter) Count(ballots []*Ballot) Lead {
+func (c *recordCounter) Count(ballots []*Ballot, judge Judge) Lead {
 	ballots, table := c.tabulate(ballots)
 	if len(ballots) == 0 {
 		return Lead{}
 	}
 	for _, b := range ballots {
 		b.Key = table.Key(c.records[b])
-	}
-	if table.AllFree() {
-		l := c.prose.Count(ballots)
-		l.Free = table.Free(c.records[l.Holders[0]])
-		return l
+		b.variant = ""
 	}
 
+	var l Lead
+	if table.IsProse() {
+		l = c.textCounter(table, "").Count(ballots, judge)
+	} else {
+		l = c.countFields(ballots, table, judge)
+	}
+	l.Free = table.Free(c.records[l.Winner])
+	l.Unwritten = l.Winner.pruned
+	return l
+}
+
+func (c *recordCounter) countFields(ballots []*Ballot, table *record.Table, judge Judge) Lead {
 	// Of tied records, the first that agrees most with all replies wins.
 	best := slices.MaxFunc(commonest(ballots, keyOf), func(a, b *Ballot) int {
 		return table.Backing(c.records[a]) - table.Backing(c.records[b])
 	})
-	l := leadOf(ballots, answer.Answer{Text: best.said.Text, Key: best.Key})
+	l := leadOf(ballots, answer.Answer{Key: best.Key})
 	l.Compared = ByFields
-	l.Free = table.Free(c.records[best])
-	l.Agreeing = table.Agreeing(c.records[best])
 	l.Remark = func(majority, reply *Ballot) string {
 		return prompt.Differences("fields", table.Differences(c.records[majority], c.records[reply]))
+	}
+
+	backers := l.Holders
+	if table.HasText() {
+		texts := c.textCounter(table, l.Key)
+		l.Winner = texts.mostTypical(l.Holders, judge)
+		for _, b := range l.Holders {
+			if key := texts.keyOf(b, l.Winner); key != winnersKey {
+				b.variant = key
+			}
+		}
+		backers = only(l.Holders, func(b *Ballot) bool { return b.variant == "" })
+	} else {
+		l.Winner = commonest(l.Holders, func(b *Ballot) string { return table.Spelling(c.records[b]) })[0]
+	}
+
+	winner := c.records[l.Winner]
+	l.Answer = l.Winner.said.Text
+	l.Support = float64(len(backers))
+	l.Text = table.TextFields(winner)
+	l.Agreeing = table.Agreeing(winner)
+	for _, pointer := range l.Text {
+		l.Agreeing[pointer] = len(backers)
 	}
 	return l
 }
 
-// tabulate splits the valid ballots into fields, and returns those that are within the limit.
+// textCounter returns the counter of the text fields of the records with a key.
+func (c *recordCounter) textCounter(table *record.Table, key string) *proseCounter {
+	id := [2]string{table.TextPaths(), key}
+	if c.texts[id] == nil {
+		c.texts[id] = newProseCounter(c.setup, nil)
+	}
+	c.texts[id].textsOf = func(b *Ballot) map[string]string { return table.Texts(c.records[b]) }
+	return c.texts[id]
+}
+
+// tabulate splits the valid ballots into fields, and returns those that stay valid.
 func (c *recordCounter) tabulate(ballots []*Ballot) ([]*Ballot, *record.Table) {
-	const tooMany = "a reply was over the limit of %d fields and cast no vote; ask for less at once"
 	var all []record.Record
 	for _, b := range valid(ballots) {
 		if _, done := c.records[b]; !done {
-			c.records[b] = c.split(b.said.Text)
+			c.admit(b)
 		}
-		if c.records[b].Valid() {
+		if b.Valid() {
 			all = append(all, c.records[b])
-		} else {
-			b.Void()
-			b.Warn(fmt.Sprintf(tooMany, record.MaxLeaves))
 		}
 	}
 	return valid(ballots), record.NewTable(all...)
+}
+
+// admit has a ballot vote for the fields that the schema names, and splits it into those.
+func (c *recordCounter) admit(b *Ballot) {
+	const tooMany = "a reply was over the limit of %d fields and cast no vote; ask for less at once"
+	value, ok := c.schema.Prune(b.said.Text)
+	if !ok || value == "{}" && c.schema.NamesFields() {
+		b.Void()
+		return
+	}
+	r := c.split(value)
+	if !r.Valid() {
+		b.Void()
+		b.Warn(fmt.Sprintf(tooMany, record.MaxLeaves))
+		return
+	}
+	c.records[b] = r
+	b.pruned = value != b.said.Text
+	b.vote(answer.Answer{Text: value, Key: b.said.Key})
+	b.isRecord = true
+	b.freeText = utf8.RuneCountInString(r.FreeText())
 }

@@ -41,7 +41,7 @@ type scaleCounter struct{ kind scale }
 
 func (c scaleCounter) Read(b *Ballot) { b.examine(c.kind) }
 
-func (scaleCounter) Count(ballots []*Ballot) Lead {
+func (scaleCounter) Count(ballots []*Ballot, _ Judge) Lead {
 	sorted := valid(ballots)
 	n := len(sorted)
 	if n == 0 {
@@ -55,7 +55,6 @@ func (scaleCounter) Count(ballots []*Ballot) Lead {
 	above := n - below - len(l.Holders)
 	l.Firm.Margin = min(n-2*below, n-2*above+1)
 	l.Tie = sorted[n/2].Key != median.Key
-	l.warnOfCopies(ballots)
 	return l
 }
 

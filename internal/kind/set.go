@@ -34,7 +34,7 @@ type setCounter struct{ kind set }
 
 func (c setCounter) Read(b *Ballot) { b.examine(c.kind) }
 
-func (c setCounter) Count(ballots []*Ballot) Lead {
+func (c setCounter) Count(ballots []*Ballot, _ Judge) Lead {
 	ballots = valid(ballots)
 	n := len(ballots)
 	if n == 0 {
@@ -73,7 +73,8 @@ func (c setCounter) Count(ballots []*Ballot) Lead {
 	l.Agreeing = agreeing
 	l.Remark = remarkOnLabels
 	if l.Firm.First == 0 {
-		l.Holders = []*Ballot{nearest(ballots, chosen)}
+		l.Winner = nearest(ballots, chosen)
+		l.Holders = []*Ballot{l.Winner}
 		l.Unwritten = true
 	}
 	return l

@@ -1,7 +1,7 @@
 package kind
 
 import (
-	"cmp"
+	"strconv"
 
 	"github.com/mirror/mirror/answer"
 	"github.com/mirror/mirror/internal/kind/wording"
@@ -14,7 +14,8 @@ type short struct{ base }
 
 const (
 	// inFull names no sign: told to give one, a small model makes numbers negative.
-	inFull  = `its full value in digits (2 thousand is 2000, two thirds is "2/3")`
+	inFull = `its full value in digits (2 thousand is 2000, two thirds is "2/3"), ` +
+		"followed in the same string by any unit or other words that the reply puts with it"
 	briefly = "a few of its own words or, if it is an amount, as " + inFull
 )
 
@@ -78,7 +79,7 @@ func (k short) Grade(question string, given Given, known string) (right, ok bool
 		return false, false
 	}
 	got, err := k.Reader().Known(question, given.Answer)
-	return err == nil && got.Key == want.Key, true
+	return err == nil && answer.Compare(got, want) == answer.Same, true
 }
 
 func (k short) counter(Setup) Counter { return shortCounter{k} }
@@ -88,37 +89,62 @@ type shortCounter struct{ kind Kind }
 
 func (c shortCounter) Read(b *Ballot) { b.examine(c.kind) }
 
-func (c shortCounter) Count(ballots []*Ballot) Lead {
-	split := splitByUnit(valid(ballots))
+func (c shortCounter) Count(ballots []*Ballot, judge Judge) Lead {
+	voting := valid(ballots)
+	senses := map[string][]*sense{} // by the key of the value
+	of := map[*Ballot]*sense{}
+	for _, b := range voting {
+		s := findSense(senses[b.said.Key], b, judge)
+		if s == nil {
+			s = &sense{key: b.said.Key, spellings: map[string]bool{}}
+			if n := len(senses[b.said.Key]); n > 0 {
+				s.key += "\x00" + strconv.Itoa(n)
+			}
+			senses[b.said.Key] = append(senses[b.said.Key], s)
+		}
+		s.add(b.said)
+		of[b] = s
+		b.Answer = b.said.Text
+		b.Key = s.key
+	}
+
 	l := plurality(ballots)
-	for _, b := range split {
-		if b.Key != l.Key && b.said.Text == b.said.Key {
-			b.Answer += " " + b.Key[len(b.said.Key+unitMark):] // or two of the votes would read alike
+	for _, b := range voting {
+		if b.Key == l.Key {
+			l.Unit = of[b].first.Unit
+		} else if len(senses[b.said.Key]) > 1 {
+			b.Answer = of[b].first.WithUnit() // or two of the votes would read alike
 		}
 	}
-	l.warnOfCopies(ballots)
 	return l
 }
 
-const unitMark = "\x00"
+// A sense is one thing that replies mean by a value: 5 mg and 5 mcg are two.
+type sense struct {
+	key       string
+	first     answer.Answer   // the first with words, or else the bare value
+	spellings map[string]bool // the keys of all its words
+}
 
-// splitByUnit gives unlike keys to the ballots that state one number in unlike
-// units, and returns them. A bare number joins the unit seen first.
-func splitByUnit(ballots []*Ballot) []*Ballot {
-	first := map[string]string{}
-	mixed := map[string]bool{}
-	for _, b := range ballots {
-		if unit := b.reading.Unit; unit != "" {
-			number := b.said.Key
-			first[number] = cmp.Or(first[number], unit)
-			mixed[number] = mixed[number] || unit != first[number]
+func (s *sense) add(a answer.Answer) {
+	if s.first.UnitKey == "" {
+		s.first = a
+	}
+	s.spellings[a.UnitKey] = true
+}
+
+// findSense returns the one among the senses of a ballot's value that it has, or nil.
+// It asks the judge only where the rules find none.
+func findSense(senses []*sense, b *Ballot, judge Judge) *sense {
+	for _, s := range senses {
+		if s.spellings[b.said.UnitKey] || answer.Compare(s.first, b.said) == answer.Same {
+			return s
 		}
 	}
-
-	split := only(ballots, func(b *Ballot) bool { return mixed[b.said.Key] })
-	for _, b := range split {
-		b.Answer = b.said.Text
-		b.Key = b.said.Key + unitMark + cmp.Or(b.reading.Unit, first[b.said.Key])
+	for _, s := range senses[:min(len(senses), maxComparisons)] {
+		if judge(s.first.WithUnit(), b.said.WithUnit(), b) == Same {
+			return s
+		}
 	}
-	return split
+	return nil
 }

@@ -21,7 +21,7 @@ func isStraight(b *Ballot) bool { return !b.Swapped }
 // label returns a label as an answer.
 func label(text string) answer.Answer { return answer.Answer{Text: text, Key: text} }
 
-func (c *swapCounter) Count(ballots []*Ballot) Lead {
+func (c *swapCounter) Count(ballots []*Ballot, judge Judge) Lead {
 	for _, b := range only(ballots[c.restored:], isSwapped) {
 		if i := slices.Index(c.labels, b.Answer); i >= 0 {
 			b.vote(label(c.labels[1-i]))
@@ -29,12 +29,13 @@ func (c *swapCounter) Count(ballots []*Ballot) Lead {
 	}
 	c.restored = len(ballots)
 
-	l := c.Counter.Count(ballots)
+	l := c.Counter.Count(ballots, judge)
 	if len(l.Holders) == 0 {
 		return l
 	}
 	if straight := only(l.Holders, isStraight); len(straight) > 0 {
 		l.Holders = straight // their words fit the answer
+		l.Winner = straight[0]
 	}
 	l.Remark = func(majority, reply *Ballot) string {
 		return prompt.PairOrder(c.labels, majority.Swapped, reply.Swapped)

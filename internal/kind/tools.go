@@ -69,7 +69,7 @@ func newToolCounter(k records, s Setup) *toolCounter {
 func (c *toolCounter) Read(b *Ballot) {
 	switch {
 	case len(b.ToolCalls) > 0:
-		b.vote(c.readCalls(b.ToolCalls))
+		c.readCalls(b)
 	case c.required:
 	case c.content != nil:
 		c.content.Read(b)
@@ -78,24 +78,29 @@ func (c *toolCounter) Read(b *Ballot) {
 	}
 }
 
-// readCalls returns the answer that calls vote for: their names and arguments,
-// as a JSON array. Calls made together have no order, so they are sorted. They
-// have no answer if one is of a tool not on offer, or breaks its tool's schema.
-func (c *toolCounter) readCalls(calls []llm.ToolCall) answer.Answer {
+// readCalls has b vote for the names and arguments of its calls, as a JSON array.
+// Calls made together have no order, so they are sorted. It stays invalid if one is
+// of a tool not on offer, or breaks its tool's schema.
+func (c *toolCounter) readCalls(b *Ballot) {
 	var list []toolCall
-	for _, made := range calls {
-		arguments := cmp.Or(made.Arguments, "{}")
-		if c.tools[made.Name] == nil || !json.Valid([]byte(arguments)) {
-			return answer.Answer{}
+	calls := slices.Clone(b.ToolCalls)
+	for i, made := range calls {
+		written := cmp.Or(made.Arguments, "{}")
+		if c.tools[made.Name] == nil || !json.Valid([]byte(written)) {
+			return
 		}
 		shape := c.tools[made.Name]()
-		canonical, ok := shape.Schema.Reader.Read("", arguments)
-		fields := shape.Split(canonical.Text, "")
+		canonical, _ := shape.Schema.Reader.Read("", written)
+		arguments, ok := shape.Schema.Prune(canonical.Text)
+		fields := shape.Split(arguments, "")
 		if !ok || !fields.Valid() {
-			return answer.Answer{}
+			return
+		}
+		if arguments != canonical.Text {
+			calls[i].Arguments = arguments
 		}
 		key := record.NewTable(fields).Key(fields)
-		list = append(list, toolCall{Arguments: json.RawMessage(canonical.Text), Name: made.Name, key: key})
+		list = append(list, toolCall{Arguments: json.RawMessage(arguments), Name: made.Name, key: key})
 	}
 
 	slices.SortStableFunc(list, func(a, b toolCall) int {
@@ -103,7 +108,8 @@ func (c *toolCounter) readCalls(calls []llm.ToolCall) answer.Answer {
 	})
 	text, _ := json.Marshal(list) // its arguments are valid
 	all, _ := record.Any.Reader.Read("", string(text))
-	return all
+	b.vote(all)
+	b.calls = calls
 }
 
 // split returns the arguments of all the calls in an answer as one record.
@@ -127,7 +133,7 @@ func toolsCalled(b *Ballot) string {
 	return strings.Join(names, "")
 }
 
-func (c *toolCounter) Count(ballots []*Ballot) Lead {
+func (c *toolCounter) Count(ballots []*Ballot, judge Judge) Lead {
 	choices := commonest(ballots, toolsCalled)
 	if len(choices) == 0 {
 		return Lead{}
@@ -142,7 +148,7 @@ func (c *toolCounter) Count(ballots []*Ballot) Lead {
 	chosen := toolsCalled(choices[0])
 	rival := 0
 	for _, names := range slices.Sorted(maps.Keys(groups)) {
-		within := c.countGroup(names, groups[names])
+		within := c.countGroup(names, groups[names], judge)
 		if names == chosen {
 			l = within
 		} else {
@@ -150,10 +156,10 @@ func (c *toolCounter) Count(ballots []*Ballot) Lead {
 		}
 	}
 	if len(l.Holders) == 0 {
-		return c.Count(ballots) // the chosen replies have too many fields, and are now invalid
+		return c.Count(ballots, judge) // the chosen replies have too many fields, and are now invalid
 	}
 	if chosen == "" && c.content == nil {
-		l = c.byText(l)
+		l = c.byText(l, judge)
 	}
 
 	agreeing := len(groups[chosen])
@@ -163,21 +169,21 @@ func (c *toolCounter) Count(ballots []*Ballot) Lead {
 	if l.Agreeing == nil {
 		l.Agreeing = map[string]int{}
 	}
-	for i := range l.Holders[0].ToolCalls {
+	for i := range l.Winner.ToolCalls {
 		l.Agreeing[fmt.Sprintf("/%d/name", i)] = agreeing
 	}
 	return l
 }
 
 // countGroup counts the replies that called the same tools.
-func (c *toolCounter) countGroup(names string, group []*Ballot) Lead {
+func (c *toolCounter) countGroup(names string, group []*Ballot, judge Judge) Lead {
 	if names == "" && c.content == nil {
 		return plurality(group)
 	}
 	if c.groups[names] == nil {
 		c.groups[names] = newRecordCounter(c.setup, c.split)
 	}
-	l := c.groups[names].Count(group)
+	l := c.groups[names].Count(group, judge)
 	l.Key = names + l.Key
 	for _, b := range group {
 		b.Key = names + b.Key
@@ -187,7 +193,7 @@ func (c *toolCounter) countGroup(names string, group []*Ballot) Lead {
 
 // byText lets the texts of the replies that called no tool choose the one to
 // return, and the confidence. That they called none says nothing of those.
-func (c *toolCounter) byText(l Lead) Lead {
+func (c *toolCounter) byText(l Lead, judge Judge) Lead {
 	for _, b := range l.Holders[len(c.copies):] {
 		text := &Ballot{Reply: b.Reply, Index: b.Index, Question: b.Question}
 		c.texts.Read(text)
@@ -197,10 +203,15 @@ func (c *toolCounter) byText(l Lead) Lead {
 		c.copies = append(c.copies, text)
 	}
 
-	texts := c.texts.Count(c.copies)
+	texts := c.texts.Count(c.copies, judge)
 	l.Agreeing = map[string]int{"": len(l.Holders)}
-	l.Holders = []*Ballot{l.Holders[slices.Index(c.copies, texts.Holders[0])]}
+	l.Winner = l.Holders[slices.Index(c.copies, texts.Winner)]
+	l.Holders = []*Ballot{l.Winner}
 	l.Support = texts.Support
+	l.weights = map[int]float64{}
+	for _, b := range c.copies {
+		l.weights[b.Index] = texts.supportOf(b)
+	}
 	if texts.Compared == ByWords {
 		l.Compared = ByWords
 	}

@@ -36,11 +36,16 @@ type Purpose string
 const (
 	PurposeSample  Purpose = "sample"  // a reply to the question alone
 	PurposeGuided  Purpose = "guided"  // a reply that heeds the checklist
-	PurposeReflect Purpose = "reflect" // a comparison of two replies
-	// PurposeRestate asks what a reply answered. A Model that cannot say, such as
-	// a recording, returns [errors.ErrUnsupported], which counts as no call.
+	PurposeReflect Purpose = "reflect" // a study of where two replies part
+	// PurposeRestate asks what a reply answered, and PurposeCompare whether two texts
+	// give the same answer. A Model that cannot say, such as a recording, returns
+	// [errors.ErrUnsupported], which counts as no call.
 	PurposeRestate Purpose = "restate"
+	PurposeCompare Purpose = "compare"
 )
+
+// IsReply reports whether a call for p gives a reply to the question, which may vote.
+func (p Purpose) IsReply() bool { return p == PurposeSample || p == PurposeGuided }
 
 // A Request is one call to a [Model], for one reply.
 type Request struct {
@@ -73,8 +78,10 @@ type Request struct {
 	// Purpose is what the call is for.
 	Purpose Purpose
 	// Index counts, from 0, the replies that this vote has asked of this model
-	// before. For a reflection or a restatement it is the index of its reply.
+	// before. For any other call it is the index of the reply that it is about.
 	Index int
+	// About has the text to restate, or the two to compare. The prompt holds them too.
+	About []string
 	// Dissent says that the two replies of a reflection gave different answers.
 	Dissent bool
 }

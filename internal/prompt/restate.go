@@ -13,7 +13,15 @@ func Restate(question, reply, allowed string) string {
 		`If the reply gives no answer, write {"answer": null}.`
 }
 
-// tagged returns a model's text between tags, which the text cannot close.
+// Compare returns the prompt that asks whether two texts give the same answer to a question.
+func Compare(question, one, other string) string {
+	return "Below are a question and two answers to it. " +
+		"Do not answer the question, and do not judge which is right.\n\n" +
+		tagged("QUESTION", question) + tagged("ONE", one) + tagged("OTHER", other) +
+		"Do the two give the same answer? Write only yes or no."
+}
+
+// tagged returns a text between tags, which the text cannot close.
 func tagged(tag, text string) string {
 	end := "</" + tag + ">"
 	text = strings.ReplaceAll(abridged(text), end, "</ "+tag+">")

@@ -110,6 +110,17 @@ func (m *Model) Endpoint(context.Context) (baseURL, key string, err error) {
 
 // Complete implements [mirror.Model]. A failed call is a [*provider.Error].
 func (m *Model) Complete(ctx context.Context, req mirror.Request) (mirror.Reply, error) {
+	reply, err := m.complete(ctx, req)
+	if err == nil {
+		err = m.checkWhole(ctx, req, reply.InputTokens)
+	}
+	if err != nil {
+		return mirror.Reply{}, err
+	}
+	return reply, nil
+}
+
+func (m *Model) complete(ctx context.Context, req mirror.Request) (mirror.Reply, error) {
 	var sent *draft
 	reply, err := m.dialect.Negotiate(func(quirks []string) (mirror.Reply, error) {
 		sent = m.draft(req, quirks)

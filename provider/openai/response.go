@@ -3,8 +3,6 @@ package openai
 import (
 	"cmp"
 	"encoding/json"
-	"fmt"
-	"math/bits"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -61,9 +59,6 @@ func (m *Model) decode(resp *wire.Response, sent *draft) (mirror.Reply, error) {
 	reply.Served = body.Get("model").Str
 	usage := body.Get("usage")
 	countTokens(&reply, usage)
-	if n := reply.InputTokens; m.vendor == "ollama" && looksCut(n) {
-		reply.Warnings = append(reply.Warnings, fmt.Sprintf("the prompt was probably cut to %d tokens; raise OLLAMA_CONTEXT_LENGTH", n))
-	}
 	return m.endpoint.Vet(reply, m.name, usage.IsObject()), nil
 }
 
@@ -88,12 +83,4 @@ func countTokens(r *mirror.Reply, usage gjson.Result) {
 	r.CacheWriteTokens = count("prompt_tokens_details.cache_write_tokens")
 	r.ReasoningTokens = max(count("completion_tokens_details.reasoning_tokens"), hidden)
 	r.Cost = usage.Get("cost").Num // OpenRouter's
-}
-
-// looksCut reports whether a prompt has the length that Ollama leaves of one that
-// overfills its context, which is as a rule a power of two. Older versions keep
-// that much, and newer ones half of it and 2 or 3 tokens. Both report success.
-func looksCut(tokens int) bool {
-	isContext := func(n int) bool { return n >= 2048 && bits.OnesCount(uint(n)) == 1 }
-	return isContext(tokens) || isContext(2*(tokens-2)) || isContext(2*(tokens-3))
 }

@@ -153,8 +153,8 @@ func (m *Model) Complete(ctx context.Context, req mirror.Request) (mirror.Reply,
 	switch {
 	case ctx.Err() != nil:
 		return mirror.Reply{}, context.Cause(ctx)
-	case req.Purpose == mirror.PurposeRestate:
-		return mirror.Reply{}, fmt.Errorf("a recording cannot restate: %w", errors.ErrUnsupported)
+	case req.Purpose == mirror.PurposeRestate, req.Purpose == mirror.PurposeCompare:
+		return mirror.Reply{}, fmt.Errorf("a recording cannot %s: %w", req.Purpose, errors.ErrUnsupported)
 	case req.Purpose != mirror.PurposeSample:
 		return mirror.Reply{}, missing("a recording cannot reflect; use the method self or cot")
 	case !ok:

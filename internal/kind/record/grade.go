@@ -12,17 +12,18 @@ func Canonical(value string) string {
 }
 
 // Grade says, by JSON Pointer, which fields of a known record the given one has
-// right. Free fields are left out, and so are those that free lists by pointer.
+// right. Free and text fields are left out, among them those that ungraded lists.
 // So are those that the known record lacks and a schema describes: to say that one
 // must be absent, give it as null. What else the given record has too much, such as
 // an item of a list, is a wrong field.
-func (s Shape) Grade(given, known string, free []string) map[string]bool {
+func (s Shape) Grade(given, known string, ungraded []string) map[string]bool {
 	got := s.Split(Canonical(given), "")
-	want := s.Split(Canonical(known), "")
+	known, _ = s.Schema.Prune(Canonical(known)) // no answer has the other keys
+	want := s.Split(known, "")
 	if !want.Valid() {
 		return nil
 	}
-	votes := func(l leaf) bool { return !l.free && !slices.Contains(free, l.pointer) }
+	votes := func(l leaf) bool { return !l.free && !l.prose && !slices.Contains(ungraded, l.pointer) }
 
 	fields := map[string]bool{}
 	for _, l := range want.leaves {

@@ -7,7 +7,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/mirror/mirror/answer"
 	"github.com/mirror/mirror/internal/kind/wording"
 )
 
@@ -37,14 +36,16 @@ const (
 type leaf struct {
 	pointer string
 	path    string // the pointer, with * for each index
-	// key is equal for values that agree. It is empty for null, which agrees
-	// with a field that is absent.
-	key  string
-	text string // its strings
+	// key is equal for values that agree. It is empty for null and its other
+	// spellings, which agree with a field that is absent.
+	key   string
+	value any
+	text  string // its strings
 
-	free  bool // by its name, or by the user's word
-	plain bool // it is free if most values at its path are long
-	long  bool
+	free  bool // it casts no vote
+	plain bool // it holds only strings, of which the schema asks no form
+	prose bool // it is a text field by its name
+	long  bool // it is a text field if most values at its path are so
 }
 
 // Valid reports whether the value was JSON, and within the limits.
@@ -60,10 +61,17 @@ func (r *Record) Join(other Record) {
 }
 
 // Text returns the texts that the record holds.
-func (r Record) Text() string {
+func (r Record) Text() string { return r.textOf(func(leaf) bool { return true }) }
+
+// FreeText returns those of its free fields.
+func (r Record) FreeText() string { return r.textOf(func(l leaf) bool { return l.free }) }
+
+func (r Record) textOf(test func(leaf) bool) string {
 	var texts []string
 	for _, l := range r.leaves {
-		texts = append(texts, l.text)
+		if test(l) {
+			texts = append(texts, l.text)
+		}
 	}
 	return strings.TrimSpace(strings.Join(texts, "\n"))
 }
@@ -137,13 +145,34 @@ func (w *splitter) add(at place, v any) {
 			}
 		}
 	default:
-		l := leaf{pointer: at.pointer, path: at.path, key: w.key(at, v)}
-		l.text, l.plain = w.plainText(at, v)
-		l.long = wording.Count(l.text) > mostWords*max(1, len(list))
-		l.free = at.named || l.plain && saysFree(at.name)
+		l := w.leaf(at, v)
 		w.record.leaves = append(w.record.leaves, l)
 		w.record.keys[at.pointer] = l.key
 	}
+}
+
+func (w *splitter) leaf(at place, v any) leaf {
+	l := leaf{pointer: at.pointer, path: at.path, key: w.key(at, v), value: v, free: at.named}
+	text, isText := textOf(v)
+	if l.key != "" {
+		l.text = text
+	}
+
+	schemas := at.schemas
+	list, isList := v.([]any)
+	if isList {
+		schemas = at.item(0).schemas
+	}
+	l.plain = isText && !schemas.some(listsValues) && !schemas.some(hasPattern) && !schemas.some(hasFormat)
+	l.long = wording.Count(text) > mostWords*max(1, len(list))
+
+	isString := l.plain && !isList && (v != nil || !schemas.hasType("number", "integer", "boolean", "object", "array"))
+	if isString && at.pointer == w.prefix+"/"+at.name { // it is at the top
+		name := strings.ToLower(at.name)
+		l.free = l.free || len(w.shape.Free) == 0 && slices.Contains(freeNames, name)
+		l.prose = slices.Contains(textNames, name)
+	}
+	return l
 }
 
 // isNamed reports whether the user has named a place as free.
@@ -154,17 +183,6 @@ func (w *splitter) isNamed(at place) bool {
 		}
 		return name == at.pointer || name == at.path || w.prefix+name == at.pointer || w.prefix+name == at.path
 	})
-}
-
-// plainText returns the strings of a value, and whether it may be free without
-// the user's word.
-func (w *splitter) plainText(at place, v any) (text string, plain bool) {
-	text, isText := textOf(v)
-	if _, isList := v.([]any); isList {
-		at = at.item(0)
-	}
-	constrained := at.schemas.some(listsValues) || at.schemas.some(hasPattern) || at.schemas.some(hasFormat)
-	return text, isText && !constrained && len(w.shape.Free) == 0
 }
 
 // textOf returns the text in a string, a list of strings or null.
@@ -194,15 +212,17 @@ func (w *splitter) key(at place, v any) string {
 	case nil:
 		return ""
 	case string:
+		if meansNull(v) && !at.schemas.some(listsValues) {
+			return ""
+		}
 		return strconv.Quote(stringKey(at.schemas, v))
 	case map[string]any: // in a set
 		var keys []string
 		for _, name := range slices.Sorted(maps.Keys(v)) {
 			field := at.property(name)
-			_, plain := w.plainText(field, v[name])
-			free := w.isNamed(field) || plain && saysFree(name)
-			if v[name] != nil && !free {
-				keys = append(keys, strconv.Quote(name)+":"+w.key(field, v[name]))
+			key := w.key(field, v[name])
+			if key != "" && !w.isNamed(field) {
+				keys = append(keys, strconv.Quote(name)+":"+key)
 			}
 		}
 		return "{" + strings.Join(keys, ",") + "}"
@@ -210,7 +230,7 @@ func (w *splitter) key(at place, v any) string {
 		item := at.item(0)
 		var keys []string
 		for _, value := range v {
-			keys = append(keys, w.key(item, value))
+			keys = append(keys, cmp.Or(w.key(item, value), "null"))
 		}
 		if at.schemas.some(isUnique) || item.schemas.some(listsValues) {
 			slices.Sort(keys)
@@ -221,14 +241,21 @@ func (w *splitter) key(at place, v any) string {
 	return encode(v)
 }
 
+func meansNull(s string) bool {
+	s = strings.TrimSpace(s)
+	return s == "" || strings.EqualFold(s, "null")
+}
+
 func stringKey(schemas subschemas, s string) string {
-	switch code := wording.Code(s); {
+	switch {
 	case schemas.some(listsValues), schemas.some(hasPattern):
 		return s
-	case code != "" && !strings.Contains(s, "```"): // or the text around the fence would not count
-		return code
-	case schemas.some(hasFormat), strings.ContainsAny(s, "/\\*@=`"): // in an address or a date, every sign counts
+	case wording.Code(s) != "":
+		return wording.Key(s)
+	case strings.ContainsAny(s, "*`\"$\\"): // in a field, what a reply would use for markup is data
+		return strings.Join(strings.Fields(s), " ")
+	case schemas.some(hasFormat), strings.Contains(s, "@"): // in a date or an address, every dot counts
 		return strings.ToLower(s)
 	}
-	return cmp.Or(answer.TextKey(s), strings.TrimSpace(s))
+	return wording.Key(s)
 }

@@ -5,6 +5,7 @@ package record
 import (
 	"bytes"
 	"encoding/json"
+	"maps"
 	"net/url"
 	"regexp"
 	"slices"
@@ -82,7 +83,7 @@ func compile(text json.RawMessage) (*Schema, error) {
 
 	c := jsonschema.NewCompiler()
 	c.UseLoader(jsonschema.SchemeURLLoader{})
-	c.UseRegexpEngine(func(text string) (jsonschema.Regexp, error) { return pattern(text), nil })
+	c.UseRegexpEngine(compilePattern)
 	// The compiler keeps only the formats that it knows and is told to check.
 	c.AssertFormat()
 	for _, match := range formatKeyword.FindAllSubmatch(text, -1) {
@@ -97,11 +98,18 @@ func compile(text json.RawMessage) (*Schema, error) {
 	return &Schema{Reader: reader, root: root, text: gjson.ParseBytes(text)}, err
 }
 
-// A pattern is a schema's regular expression, kept as text.
-type pattern string
+// An unknownPattern is one that Go lacks the means for, such as a lookahead. All match it.
+type unknownPattern string
 
-func (p pattern) String() string        { return string(p) }
-func (pattern) MatchString(string) bool { return true }
+func (p unknownPattern) String() string        { return string(p) }
+func (unknownPattern) MatchString(string) bool { return true }
+
+func compilePattern(text string) (jsonschema.Regexp, error) {
+	if re, err := regexp.Compile(text); err == nil {
+		return re, nil
+	}
+	return unknownPattern(text), nil
+}
 
 // propertyNames returns the properties of a subschema in the order of the text,
 // which the compiled schema does not keep.
@@ -128,18 +136,16 @@ type subschemas []*jsonschema.Schema
 
 // possible returns the given schemas with all that they refer to, combine or offer.
 func possible(given ...*jsonschema.Schema) subschemas {
-	return expand(given, func([]*jsonschema.Schema) bool { return true })
+	return expand(given, true)
 }
 
 // certain is [possible], but follows a choice only if it is between one schema and
 // null, as Pydantic and Zod write an optional value.
 func certain(given ...*jsonschema.Schema) subschemas {
-	return expand(given, func(choices []*jsonschema.Schema) bool {
-		return len(slices.DeleteFunc(slices.Clone(choices), isNull)) <= 1
-	})
+	return expand(given, false)
 }
 
-func expand(given []*jsonschema.Schema, follow func(choices []*jsonschema.Schema) bool) subschemas {
+func expand(given []*jsonschema.Schema, everyChoice bool) subschemas {
 	var all subschemas
 	seen := map[*jsonschema.Schema]bool{nil: true}
 	var visit func(schemas ...*jsonschema.Schema)
@@ -153,8 +159,14 @@ func expand(given []*jsonschema.Schema, follow func(choices []*jsonschema.Schema
 			visit(s.AllOf...)
 			all = append(all, s)
 			for _, choices := range [][]*jsonschema.Schema{s.AnyOf, s.OneOf} {
-				if follow(choices) {
+				if everyChoice || len(slices.DeleteFunc(slices.Clone(choices), isNull)) <= 1 {
 					visit(choices...)
+				}
+			}
+			if everyChoice {
+				visit(s.Then, s.Else)
+				for _, name := range slices.Sorted(maps.Keys(s.DependentSchemas)) {
+					visit(s.DependentSchemas[name])
 				}
 			}
 		}
@@ -181,6 +193,11 @@ func (all subschemas) property(name string) []*jsonschema.Schema {
 		} else if other, ok := s.AdditionalProperties.(*jsonschema.Schema); ok {
 			found = append(found, other)
 		}
+		for pattern, described := range s.PatternProperties {
+			if pattern.MatchString(name) {
+				found = append(found, described)
+			}
+		}
 	}
 	return found
 }
@@ -190,7 +207,8 @@ func (all subschemas) items() []*jsonschema.Schema {
 	var found []*jsonschema.Schema
 	for _, s := range all {
 		older, _ := s.Items.(*jsonschema.Schema)
-		found = append(found, s.Items2020, older)
+		tuple, _ := s.Items.([]*jsonschema.Schema)
+		found = slices.Concat(found, []*jsonschema.Schema{s.Items2020, older}, s.PrefixItems, tuple)
 	}
 	return found
 }

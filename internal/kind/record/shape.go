@@ -2,7 +2,6 @@ package record
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -59,29 +58,19 @@ func (s *Schema) allNames() []string {
 				next = append(next, property)
 			}
 			other, _ := sub.AdditionalProperties.(*jsonschema.Schema)
-			next = append(next, other, sub.Then, sub.Else)
-			next = append(next, sub.PrefixItems...)
+			next = append(next, other)
 			next = slices.AppendSeq(next, maps.Values(sub.PatternProperties))
 		}
 	}
 	return slices.Sorted(maps.Keys(names))
 }
 
+// The whole names of the strings at the top of a record that are free, unless the
+// user names others, and of those that are text.
 var (
-	nameWord = regexp.MustCompile(`\p{Lu}?\p{Ll}+|\p{Lu}+`)
-	freeWord = regexp.MustCompile(`(?i)^(reason(ing)?|rationale|explanation|justification|summary|summaries|note|` +
-		`comment(ary)?|remark|description|thought|thinking|analysis|scratchpad|critique|feedback)s?$`)
+	freeNames = []string{
+		"reason", "reasoning", "rationale", "explanation", "justification", "feedback",
+		"critique", "thought", "thoughts", "thinking", "analysis", "scratchpad",
+	}
+	textNames = []string{"summary", "note", "comment", "description"}
 )
-
-// saysFree reports whether a name is that of free text, as "reason",
-// "shortSummary" and "reason_for_label" are, and "reason_code" is not.
-func saysFree(name string) bool {
-	words := nameWord.FindAllString(name, -1)
-	if i := slices.IndexFunc(words, func(w string) bool { return strings.EqualFold(w, "for") }); i > 0 {
-		words = words[:i]
-	}
-	if n := len(words); n > 1 && slices.Contains([]string{"text", "process", "steps"}, strings.ToLower(words[n-1])) {
-		words = words[:n-1]
-	}
-	return len(words) > 0 && freeWord.MatchString(words[len(words)-1])
-}

@@ -1,6 +1,7 @@
 package record
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -38,26 +39,77 @@ func NewTable(records ...Record) *Table {
 	return t
 }
 
-func (t *Table) isFree(l leaf) bool { return l.free || l.plain && t.long[l.path] > 0 }
+// isText reports whether l is compared as prose.
+func (t *Table) isText(l leaf) bool { return !l.free && (l.prose || l.plain && t.long[l.path] > 0) }
 
-// voting returns the leaves of r that are not free.
-func (t *Table) voting(r Record) []leaf { return slices.DeleteFunc(slices.Clone(r.leaves), t.isFree) }
+// voting returns the leaves of r that decide the winner: all but the free and the text.
+func (t *Table) voting(r Record) []leaf {
+	return slices.DeleteFunc(slices.Clone(r.leaves), func(l leaf) bool { return l.free || t.isText(l) })
+}
 
-// AllFree reports whether the records hold free text, and nothing else.
-func (t *Table) AllFree() bool {
-	worded := slices.ContainsFunc(t.records, func(r Record) bool { return r.Text() != "" })
-	return worded && !slices.ContainsFunc(t.records, func(r Record) bool { return len(t.voting(r)) > 0 })
+func (t *Table) some(test func(leaf) bool) bool {
+	return slices.ContainsFunc(t.records, func(r Record) bool { return slices.ContainsFunc(r.leaves, test) })
+}
+
+// HasText reports whether some record has words in a text field.
+func (t *Table) HasText() bool {
+	return t.some(func(l leaf) bool { return t.isText(l) && l.text != "" })
+}
+
+// IsProse reports whether the records hold words, and only in free and text fields.
+func (t *Table) IsProse() bool {
+	worded := t.some(func(l leaf) bool { return l.text != "" })
+	return worded && !t.some(func(l leaf) bool { return !l.free && !t.isText(l) })
+}
+
+// TextPaths is equal for tables that take the same fields for text.
+func (t *Table) TextPaths() string {
+	var paths []string
+	for path, lead := range t.long {
+		if lead > 0 {
+			paths = append(paths, path)
+		}
+	}
+	slices.Sort(paths)
+	return fmt.Sprintf("%q %t", paths, t.HasText())
+}
+
+// Texts returns the words in the text fields of r, by pointer. Where no record has
+// any, it returns those in the free fields, since nothing else can be compared.
+func (t *Table) Texts(r Record) map[string]string {
+	hasText := t.HasText()
+	texts := map[string]string{}
+	for _, l := range r.leaves {
+		if l.text != "" && (t.isText(l) || l.free && !hasText) {
+			texts[l.pointer] = l.text
+		}
+	}
+	return texts
 }
 
 // Free returns the pointers of the free fields of r.
-func (t *Table) Free(r Record) []string {
-	var pointers []string
+func (t *Table) Free(r Record) []string { return pointers(r, func(l leaf) bool { return l.free }) }
+
+// TextFields returns the pointers of the text fields of r.
+func (t *Table) TextFields(r Record) []string { return pointers(r, t.isText) }
+
+func pointers(r Record, test func(leaf) bool) []string {
+	var list []string
 	for _, l := range r.leaves {
-		if t.isFree(l) {
-			pointers = append(pointers, l.pointer)
+		if test(l) {
+			list = append(list, l.pointer)
 		}
 	}
-	return pointers
+	return list
+}
+
+// Spelling is equal for records that write their voting fields in the very same way.
+func (t *Table) Spelling(r Record) string {
+	values := map[string]any{}
+	for _, l := range t.voting(r) {
+		values[l.pointer] = l.value
+	}
+	return encode(values)
 }
 
 // Key returns what r has in common with the records that agree with it.
@@ -104,12 +156,12 @@ func (t *Table) Differences(a, b Record) []string {
 	if !a.Valid() || !b.Valid() {
 		return nil
 	}
-	var pointers []string
+	var differing []string
 	for _, l := range append(t.voting(a), t.voting(b)...) {
 		if a.keys[l.pointer] != b.keys[l.pointer] {
-			pointers = append(pointers, l.pointer)
+			differing = append(differing, l.pointer)
 		}
 	}
-	slices.Sort(pointers)
-	return slices.Compact(pointers)
+	slices.Sort(differing)
+	return slices.Compact(differing)
 }

@@ -1,10 +1,13 @@
 package wording
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/mirror/mirror/answer"
 )
 
 var (
@@ -20,6 +23,21 @@ var (
 // Code returns what the layouts of the code in s have in common, or "" if s is
 // not code and has no fenced block of it.
 func Code(s string) string { return strings.Join(tokenizeCode(codeIn(s)), " ") }
+
+// Key returns what s has in common with the texts that differ from it only in
+// spelling or, if it is all code, in layout.
+func Key(s string) string {
+	const fence = "```"
+	s = strings.TrimSpace(s)
+	isOneBlock := strings.Count(s, fence) == 2 && strings.HasPrefix(s, fence) && strings.HasSuffix(s, fence)
+	if code := Code(s); code != "" && (isOneBlock || !strings.Contains(s, fence)) {
+		return code
+	}
+	if strings.Contains(s, fence) {
+		return s
+	}
+	return cmp.Or(answer.TextKey(s), s)
+}
 
 // codeIn returns the fenced blocks of s, or all of s if it looks like code
 // without a fence, or else "".

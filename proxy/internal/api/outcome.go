@@ -29,14 +29,20 @@ type Outcome struct {
 // parse helpers read a refusal as "nothing to parse", and do not raise.
 const noReply = "No reply held a valid answer; see mirror.warnings and mirror.stopped."
 
+func sameID(a, b mirror.ToolCall) bool { return a.ID == b.ID }
+
 // Outcome returns the winning reply in the form that the client asked for. If
 // no reply won, it returns what a plain call would have: the first of the
 // vote's calls that has content, as it came.
 func (r *Request) Outcome(result mirror.Result, calls []mirror.Call) Outcome {
 	reply := mirror.Reply{Text: result.Reply, ToolCalls: result.ToolCalls}
-	if i := slices.IndexFunc(calls, func(c mirror.Call) bool {
-		return len(c.ToolCalls) > 0 && reflect.DeepEqual(c.ToolCalls, reply.ToolCalls)
-	}); i >= 0 {
+	i := slices.IndexFunc(calls, func(c mirror.Call) bool { return reflect.DeepEqual(c.ToolCalls, reply.ToolCalls) })
+	if i < 0 { // the vote has removed arguments
+		i = slices.IndexFunc(calls, func(c mirror.Call) bool {
+			return slices.EqualFunc(c.ToolCalls, reply.ToolCalls, sameID)
+		})
+	}
+	if i >= 0 && len(reply.ToolCalls) > 0 {
 		reply.Reasoning = calls[i].Reasoning
 	}
 	switch {
