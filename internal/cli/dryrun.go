@@ -50,6 +50,10 @@ func (a *app) printPreview(p run.Preview, workloads int, json bool) error {
 	if p.MaxRestatements > 0 {
 		a.Note("Each unclear reply takes one short call more, unless you give --restate never.")
 	}
+	if p.MaxComparisons > 0 {
+		a.notef("Comparing answers that may be the same in other words takes at most %s more.",
+			term.Count(p.MaxComparisons, "short call"))
+	}
 	if p.MaxCost > 0 {
 		a.out.Printf("They would cost from about %s to %s, from the fewest and shortest replies to the most and longest.\n",
 			term.Money(p.MinCost), term.Money(p.MaxCost))

@@ -20,6 +20,7 @@ func printResult(s *term.Screen, r mirror.Result) {
 	if bars := cmp.Or(probabilityBars(s, r), voteBars(s, r)); bars != "" {
 		s.Printf("%s\n", bars)
 	}
+	printFact(s, "Unit", term.Clip(r.Unit, 200))
 	printFact(s, "Confidence", confidenceInWords(s, r))
 	if first := r.First; first != nil {
 		said := term.Clip(*cmp.Or(first.Answer, new("no answer")), 60)
@@ -29,6 +30,9 @@ func printResult(s *term.Screen, r mirror.Result) {
 	printFact(s, "Fields", fieldLines(r.Fields))
 	if r.Free != nil && r.Compared == mirror.ComparedFields {
 		printFact(s, "Free", term.Clip(strings.Join(r.Free, ", "), 200)+": one reply's words, which cast no vote")
+	}
+	if r.TextFields != nil {
+		printFact(s, "Text", term.Clip(strings.Join(r.TextFields, ", "), 200)+": compared as prose")
 	}
 	if r.Flipped != nil && *r.Flipped {
 		printFact(s, "Order", "the two orders of the pair had different winners")
@@ -80,7 +84,7 @@ func voteBars(s *term.Screen, r mirror.Result) string {
 // or is long is named by where it differs from the winner.
 func voteLabel(r mirror.Result, answer string) string {
 	winner, fields := record.Leaves(r.Answer), record.Leaves(answer)
-	if r.Compared != mirror.ComparedFields || r.Free == nil && len(r.Answer) <= 40 || winner[""] != "" {
+	if r.Compared != mirror.ComparedFields || r.Free == nil && r.TextFields == nil && len(r.Answer) <= 40 || winner[""] != "" {
 		return answer
 	} else if answer == r.Answer {
 		return "(the answer)"
@@ -140,6 +144,9 @@ func confidenceInWords(s *term.Screen, r mirror.Result) string {
 	} else {
 		text += "uncalibrated"
 	}
+	if r.Repeated > 0 {
+		text += "; " + term.Count(r.Repeated, "reply") + " only repeated another"
+	}
 	if r.Tie {
 		text += "; a tie"
 	}
@@ -159,6 +166,9 @@ func costInWords(r mirror.Result) string {
 	}
 	if r.Restatements > 0 {
 		parts = append(parts, term.Count(r.Restatements, "restatement"))
+	}
+	if r.Comparisons > 0 {
+		parts = append(parts, term.Count(r.Comparisons, "comparison"))
 	}
 	if r.Escalated {
 		parts = []string{"in two votes"}
@@ -224,6 +234,8 @@ func printCall(s *term.Screen, c mirror.Call) {
 		title += ", with the checklist"
 	case mirror.PurposeRestate:
 		title, outcome = fmt.Sprintf("Restatement of reply %d", c.Index+1), "no answer"
+	case mirror.PurposeCompare:
+		title, outcome = fmt.Sprintf("Comparison of reply %d with an earlier one", c.Index+1), "no verdict"
 	case mirror.PurposeReflect:
 		title, outcome = fmt.Sprintf("Reflection on replies %d and %d", *c.Majority+1, c.Index+1), "no new checklist"
 	}

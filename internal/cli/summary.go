@@ -45,6 +45,12 @@ func (a *app) printSummary(s run.Summary, parts int) {
 	if s.Restated > 0 {
 		a.notef("The model restated %s.", term.Count(s.Restated, "unclear reply"))
 	}
+	if s.Comparisons > 0 {
+		a.notef("The model compared %s of answers.", term.Count(s.Comparisons, "pair"))
+	}
+	if fields := s.Fields.String(); fields != "" {
+		a.Note(term.Line(fields))
+	}
 	if s.Poor() {
 		a.Warn(s.Warning())
 	}

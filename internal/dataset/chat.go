@@ -132,7 +132,7 @@ func (s *Set) lastReply(row table.Row, chat table.Cell) table.Cell {
 	text, _ := readContent(contentOf(reply))
 	if len(strings.Fields(text)) > 3 { // a sentence, not a bare value
 		if a, ok := s.reader.Read(s.questionOf(row), text); ok {
-			text = a.Text
+			text = a.WithUnit()
 		}
 	}
 	return table.Cell{Text: text}

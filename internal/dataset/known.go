@@ -180,7 +180,7 @@ func (s *Set) known(item Item) (known answer.Answer, aliases []string, err error
 		case known.Key == "":
 			known = a
 		case !seen[a.Key]:
-			aliases = append(aliases, a.Text)
+			aliases = append(aliases, a.WithUnit())
 		}
 		seen[a.Key] = true
 	}

@@ -86,7 +86,7 @@ func (r *Result) doubts() []string {
 	warn(r.unfinished(), "the run is unfinished, with results for %s of %s", term.Int(s.entries), rows)
 	warn(r.Questions < s.entries, "left out %s without a known answer", term.Count(s.entries-r.Questions, "row"))
 	warn(r.Failed > 0, "%s of %s failed, counted as wrong", term.Int(r.Failed), rows)
-	warn(r.Copied > 0, "in %s of %s most replies were byte for byte the same, so their agreement means nothing", term.Int(r.Copied), rows)
+	warn(r.Copied > 0, "in %s of %s most replies were byte for byte the same, and counted once", term.Int(r.Copied), rows)
 	warn(s.lost > 0, "some votes are short of replies, after %s", term.Count(s.lost, "failed call"))
 	warn(r.Invalid > manyInvalid, "%s of the replies were cut off or held no answer; check --max-tokens and --kind", term.Percent(r.Invalid))
 	f := s.reflections

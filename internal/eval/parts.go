@@ -87,7 +87,7 @@ func (s *partSums) addRecord(settings mirror.Settings, e store.Entry) {
 		s.fields[path] = cmp.Or(s.fields[path], new(stats.Paired))
 		s.fields[path].Add(!wrong[path], false)
 	}
-	for _, pointer := range e.Result.Free {
+	for _, pointer := range slices.Concat(e.Result.Free, e.Result.TextFields) {
 		s.free[pathOf(pointer)]++
 	}
 }

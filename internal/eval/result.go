@@ -173,6 +173,7 @@ func (r *Result) right(e store.Entry, given string) bool {
 		return *e.Result.Correct
 	}
 	e.Result.Answer = given
+	e.Result.Unit = ""
 	right := run.Grade(r.Part.Settings, e.Item, e.Result)
 	return right != nil && *right
 }

@@ -109,7 +109,7 @@ func (r *Review) Graded(ctx context.Context) iter.Seq2[store.Entry, error] {
 
 // uncalibrated returns the run's own vote, as it was before any profile.
 func uncalibrated(r mirror.Result) (mirror.Result, error) {
-	switch n := float64(r.Samples); {
+	switch n := float64(r.Samples - r.Repeated); {
 	case r.Escalated:
 		return r, llm.Invalid("a profile is for one vote, and this run handed some rows to a second; " +
 			"run the file without --then, which reuses the replies, and review that")

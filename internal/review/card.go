@@ -79,6 +79,9 @@ func sides(r mirror.Result, pair bool) []side {
 		support := term.Int(v.Count) + " of " + term.Count(r.Samples, "reply")
 		sides = append(sides, side{Answer: v.Answer, Support: support, Reason: reasonFor(r, v.Answer, pair)})
 	}
+	if r.Unit != "" {
+		sides[0].Answer = r.WithUnit()
+	}
 	return sides
 }
 
@@ -100,7 +103,7 @@ func reasonFor(r mirror.Result, given string, pair bool) string {
 	const exchanged = "This reply saw the pair in the other order, so its labels are exchanged:\n\n"
 	reason := ""
 	for _, c := range r.Trace {
-		if c.Answer != given || c.First || c.Purpose == mirror.PurposeRestate {
+		if c.Answer != given || c.First || !c.Purpose.IsReply() {
 			continue
 		}
 		swapped := pair && c.Index/max(len(r.Voters), 1)%2 == 1

@@ -73,8 +73,8 @@ func (r *Review) finals(ctx context.Context) (final func(store.Entry) (answer, s
 				return label.Answer, sourceReview
 			}
 			at := place[e.Index]
-			if 0 <= at && at < top && votes[e.Index] == checksum(e.Result.Answer) {
-				return e.Result.Answer, sourceVote
+			if 0 <= at && at < top && votes[e.Index] == checksum(e.Result.WithUnit()) {
+				return e.Result.WithUnit(), sourceVote
 			}
 			return "", sourcePending
 		}

@@ -85,7 +85,7 @@ func (in input) read(question, text string) (string, error) {
 	a, err := in.reader.Known(question, text)
 	switch {
 	case err == nil:
-		return a.Text, nil
+		return a.WithUnit(), nil
 	case in.Multi && strings.EqualFold(text, "none"):
 		return "[]", nil
 	}
@@ -149,7 +149,7 @@ func (v typed) text() string { return strings.TrimSpace(v.cell.String()) }
 
 // answers returns all that the replies to a row gave.
 func answers(r mirror.Result) []string {
-	all := []string{r.Answer}
+	all := []string{r.Answer, r.WithUnit()}
 	for _, v := range r.Votes {
 		all = append(all, v.Answer)
 	}
@@ -198,13 +198,14 @@ func (f *form) readWhole(e store.Entry, v typed) (string, error) {
 // same reports whether an answer is that of a row's vote. A known record need
 // not have every field, so each is held against the other.
 func (f *form) same(e store.Entry, other string) bool {
-	if other == "" || other == e.Result.Answer {
+	if other == "" || other == e.Result.WithUnit() {
 		return other != ""
 	}
 	theirs := e.Result
 	theirs.Answer = other
+	theirs.Unit = ""
 	right, _ := f.settings.Grade(e.Question, e.Result, other)
-	back, _ := f.settings.Grade(e.Question, theirs, e.Result.Answer)
+	back, _ := f.settings.Grade(e.Question, theirs, e.Result.WithUnit())
 	return right && back
 }
 
@@ -246,6 +247,9 @@ func (f *form) canonicalClasses(labels []string) (classes []string, err error) {
 			class, err = in.read("", strings.TrimSpace(label))
 			if err != nil {
 				continue
+			}
+			if a, err := in.reader.Known("", class); err == nil {
+				class = a.Text // a number in any words
 			}
 			set := []string{class}
 			if in.Multi {

@@ -158,7 +158,7 @@ func (lr *lineReader) checkCells(row table.Row, e store.Entry) error {
 
 // showsGuess reports whether a line shows the row's vote as it is now.
 func (lr *lineReader) showsGuess(row table.Row, e store.Entry) bool {
-	return table.Alike(table.Cell{Text: e.Result.Answer}, cellAt(lr.in.Layout, row, lr.guess))
+	return table.Alike(table.Cell{Text: e.Result.WithUnit()}, cellAt(lr.in.Layout, row, lr.guess))
 }
 
 // insist is the mark before a label that brings it back after a correction.

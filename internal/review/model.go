@@ -152,7 +152,7 @@ func (r *Review) readResult(e, theirs store.Entry) (given, failure string) {
 	case result.Abstained:
 		return "", ""
 	case !r.form.whole.Multi:
-		return result.Answer, ""
+		return result.WithUnit(), ""
 	}
 
 	given, err := r.form.whole.read(e.Question, result.Answer) // its labels may be in another order

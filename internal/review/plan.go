@@ -166,7 +166,7 @@ func (r *Review) survey(ctx context.Context) (_ *store.Plan, err error) {
 		if err != nil {
 			return nil, err
 		}
-		plan.Votes[e.Index] = checksum(e.Result.Answer)
+		plan.Votes[e.Index] = checksum(e.Result.WithUnit())
 		confidence[e.Index] = e.Result.Confidence
 		fmt.Fprintln(seed, plan.Votes[e.Index])
 		switch {
@@ -176,7 +176,7 @@ func (r *Review) survey(ctx context.Context) (_ *store.Plan, err error) {
 			if err := r.form.see(e.Result); err != nil {
 				return nil, err
 			}
-			for _, pointer := range e.Result.Free {
+			for _, pointer := range slices.Concat(e.Result.Free, e.Result.TextFields) {
 				free[pointer] = true
 			}
 			if !slices.ContainsFunc(r.form.classes(e.Result.Answer), r.always) {

@@ -61,6 +61,7 @@ func (f *form) seeRecord(r mirror.Result) error {
 	}
 
 	f.records++
+	ungraded := slices.Concat(r.Free, r.TextFields)
 	for i := range f.fields {
 		fd := &f.fields[i]
 		value := fd.In(r.Answer)
@@ -68,7 +69,7 @@ func (f *form) seeRecord(r mirror.Result) error {
 			fd.present++
 		}
 		if !fd.voted && !isEmpty(value) {
-			free := slices.ContainsFunc(r.Free, func(free string) bool { return within(fd.Pointer(), free) })
+			free := slices.ContainsFunc(ungraded, func(free string) bool { return within(fd.Pointer(), free) })
 			fd.free = fd.free || free
 			fd.voted = !free
 		}

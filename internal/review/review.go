@@ -180,11 +180,11 @@ func (r *Review) entry(ctx context.Context, row int) (store.Entry, error) {
 // label returns an answer for a row as a label. An empty one is "cannot tell".
 func (r *Review) label(e store.Entry, answer string, audit bool) store.Label {
 	r.mu.Lock()
-	ranked := r.plan.Votes[e.Index] == checksum(e.Result.Answer) // only that vote can be vouched for
+	ranked := r.plan.Votes[e.Index] == checksum(e.Result.WithUnit()) // no other vote can be vouched for
 	r.mu.Unlock()
 	label := store.Label{Row: e.Index, Answer: answer, Agrees: ranked && r.form.same(e, answer), Audit: audit}
 	if audit {
-		label.Vote = e.Result.Answer
+		label.Vote = e.Result.WithUnit()
 	}
 	return label
 }

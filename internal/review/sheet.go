@@ -85,7 +85,7 @@ func (r *Review) Export(ctx context.Context, path string) (Standing, error) {
 		cells := []any{key{s.Stage, r.run.ID, row}.String()}
 		if s.Stage != Audit {
 			votes := run.Votes(e.Result.Votes)
-			cells = append(cells, table.Summary(e.Result.Answer), e.Result.Confidence, table.Summary(votes))
+			cells = append(cells, table.Summary(e.Result.WithUnit()), e.Result.Confidence, table.Summary(votes))
 		}
 		if err := w.Write(run.RowOf(e.Item), nil, append(cells, blanks...)); err != nil {
 			return s, err

@@ -56,9 +56,11 @@ type Preview struct {
 	MinCalls int `json:"min_calls"`
 	MaxCalls int `json:"max_calls"`
 	// MaxRestatements is the most calls that unclear replies may add.
-	MaxRestatements int     `json:"max_restatements"`
-	MinCost         float64 `json:"min_cost,omitempty"`
-	MaxCost         float64 `json:"max_cost,omitempty"`
+	MaxRestatements int `json:"max_restatements"`
+	// MaxComparisons is the most that answers which may be the same may add.
+	MaxComparisons int     `json:"max_comparisons"`
+	MinCost        float64 `json:"min_cost,omitempty"`
+	MaxCost        float64 `json:"max_cost,omitempty"`
 }
 
 // Preview tells what the workloads would take. It opens no model and no store.
@@ -98,6 +100,7 @@ func (r *Runner) Preview(loads []Workload) (Preview, error) {
 		sum.MinCalls += load.Fewest * one.MinCalls
 		sum.MaxCalls += load.Most * one.MaxCalls
 		sum.MaxRestatements += load.Most * one.MaxRestatements
+		sum.MaxComparisons += load.Most * one.MaxComparisons
 
 		for turn, vote := range task.Votes(load.Plan) {
 			low, high, err := estimate(vote, prices, load)
@@ -163,6 +166,14 @@ func estimate(plan *task.Plan, prices model.Prices, load Workload) (low, high fl
 			low += price.Cost(cheapest)
 		}
 	}
+
+	comparison := restatement
+	comparison.InputTokens += long.OutputTokens
+	dearest := 0.0
+	for _, voter := range plan.Voters {
+		dearest = max(dearest, priceOf(voter).Cost(comparison))
+	}
+	high += float64(view.MaxComparisons) * dearest
 
 	reflection := long
 	reflection.InputTokens += 2*long.OutputTokens + reflectionTokens

@@ -69,7 +69,7 @@ func (c *Readings) add(r mirror.Result) {
 
 // isReply reports whether a call brought a reply to the question itself.
 func isReply(call mirror.Call) bool {
-	return call.Error == "" && (call.Purpose == mirror.PurposeSample || call.Purpose == mirror.PurposeGuided)
+	return call.Error == "" && call.Purpose.IsReply()
 }
 
 // ending returns the end of a reply, where its answer should be, on one line.

@@ -115,7 +115,7 @@ func SettingsJSON(s mirror.Settings) ([]byte, error) {
 func storedItem(item dataset.Item) store.Item {
 	stored := store.Item{
 		Question: item.Question.Text(),
-		Key:      store.Key{Known: item.Known.Text, Aliases: item.Aliases},
+		Key:      store.Key{Known: item.Known.WithUnit(), Aliases: item.Aliases},
 		Row:      store.Row{Line: item.Row.Line, Object: item.Row.Object},
 	}
 	if item.IsChat {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/mirror/mirror"
 	"github.com/mirror/mirror/internal/cli/term"
+	"github.com/mirror/mirror/internal/kind/record"
 	"github.com/mirror/mirror/internal/store"
 )
 
@@ -31,6 +32,10 @@ type Summary struct {
 	Unasked int `json:"-"`
 	Short   int `json:"-"`
 	Readings
+	// Comparisons counts the calls that asked whether two answers are the same.
+	Comparisons int `json:"comparisons,omitempty"`
+	// Fields names the free and the text fields of records.
+	Fields  record.Note  `json:"-"`
 	Spent   mirror.Usage `json:"spent"`
 	Reused  int          `json:"reused"`
 	Seconds float64      `json:"seconds"`
@@ -78,6 +83,8 @@ func (s *Summary) count(r mirror.Result) {
 func (s *Summary) countDetails(e store.Entry) {
 	r := e.Result
 	s.Readings.add(r)
+	s.Comparisons += r.Comparisons
+	s.Fields.Add(r.Answer, r.Free, r.TextFields)
 	if e.Text() == "" {
 		s.Unasked++
 	}

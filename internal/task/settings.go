@@ -197,7 +197,7 @@ var Settings = []*Setting{
 	},
 	{
 		Name:    "restate",
-		Help:    "`WHEN` to ask the model what a reply answered: if the rules are unsure, or never",
+		Help:    "`WHEN` to ask the model what a reply answered, or whether two agree: if the rules are unsure, or never",
 		Default: "unsure",
 		Use:     shaping | CompareOption,
 		Type:    word(func(s *Spec) *mirror.RestateMode { return &s.Vote.Restate }, "unsure", "never"),

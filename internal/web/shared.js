@@ -38,6 +38,7 @@ function bar(share, tone) {
 // callTitle names a call of a trace.
 function callTitle({ purpose, index, majority }) {
   if (purpose === "reflect") return `Reflection on reply ${index + 1}, beside reply ${(majority ?? 0) + 1}`;
+  if (purpose === "compare") return `Comparison of reply ${index + 1} with an earlier one`;
   return `${purpose === "restate" ? "Restatement of reply" : "Reply"} ${index + 1}`;
 }
 
@@ -46,5 +47,6 @@ function callBadge(call, tone = "") {
   if (call.error) return el("span", "badge bad", "failed");
   if (call.unfinished) return el("span", "badge warn", "unfinished: " + call.unfinished);
   if (call.purpose === "reflect") return el("span", "badge", call.checklist ? "new checklist" : "no new checklist");
+  if (call.purpose === "compare") return el("span", "badge", { yes: "the same", no: "not the same" }[call.answer] ?? "no verdict");
   return call.answer ? said("span", "badge " + tone, call.answer) : el("span", "badge warn", "no answer");
 }

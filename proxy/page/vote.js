@@ -38,7 +38,7 @@ function showState(text, tone = "") {
 function showResult(r, ended) {
   const abstained = ended && r.abstained;
   $("answer-title").textContent = ended ? "Answer" : "Leading so far";
-  $("answer").textContent = abstained ? "Abstained" : r.answer ?? "–";
+  $("answer").textContent = abstained ? "Abstained" : [r.answer ?? "–", r.unit].filter(Boolean).join(" ");
   $("answer").classList.toggle("long", $("answer").textContent.length > 40);
   $("answer").classList.toggle("none", abstained);
   $("abstention").hidden = !abstained;
@@ -74,7 +74,7 @@ function showCall(call) {
   const badge = callBadge(call);
   const by = [call.model, call.purpose === "guided" && "with the checklist"].filter(Boolean).join(", ");
   $("calls").append(el("details", "",
-    el("summary", "", el("strong", "", callTitle(call)), call.answer ? coloured(badge, call.answer) : badge, said("span", "gist muted", text.slice(0, 200))),
+    el("summary", "", el("strong", "", callTitle(call)), call.answer && call.purpose !== "compare" ? coloured(badge, call.answer) : badge, said("span", "gist muted", text.slice(0, 200))),
     el("p", "verbatim", text, el("span", "muted", by && `\n— ${by}`))));
 }
 
