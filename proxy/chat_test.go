@@ -69,7 +69,7 @@ func TestSeeds(t *testing.T) {
 	}
 }
 
-const sizeSchema = `{"type":"object","required":["size"],"properties":{"size":{"type":"integer"}}}`
+const sizeSchema = `{"type":"object","required":["size"],"properties":{"size":{"type":"integer"},"colour":{}}}`
 
 func TestJSONVote(t *testing.T) {
 	const format = `"response_format":{"type":"json_schema","json_schema":{"name":"jar","schema":` + sizeSchema + `}}`

@@ -25,6 +25,7 @@ func (k auto) Check() error {
 func (k auto) Traits() Traits {
 	t := k.short.Traits()
 	t.Undecided = true
+	t.Units = true
 	return t
 }
 

@@ -80,6 +80,8 @@ type Traits struct {
 	// Number, Date and Expression say that an answer is one, which a table may
 	// spell in its own way.
 	Number, Date, Expression bool
+	// Units says that an answer may be a number with words.
+	Units bool
 	// Text says that an answer is some words, to be taken as they are typed.
 	Text bool
 	// Set says that an answer is any number of the Labels, as a JSON array.

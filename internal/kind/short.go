@@ -44,11 +44,13 @@ func (k short) Traits() Traits {
 		t.Text = true
 	case answer.Number:
 		t.Number = true
+		t.Units = true
 	case answer.Date:
 		t.Date = true
 		t.Classes = false
 	case answer.Math:
 		t.Expression = true
+		t.Units = true
 		t.Classes = false
 	}
 	return t

@@ -22,7 +22,8 @@ func TestSides(t *testing.T) {
 
 	pair := voted("A", "B", 7)
 	call := func(index int, answer, text string) mirror.Call {
-		return mirror.Call{Index: index, Answer: answer, Reply: mirror.Reply{Text: text}}
+		reply := mirror.Reply{Text: text}
+		return mirror.Call{Purpose: mirror.PurposeSample, Index: index, Answer: answer, Reply: reply}
 	}
 	pair.Trace = []mirror.Call{
 		call(1, "A", "B is kinder."),

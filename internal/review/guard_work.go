@@ -317,7 +317,7 @@ func (r *Review) checkHolds(ctx context.Context, s sheet) error {
 				return refuseNote(s, row, own[i])
 			}
 		}
-		if !r.couldWrite(layout, row, e.Result.Answer, past[e.Index]) {
+		if !r.couldWrite(layout, row, e.Result.WithUnit(), past[e.Index]) {
 			return llm.Invalid("%s: this final answer is not in the review of run %s, and would be lost; %s",
 				s.in.Where(row.Line), r.run.ID, otherName)
 		}

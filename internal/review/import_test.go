@@ -34,7 +34,7 @@ func TestPageAndSheetReadAlike(t *testing.T) {
 		{format: answer.Format{Kind: answer.Date, DayFirst: true}, typed: "03/04/2026", want: "2026-04-03"},
 		{format: auto, typed: "03.04.2026", want: "2026-04-03"},
 		{format: auto, typed: "1,234", refusal: "write 1234 or 1.2340"},
-		{format: number, typed: "1.200,50 €", want: "1200.5"},
+		{format: number, typed: "1.200,50 €", want: "€1200.5"},
 		{format: number, typed: "3,5", want: "3.5"},
 		{format: number, typed: "0.125", want: "0.125"},
 		{format: number, typed: "1.200", refusal: "write 1200 or 1.2000"},

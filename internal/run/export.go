@@ -10,6 +10,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/mirror/mirror"
+	"github.com/mirror/mirror/internal/kind"
 	"github.com/mirror/mirror/internal/kind/record"
 	"github.com/mirror/mirror/internal/store"
 	"github.com/mirror/mirror/internal/table"
@@ -29,6 +30,7 @@ type Export struct {
 	w      *table.Writer
 	part   store.Part
 	fields []record.Field
+	units  bool // some answer has one
 }
 
 // NewExport begins the output for rows of a layout.
@@ -47,8 +49,9 @@ func (x *Export) Write(part store.Part, entries iter.Seq2[store.Entry, error]) e
 	if x.fields == nil {
 		x.fields = fieldsGiven(entries)
 	}
+	x.units = kind.TraitsOf(part.Settings.Format).Units && anyUnit(entries)
 	x.w.Prefix = cmp.Or(part.Prefix, table.DefaultPrefix)
-	columns := resultColumns(len(part.Models) > 1, part.Then != nil, x.fields)
+	columns := resultColumns(x.units, len(part.Models) > 1, part.Then != nil, x.fields)
 	x.w.Added = withPrefix(x.w.Prefix, append(columns, x.MoreColumns...))
 
 	for e, err := range entries {
@@ -68,6 +71,16 @@ func (x *Export) Write(part store.Part, entries iter.Seq2[store.Entry, error]) e
 		}
 	}
 	return x.w.Commit()
+}
+
+// anyUnit reports whether some answer came with words.
+func anyUnit(entries iter.Seq2[store.Entry, error]) bool {
+	for e, err := range entries { // a fault shows again when they are written
+		if err != nil || e.Result.Unit != "" {
+			return err == nil
+		}
+	}
+	return false
 }
 
 // fieldsGiven returns the fields of records that no schema describes.
@@ -92,7 +105,7 @@ func fieldsGiven(entries iter.Seq2[store.Entry, error]) (fields []record.Field) 
 // place of. It fails if they would take that of a column of the user's own.
 func ColumnsReplaced(plan *task.Plan, in table.Layout) (replaced []string, err error) {
 	prefix := cmp.Or(plan.Input.Prefix, table.DefaultPrefix)
-	columns := resultColumns(len(plan.Voters) > 1, plan.Then != nil, record.Fields(plan.Vote.Schema))
+	columns := resultColumns(true, len(plan.Voters) > 1, plan.Then != nil, record.Fields(plan.Vote.Schema))
 	added := withPrefix(prefix, columns)
 	for _, name := range in.Columns {
 		if in.Replaces(prefix, added, name) {
@@ -113,10 +126,13 @@ func withPrefix(prefix string, columns []string) (renamed []string) {
 }
 
 // resultColumns names the cells of [Export.cells], under the default prefix.
-func resultColumns(panel, chain bool, fields []record.Field) []string {
+func resultColumns(units, panel, chain bool, fields []record.Field) []string {
 	columns := []string{
 		"mirror_answer", "mirror_confidence", "mirror_abstained", "mirror_votes",
 		"mirror_samples", "mirror_correct", "mirror_error",
+	}
+	if units {
+		columns = slices.Insert(columns, 1, "mirror_unit")
 	}
 	if panel {
 		columns = append(columns, "mirror_voters")
@@ -133,6 +149,9 @@ func resultColumns(panel, chain bool, fields []record.Field) []string {
 func (x *Export) cells(r mirror.Result) []any {
 	votes := table.Summary(Votes(r.Votes))
 	cells := []any{r.Answer, r.Confidence, r.Abstained, votes, r.Samples, r.Correct, table.Summary(r.Error)}
+	if x.units {
+		cells = slices.Insert(cells, 1, any(r.Unit))
+	}
 	if len(x.part.Models) > 1 {
 		cells = append(cells, table.Summary(strings.Join(Voters(r.Voters), "; ")))
 	}

@@ -46,3 +46,25 @@ func TestExportGivesEachFieldItsColumns(t *testing.T) {
 		}
 	}
 }
+
+func TestExportHasUnitsOnlyIfAnAnswerHasOne(t *testing.T) {
+	for unit, want := range map[string]string{
+		"":   "mirror_answer,mirror_confidence",
+		"mg": "mirror_answer,mirror_unit",
+	} {
+		path := filepath.Join(t.TempDir(), "out.csv")
+		x, err := NewExport(table.Destination{Path: path}, table.Layout{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer x.Close()
+		err = x.Write(store.Part{}, func(yield func(store.Entry, error) bool) {
+			_ = yield(store.Entry{Result: mirror.Result{Answer: "4"}}, nil) &&
+				yield(store.Entry{Result: mirror.Result{Answer: "5", Unit: unit}}, nil)
+		})
+		data, _ := os.ReadFile(path)
+		if err != nil || !strings.Contains(string(data), want) || !strings.Contains(string(data), "\n5,"+unit) {
+			t.Errorf("%v:\n%s", err, data)
+		}
+	}
+}

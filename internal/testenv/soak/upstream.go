@@ -66,7 +66,7 @@ func (u *upstream) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	// The text serves as a reply and as a reflection.
-	fmt.Fprintf(w, `{"choices":[{"finish_reason":"stop","message":{"content":"<CHECKING>Count again.</CHECKING> So the answer is %d."}}],`+
+	fmt.Fprintf(w, `{"choices":[{"finish_reason":"stop","message":{"content":"<CHECKING>Count again.</CHECKING>\nSo the answer is %d."}}],`+
 		`"usage":{"prompt_tokens":30,"completion_tokens":12}}`, answer)
 }
 
