@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/parquet-go/parquet-go"
 	"github.com/xuri/excelize/v2"
 )
 
@@ -19,6 +20,9 @@ func TestHeaderOfSeveralRows(t *testing.T) {
 		{0, "id,n,text\n,,Response\n" + body, "pass --header-rows 2"},
 		{0, "a,b,text\nA,B,Why?\n\"{\"\"ImportId\"\":1}\",,\nx,y,z\n", "pass --header-rows 3"},
 		{0, "Who,Who,What\nid,n,text\n,,Open-Ended Response\n" + body, "pass --header-rows 3"},
+		{0, "who,text,\n,Food,Drink\nAnn,a,b\nBo,c,d\n", "pass --header-rows 2"},
+		{0, "text,Rating\ntext,Food\na,b\n", "pass --header-rows 2"},
+		{0, "text,A,B\nx,a,b\ny,c,d\n", "2:x|a|b"},
 		{0, "id,n,text\n0,,x\n" + body, "2:0||x"},
 		{0, "text,n,m\nx,n/a,n/a\na,1,2\nb,3,4\n", "2:x|n/a|n/a"},
 		{0, "text,n,m\nx,,\na,1,2\nb,3,4\n", "2:x||"},
@@ -138,5 +142,28 @@ func TestParquetTypesFollowCells(t *testing.T) {
 		"column_8 STRING, column_9 STRING, mirror_answer STRING, mirror_confidence DOUBLE"
 	if strings.Join(got, ", ") != want {
 		t.Errorf("got %s", strings.Join(got, ", "))
+	}
+}
+
+func TestArrowSchemaGainsTheAddedColumns(t *testing.T) {
+	// As pyarrow writes a duration "a" and a text "old".
+	const old = "/////6AAAAAQAAAAAAAKAAwABgAFAAgACgAAAAABBAAMAAAACAAIAAAABAAIAAAABAAAAAIAAABAAAAABAAAANj///" +
+		"8AAAEFEAAAABgAAAAEAAAAAAAAAAMAAABvbGQABAAEAAQAAAAQABQACAAGAAcADAAAABAAEAAAAAAAARIQAAAAGAAA" +
+		"AAQAAAAAAAAAAQAAAGEABgAIAAYABgAAAAAAAAAAAAAA"
+	fields := parquet.Group{"a": parquet.Int(64), "new": parquet.String()}.Fields()
+	extended, ok := extendArrowSchema(old, fields, 1)
+	if !ok {
+		t.Fatal("the schema is not extended")
+	}
+
+	// Extending it in turn shows which columns it has.
+	if _, ok := extendArrowSchema(extended, fields, 2); !ok {
+		t.Error("it lacks a column")
+	}
+	if _, ok := extendArrowSchema(extended, parquet.Group{"old": parquet.String()}.Fields(), 1); ok {
+		t.Error("it has a column that was left out")
+	}
+	if _, ok := extendArrowSchema(old[:40], fields, 1); ok {
+		t.Error("a damaged schema is kept")
 	}
 }

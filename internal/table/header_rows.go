@@ -49,7 +49,8 @@ func moreHeaderRows(header Row, below []Row) int {
 	const most = 3
 	for n := min(most, len(below)-1); n > 0; n-- {
 		isData := func(row Row) bool { return !continuesHeader(header, row, below[n:]) }
-		if !slices.ContainsFunc(below[:n], isData) {
+		marked := slices.ContainsFunc(below[n-1].Cells, func(c Cell) bool { return surveyMark.MatchString(c.Text) })
+		if marked || !slices.ContainsFunc(below[:n], isData) {
 			return n
 		}
 	}
@@ -57,7 +58,7 @@ func moreHeaderRows(header Row, below []Row) int {
 }
 
 var (
-	// surveyMark matches what Qualtrics and SurveyMonkey write in their headers.
+	// surveyMark matches what Qualtrics and SurveyMonkey write in the last row of a header.
 	surveyMark = regexp.MustCompile(`^(\{"ImportId":|Open-Ended Response$)`)
 	// figure matches a number, an amount, a date or a time.
 	figure = regexp.MustCompile(`^[-+(\p{Sc} ]*\d[-+\d.,:/ TZ%)\p{Sc}]*$`)
@@ -69,32 +70,31 @@ func isFigure(c Cell) bool { return c.Kind == Number || c.Kind == Date || figure
 
 // continuesHeader reports whether a row is more like the header than like the
 // body below it. It must have no figure where the body has figures, and show two
-// signs: it repeats a column's name, or has words above a column of figures.
+// signs of a header. Some signs count double.
 func continuesHeader(header, row Row, body []Row) bool {
+	always := func(column int, test func(Cell) bool) bool {
+		return len(body) > 1 && !slices.ContainsFunc(body, func(r Row) bool { return !test(r.cell(column)) })
+	}
+	// The first column most likely names or numbers the rows.
+	lacksID := row.cell(0).Blank() && always(0, func(c Cell) bool { return !c.Blank() })
+
 	signs := 0
-	lacksID := false
-	for i, name := range header.Cells {
+	if lacksID {
+		signs++
+	}
+	for i := range max(len(header.Cells), len(row.Cells)) {
+		name := Fold(header.cell(i).Text)
 		c := row.cell(i)
-		figures := len(body) > 1 && !slices.ContainsFunc(body, func(r Row) bool { return !isFigure(r.cell(i)) })
+		figures := always(i, isFigure)
+		words := !missing.MatchString(strings.TrimSpace(c.Text))
 		switch {
-		case surveyMark.MatchString(c.Text):
-			return true
 		case figures && isFigure(c):
 			return false
-		case !c.Blank() && Fold(c.Text) == Fold(name.Text):
+		case len(name) > 1 && Fold(c.Text) == name, figures && words && i == 0:
+			signs += 2
+		case figures && words:
 			signs++
-			if figures {
-				signs++
-			}
-		case figures && !missing.MatchString(strings.TrimSpace(c.Text)):
-			signs++
-			if i == 0 { // the first column most likely numbers the rows
-				signs++
-			}
-		case figures && c.Blank() && (i == 0 || lacksID):
-			lacksID = true
-			signs++
-		case lacksID && name.Blank() && !c.Blank():
+		case lacksID && i > 0 && (figures && c.Blank() || name == "" && words):
 			signs++
 		}
 	}

@@ -12,9 +12,9 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// keptMetadata are the keys of a file's metadata that still hold when columns are
-// added: a data frame's index and types, and the names of classes.
-var keptMetadata = []string{"pandas", "huggingface"}
+// keptMetadata are the keys of a file's metadata that go with its columns: a data
+// frame's index and types, and the names of classes.
+var keptMetadata = []string{"pandas", "huggingface", arrowKey}
 
 // withoutRows returns a Parquet file that has the schema of f, and no rows.
 func withoutRows(f *parquet.File) ([]byte, error) {
@@ -86,6 +86,30 @@ func (bareType) LogicalType() *format.LogicalType { return nil }
 func (bareType) AssignValue(dst reflect.Value, v parquet.Value) error {
 	dst.Set(reflect.ValueOf(v))
 	return nil
+}
+
+// A writableField gives a column of nothing but nulls the physical type that pyarrow
+// does. parquet-go would give it none, and DuckDB then refuses the whole file.
+type writableField struct{ parquet.Field }
+
+func (f writableField) Type() parquet.Type {
+	if _, ok := logicalType(f.Field).(*format.NullType); ok {
+		return nullType{parquet.Int32Type}
+	}
+	return f.Field.Type()
+}
+
+func (f writableField) Fields() (fields []parquet.Field) {
+	for _, field := range f.Field.Fields() {
+		fields = append(fields, writableField{field})
+	}
+	return fields
+}
+
+type nullType struct{ parquet.Type }
+
+func (nullType) LogicalType() *format.LogicalType {
+	return &format.LogicalType{Value: new(format.NullType)}
 }
 
 // An orderedGroup keeps the order of its fields, which a parquet.Group sorts.

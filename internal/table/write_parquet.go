@@ -125,15 +125,12 @@ func (t cellTypes) node() parquet.Node {
 	return parquet.String()
 }
 
-// schema returns the fields of the output, and the options that keep the input's metadata.
-func (e *parquetEncoder) schema() (fields []parquet.Field, options []parquet.WriterOption) {
+// fields returns those of the output. source is nil unless the input was Parquet.
+func (e *parquetEncoder) fields(source *parquet.File) (fields []parquet.Field) {
 	typed := map[string]parquet.Field{}
-	if source := e.cols.in.parquetSource(); source != nil {
+	if source != nil {
 		for _, field := range source.Root().Fields() {
-			typed[field.Name()] = field
-		}
-		for _, pair := range source.Metadata().KeyValueMetadata {
-			options = append(options, parquet.KeyValueMetadata(pair.Key, pair.Value))
+			typed[field.Name()] = writableField{field}
 		}
 	}
 
@@ -144,7 +141,24 @@ func (e *parquetEncoder) schema() (fields []parquet.Field, options []parquet.Wri
 		}
 		fields = append(fields, field)
 	}
-	return fields, options
+	return fields
+}
+
+// metadata returns the options that keep what a Parquet input said of its columns.
+func (e *parquetEncoder) metadata(source *parquet.File, fields []parquet.Field) (options []parquet.WriterOption) {
+	if source == nil {
+		return nil
+	}
+	for _, pair := range source.Metadata().KeyValueMetadata {
+		ok := true
+		if pair.Key == arrowKey {
+			pair.Value, ok = extendArrowSchema(pair.Value, fields, len(e.cols.kept))
+		}
+		if ok {
+			options = append(options, parquet.KeyValueMetadata(pair.Key, pair.Value))
+		}
+	}
+	return options
 }
 
 func (e *parquetEncoder) finish() error {
@@ -155,9 +169,14 @@ func (e *parquetEncoder) finish() error {
 		return err
 	}
 
-	fields, options := e.schema()
+	source := e.cols.in.parquetSource()
+	fields := e.fields(source)
+	options := e.metadata(source, fields)
 	schema := parquet.NewSchema("schema", orderedGroup{fields: fields})
-	w := parquet.NewWriter(e.out, append(options, schema, parquet.Compression(&parquet.Snappy))...)
+	// pyarrow cannot read a category in the default encoding.
+	plainText := parquet.DefaultEncodingFor(parquet.ByteArray, &parquet.Plain)
+	w := parquet.NewWriter(e.out, append(options, schema, plainText, parquet.Compression(&parquet.Snappy))...)
+
 	bare := bareSchema(fields)
 	decoder := gob.NewDecoder(e.spool)
 	held := 0
