@@ -23,6 +23,10 @@ type Config struct {
 
 	Settings
 
+	// Examples, if set, are labelled rows, of which each question is shown the
+	// [Settings.Shots] that are most like it.
+	Examples *Examples
+
 	// Seed decides every call's seed. Given the same replies, equal seeds give
 	// equal results, whatever order the replies arrive in.
 	Seed int64
@@ -93,6 +97,10 @@ func (c Config) Resolve() (Config, error) {
 	if c.Method == MethodCoT {
 		c.Samples = 1
 	}
+	c, err := c.resolveExamples()
+	if err != nil {
+		return Config{}, err
+	}
 	if err := cmp.Or(c.checkPanel(), c.checkLimits()); err != nil {
 		return Config{}, err
 	}
@@ -157,12 +165,13 @@ func refuseThen(cause error) error { return llm.Refuse("then", "cannot answer: %
 //
 // Where c is silent, it takes over the seed, the limits and the tracing. Unless it has
 // a Profile, it also takes over each setting that describes the question or its answer:
-// System, AsIs, the Format, Descriptions, Free and Swap. It leaves out those that cannot
-// go with its own, such as choices where it asks for a number. Settings are taken over
-// only once, and never by a resolved Config, so one that is cleared afterwards stays so.
+// System, AsIs, the Format, Descriptions, Free, Swap, Examples and Shots. It leaves out
+// settings that cannot go with its own, such as choices where it asks for a number. They are
+// taken over only once, and never by a resolved Config, so one that is cleared afterwards stays so.
 func (c Config) Inherit(first Config) Config {
 	if c.Profile == nil && !c.settled {
 		c.Settings = c.inherit(first.Settings)
+		c.Examples = cmp.Or(c.Examples, first.Examples)
 	}
 	c.settled = true
 
@@ -180,6 +189,7 @@ func (c Config) Inherit(first Config) Config {
 func (s Settings) inherit(first Settings) Settings {
 	s.System = cmp.Or(s.System, first.System)
 	s.AsIs = s.AsIs || first.AsIs
+	s.Shots = cmp.Or(s.Shots, first.Shots)
 	s.DayFirst = s.DayFirst || first.DayFirst
 	s.Pattern = cmp.Or(s.Pattern, first.Pattern)
 	ownChoices := s.Choices != nil

@@ -42,7 +42,7 @@ func (p *poll) record(call *Call) {
 // cost returns the tokens of a call, or a guess if it reported none.
 func (p *poll) cost(call *Call) int {
 	const bytesInToken = 4
-	guess := (len(p.text) + len(p.demands) + len(call.Text)) / bytesInToken
+	guess := (len(p.text) + len(p.examples) + len(p.demands) + len(call.Text)) / bytesInToken
 	return cmp.Or(call.InputTokens+call.OutputTokens, guess)
 }
 
@@ -107,6 +107,7 @@ func (p *poll) account() Result {
 		Voters:    voters,
 		Stopped:   p.stopped,
 		Checklist: p.checklist,
+		Examples:  p.question.exampleRows(),
 		Usage:     p.usage,
 		Steps:     p.steps,
 		Warnings:  append([]string{}, p.warnings...),

@@ -46,6 +46,7 @@ type poll struct {
 	question Question        // with the system prompt
 	text     string          // of the question
 	demands  string          // what prompts add to that: the labels or the schema
+	examples string          // what they show before it
 	schema   json.RawMessage // for the model to enforce
 	unlike   string          // why the profile does not hold for the question
 	counter  kind.Counter
@@ -64,7 +65,7 @@ type poll struct {
 
 // newPoll checks a question, and prepares the vote on it.
 func (s *Solver) newPoll(q Question) (*poll, error) {
-	q, unlike, err := s.config.fit(q)
+	q, unlike, err := s.config.fit(s.config.withExamples(q))
 	if err != nil {
 		return nil, err
 	}
@@ -81,6 +82,7 @@ func (s *Solver) newPoll(q Question) (*poll, error) {
 	}
 
 	p := &poll{Solver: s, question: q, text: q.Text(), unlike: unlike, verdicts: map[[2]string]kind.Verdict{}}
+	p.examples = wordExamples(q.Examples, s.kind)
 	p.demands = s.kind.Demands(c.Descriptions)
 	// A conversation that carries the schema needs it no second time, unless a
 	// profile was fitted on prompts that show it.
@@ -209,10 +211,11 @@ func (p *poll) newBallot(index int) *kind.Ballot {
 // voter returns the one who gives the reply with an index.
 func (p *poll) voter(index int) Voter { return p.config.Panel[index%len(p.config.Panel)] }
 
-// posed returns a question with its labels or schema. Under direct they come
-// first, where a server's prefix cache keeps them from one question to the next.
+// posed returns a question with its examples, and its labels or schema. Under direct or beside
+// examples those come first, where a server's prefix cache keeps them from one question to the next.
 func (p *poll) posed(question string) string {
-	if p.config.Method == MethodDirect && p.demands != "" {
+	question = p.examples + question
+	if p.demands != "" && (p.config.Method == MethodDirect || p.examples != "") {
 		return strings.TrimSpace(p.demands) + "\n\n" + question
 	}
 	return question + p.demands

@@ -112,6 +112,8 @@ func (c Config) fit(q Question) (_ Question, unlike string, err error) {
 		unlike = "the profile was fitted without tools"
 	case (len(turns) > 1 || q.hasMedia()) && !p.History:
 		unlike = "the profile was fitted on lone questions, not on ones with history or attachments"
+	case !q.hasExamplesOf(c.Settings):
+		unlike = "the question's examples are not those that the profile was fitted with"
 	case !template.Fits(q.Text()):
 		const format = "the profile was fitted on questions worded by the template %.80q, and this one is not"
 		unlike = fmt.Sprintf(format, p.Template)

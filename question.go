@@ -18,6 +18,14 @@ type Question struct {
 	// Swapped is that text with the two of a pair exchanged, for [Settings.Swap].
 	// The answer speaks of the first order.
 	Swapped string `json:",omitempty"`
+	// Examples are shown before that text, the most alike last. Where a question has none,
+	// a [Solver] chooses them from [Config.Examples].
+	Examples []Example `json:",omitempty"`
+	// ExamplesDigest is that of the [Examples] that they were chosen from, if they were.
+	ExamplesDigest string `json:",omitempty"`
+	// Scored says that the result will be graded. No example is then chosen that
+	// asks the same, since it would give the answer away.
+	Scored bool `json:",omitempty"`
 	// Then is the question as [Config.Then] is to be asked it, or nil for the same.
 	Then *Question `json:",omitempty"`
 }
@@ -46,8 +54,8 @@ func (q Question) WithText(text string) Question {
 }
 
 // Hash returns the SHA-256 of the question's content, in hex. It covers the
-// conversation, Swapped and the bytes of the attachments, but neither their names
-// nor Then. It stays the same from one release to the next.
+// conversation, Swapped and the bytes of the attachments, but not their names, the
+// examples or Then. It stays the same from one release to the next.
 func (q Question) Hash() string {
 	h := sha256.New()
 	// JSON that is not valid hashes as no content at all, and no model can be sent it.
@@ -65,10 +73,12 @@ func (q Question) hasMedia() bool { return len(q.Attachments) > 0 || llm.HasMedi
 
 // second returns the question for the second vote of a chain.
 func (q Question) second() Question {
-	if q.Then != nil {
-		return *q.Then
+	if q.Then == nil {
+		return q
 	}
-	return q
+	second := *q.Then
+	second.Scored = second.Scored || q.Scored
+	return second
 }
 
 // check refuses a question that cannot be asked under the settings.

@@ -54,6 +54,8 @@ type Result struct {
 	Stopped vote.Reason `json:"stopped"`
 	// Checklist is what the reflections arrived at.
 	Checklist string `json:"checklist"`
+	// Examples has the [Example.Row] of each example that the model was shown, the most alike last.
+	Examples []int `json:"examples,omitempty"`
 	// Reply is the first reply that holds Answer, without its thinking text.
 	Reply string `json:"reply"`
 	// ToolCalls are those of that reply.

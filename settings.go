@@ -98,6 +98,10 @@ type Settings struct {
 	// Swap names the two of a pair, such as their columns, that is judged in both
 	// orders by [Solver.AskPair]. The first two Choices must stand for them.
 	Swap []string `json:"swap,omitempty"`
+	// Shots is how many of [Config.Examples] a question is shown, up to 100. It defaults to 5.
+	Shots int `json:"shots,omitempty"`
+	// ExamplesDigest is that of those examples, by which a profile knows them. [Config.Resolve] sets it.
+	ExamplesDigest string `json:"examples,omitempty"`
 	// AsIs adds nothing to the question for a first reply, and only the checklist
 	// for a guided one.
 	AsIs bool `json:"as_is,omitempty"`

@@ -130,7 +130,8 @@ func (s *Solver) suitedTo(conversation Conversation) (*Solver, error) {
 		return s, nil
 	}
 	c := s.config.withFormat(format)
-	c.Then = nil // it suits itself, if it is asked
+	c.Then = nil     // it suits itself, if it is asked
+	c.Examples = nil // the question has been given its own
 	if llm.OffersTools(conversation) {
 		if c.Profile != nil {
 			return nil, contradiction("tools", "without it")

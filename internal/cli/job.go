@@ -13,6 +13,10 @@ import (
 func (a *app) execute(
 	ctx context.Context, f *jobFlags, runner *run.Runner, job run.Job, deliver func(*run.Outcome) error,
 ) error {
+	job, err := runner.WithExamples(job)
+	if err != nil {
+		return err
+	}
 	if f.dryRun {
 		return a.dryRun(runner, job, f.json)
 	}

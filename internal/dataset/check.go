@@ -95,15 +95,17 @@ func (s *Set) checkKnown(blank, unreadable faults) error {
 	switch {
 	case where == "":
 		return nil
+	case s.Known+unreadable.n == 0 && s.Reviewed:
+		return fmt.Errorf("%s has no row that a reviewer labelled; review some with 'mirror review', and export again",
+			s.title)
 	case s.Known+unreadable.n == 0 && s.opt.NeedKnown:
 		return fmt.Errorf("%s: the column %s holds no known answers; fill it in, or name another with --answer-column",
 			s.title, where)
 	case unreadable.n > 0 && (s.opt.NeedKnown || s.Known == 0 && s.opt.AnswerColumn != ""):
 		return fmt.Errorf("%s; mend it, or check --kind, --choices, --answer-column and --answer-index",
 			s.describe(unreadable))
-	case s.opt.OnlyKnown && s.Known < s.Len:
-		s.note("%d of %d rows have a known answer in %s, and only they are used; "+
-			"they should be a random sample of the rest", s.Known, s.Len, where)
+	case s.opt.OnlyKnown:
+		s.noteKnown()
 		s.Len = s.Known
 	case blank.n > 0 && s.opt.NeedKnown:
 		return fmt.Errorf("%s; fill it in or remove the row", s.describe(blank))

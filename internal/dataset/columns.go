@@ -18,6 +18,7 @@ type column struct {
 	indexes []int
 	path    []string // leads to a value within the cell, as "text" does in data.text
 	classes []string // what the numbers in it stand for, if they are to be read so
+	source  *column  // of a reviewed export's final answers, which count only where it vouches
 }
 
 // lookup returns the column that name means, or nil. Of a table's columns that
@@ -77,7 +78,7 @@ func names(columns ...*column) (list []string) {
 // cell returns the column's value in a row. If its name is repeated with different
 // values, that is the list of them. A nil column is empty.
 func (c *column) cell(l table.Layout, row table.Row) table.Cell {
-	if c == nil {
+	if c == nil || c.source != nil && !vouches(c.source.cell(l, row)) {
 		return table.Cell{}
 	}
 	cells := slices.DeleteFunc(l.Pick(row, c.indexes), table.Cell.Blank)

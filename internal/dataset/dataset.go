@@ -48,6 +48,14 @@ type Options struct {
 	Infer bool
 	// MaxQuestion is the most bytes in a question; 0 means table.MaxCell.
 	MaxQuestion int
+	// Reviewed, beside NeedKnown, reads a reviewed export for its reviewer's labels, and leaves
+	// out its other rows. Of several jobs in one file, that with the Prefix comes first.
+	Reviewed bool
+	Prefix   string
+	// HasExamples says that AnswerColumn may be meant for a file of examples, and missing here.
+	HasExamples bool
+
+	examples bool // the rows are read as examples
 }
 
 // A Set is a checked file. It must be closed.
@@ -65,6 +73,8 @@ type Set struct {
 	ShownNote string
 	// Limit is [Options.Limit] if the reading stopped there, and otherwise 0.
 	Limit int
+	// Reviewed says that the known answers are those of a reviewed export.
+	Reviewed bool
 
 	opt    Options
 	traits kind.Traits // of Format

@@ -13,6 +13,9 @@ import (
 func (s *Set) findColumns() (err error) {
 	var known *column
 	ignore := s.opt.AnswerColumn == noAnswers && lookup(s.Layout, noAnswers) == nil
+	reviewed := s.findReviewed()
+	mayLack := reviewed != nil || s.opt.HasExamples && !s.opt.NeedKnown
+	ignore = ignore || mayLack && !s.hasColumn(s.opt.AnswerColumn)
 	if s.opt.AnswerColumn != "" && !ignore {
 		known, err = s.named(s.opt.AnswerColumn, "--answer-column")
 		if err != nil {
@@ -24,7 +27,7 @@ func (s *Set) findColumns() (err error) {
 		return err
 	}
 	s.findOptions(known)
-	if s.opt.AnswerColumn == "" {
+	if s.opt.AnswerColumn == "" && reviewed == nil {
 		known, err = s.findKnown()
 		if err != nil {
 			return err
@@ -32,6 +35,9 @@ func (s *Set) findColumns() (err error) {
 	}
 	s.findSurroundings(known)
 
+	if reviewed != nil {
+		return s.setReviewed(reviewed)
+	}
 	if known != nil {
 		return s.setAnswer(known)
 	}

@@ -131,6 +131,7 @@ func NewSolver(config mirror.Config) (*mirror.Solver, error) {
 func AnswerRow(ctx context.Context, solver *mirror.Solver, row Row) (store.Entry, error) {
 	result, err := solver.Answer(ctx, row.Item.Question)
 	entry := store.Entry{Part: row.Part, Index: row.Item.Index, Item: storedItem(row.Item), Result: result}
+	entry.Examples = storedExamples(row.Item.Question, result)
 	entry.Result.Correct = Grade(solver.Settings(), entry.Item, result)
 	return entry, err
 }

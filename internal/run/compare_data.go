@@ -43,10 +43,11 @@ func (c *Comparison) Close() {
 // setsFor returns the data sets as a plan reads them. Plans that read alike share them.
 func (c *Comparison) setsFor(ctx context.Context, plan *task.Plan) ([]evalSet, error) {
 	infer := plan.Vote.Profile == nil // a profile fixes the kind
-	options := ReadOptions(plan, dataset.Options{Limit: c.Limit, NeedKnown: true, Infer: infer})
+	options := ReadOptions(plan, dataset.Options{Limit: c.Limit, NeedKnown: true, Infer: infer, Reviewed: true})
 	for _, r := range c.readings {
 		theirs := r.options
 		theirs.Format.Pattern = options.Format.Pattern // it has no bearing on known answers
+		theirs.HasExamples = options.HasExamples       // nor has this, where they are needed
 		if reflect.DeepEqual(theirs, options) {
 			return r.sets, nil
 		}

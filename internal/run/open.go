@@ -17,10 +17,14 @@ import (
 	"github.com/mirror/mirror/vote"
 )
 
-// Open opens the plans' models, which may download some. It returns the plans as those
-// models can serve them: one that reflects only by default, on a model too small to,
-// takes a plain vote. The caller must close the pool.
+// Open reads the plans' examples and opens their models, which may download some. It
+// returns the plans as those models can serve them: one that reflects only by default,
+// on a model too small to, takes a plain vote. The caller must close the pool.
 func (r *Runner) Open(ctx context.Context, plans ...*task.Plan) (*pool.Pool, []*task.Plan, error) {
+	plans, err := r.ReadExamples(plans...)
+	if err != nil {
+		return nil, nil, err
+	}
 	names := task.ModelsOf(plans...)
 	models, err := pool.Open(ctx, names, r.poolOptions(plans))
 	r.Download("", 0, 0) // ends a download that failed

@@ -3,6 +3,7 @@ package run
 import (
 	"context"
 	"io"
+	"slices"
 
 	"github.com/mirror/mirror/internal/dataset"
 	"github.com/mirror/mirror/internal/llm"
@@ -54,6 +55,8 @@ func ReadOptions(plan *task.Plan, opt dataset.Options) dataset.Options {
 		Sheet:      in.Sheet,
 		HeaderRows: in.HeaderRows,
 	}
+	opt.Prefix = in.Prefix
+	opt.HasExamples = slices.ContainsFunc(task.Votes(plan), func(p *task.Plan) bool { return p.Input.Examples != "" })
 	opt.Format = plan.Vote.Format
 	opt.Swap = plan.Vote.Swap
 	opt.MaxQuestion = llm.MaxQuestionBytes
@@ -69,7 +72,7 @@ func ReadOptions(plan *task.Plan, opt dataset.Options) dataset.Options {
 
 // firstAsked returns the first row that has a question, and false if none has.
 func (p Part) firstAsked() (dataset.Item, bool, error) {
-	for item, err := range p.Set.Items() {
+	for item, err := range p.Items() {
 		if err != nil || item.Question.Text() != "" {
 			return item, err == nil, err
 		}

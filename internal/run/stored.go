@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"path/filepath"
 
 	"github.com/mirror/mirror"
 	"github.com/mirror/mirror/calibrate"
@@ -52,6 +53,9 @@ func StoredTask(plan *task.Plan, source func(model.Name) calibrate.Source) store
 		MinConfidence: plan.Vote.MinConfidence,
 		Deadline:      plan.Vote.Deadline,
 		TokenLimit:    plan.Vote.TokenLimit,
+	}
+	if stored.Examples != "" {
+		stored.Examples, _ = filepath.Abs(stored.Examples) // for a review from another folder
 	}
 	for _, name := range plan.Voters {
 		stored.Models = append(stored.Models, source(name))

@@ -47,6 +47,7 @@ func (h Header) fingerprint() (string, error) {
 		h.Parts[i].Limit = 0
 		h.Parts[i].Layout = Layout{} // the digest has the rows, however their file was saved
 		h.Parts[i].Prices = nil
+		h.Parts[i].Task = h.Parts[i].withoutPaths()
 
 		// These shape only the output, or show in the digest of the rows.
 		h.Parts[i].Sheet = ""
@@ -113,6 +114,15 @@ type Task struct {
 	Prices map[string]Price `json:"prices,omitempty"`
 }
 
+// withoutPaths returns the task without the places of its files of examples.
+func (t Task) withoutPaths() Task {
+	t.Examples = ""
+	if t.Then != nil {
+		t.Then = new(t.Then.withoutPaths())
+	}
+	return t
+}
+
 // Input is how the rows of a file became questions.
 type Input struct {
 	Template       string   `json:"template,omitempty"`
@@ -124,6 +134,8 @@ type Input struct {
 	Sheet          string   `json:"sheet,omitempty"`
 	HeaderRows     int      `json:"header_rows,omitempty"`
 	Prefix         string   `json:"prefix,omitempty"`
+	// Examples is where the file of examples last lay. The settings have its digest.
+	Examples string `json:"examples,omitempty"`
 }
 
 // A Price is what a million tokens of each sort cost.

@@ -16,6 +16,15 @@ type Item struct {
 	Chat
 	Key
 	Row Row `json:"row"`
+	// Examples are those that came with the question in the vote that gave its result.
+	Examples []Example `json:"examples,omitempty"`
+}
+
+// An Example is a labelled row of another file, as the model was shown it.
+type Example struct {
+	Row      int    `json:"row"`
+	Question string `json:"question"`
+	Answer   string `json:"answer"`
 }
 
 // Text returns what was asked, for a person to read: the question or, of a chat,

@@ -21,14 +21,14 @@ var Settings = []*Setting{
 	{
 		Name:     "question-column",
 		Help:     "the `COLUMN` that holds the question (default: by its name)",
-		Use:      FileFlag | FileKey,
+		Use:      common,
 		Type:     text(func(s *Spec) *string { return &s.Input.QuestionColumn }),
 		Replaces: "template",
 	},
 	{
 		Name: "answer-column",
 		Help: "the `COLUMN` that holds the known answer, or none (default: by its name)",
-		Use:  FileFlag | FileKey,
+		Use:  common,
 		Type: text(func(s *Spec) *string { return &s.Input.AnswerColumn }),
 	},
 	{
@@ -173,6 +173,19 @@ var Settings = []*Setting{
 		Help: "read 01/05/2021 as 1 May",
 		Use:  shaping | PartOfQuestion,
 		Type: toggle(func(s *Spec) *bool { return &s.Vote.DayFirst }),
+	},
+	{
+		Name: "examples",
+		Help: "show each question the labelled rows of this `FILE` that are most like it",
+		Use:  common | CompareOption | PartOfQuestion,
+		Type: examplesFile(),
+	},
+	{
+		Name:    "shots",
+		Help:    "how many examples each question is shown, up to 100",
+		Default: "5",
+		Use:     shaping | CompareOption | PartOfQuestion,
+		Type:    count(func(s *Spec) *int { return &s.Vote.Shots }),
 	},
 	{
 		Name:    "stop",

@@ -56,6 +56,8 @@ type Input struct {
 	Sheet          string
 	HeaderRows     int
 	Prefix         string
+	// Examples is the path of a file of labelled rows, which is read in the same way.
+	Examples string
 }
 
 // An origin is where a setting was given.

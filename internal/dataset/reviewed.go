@@ -1,0 +1,94 @@
+package dataset
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/mirror/mirror/internal/table"
+)
+
+// A reviewed export has a final answer for each row, and the source of it. Only those
+// that a reviewer gave, or the file itself, are known answers. The rest are a model's.
+
+// findReviewed returns the column of a reviewed export's known answers, or nil if the
+// file is none or is not to be read as one.
+func (s *Set) findReviewed() *column {
+	if !s.opt.Reviewed {
+		return nil
+	}
+	// The answer column of a task is also that of its examples, but a review has added to it since.
+	named := s.opt.AnswerColumn
+	if s.hasColumn(named) && (!s.opt.examples || s.isResult(named)) {
+		return nil
+	}
+
+	prefixes := []string{cmp.Or(s.opt.Prefix, table.DefaultPrefix)}
+	for _, name := range slices.Backward(s.Layout.Columns) {
+		prefixes = append(prefixes, s.Layout.PrefixOf(name))
+	}
+	for _, prefix := range prefixes {
+		final := s.resultColumn(prefix, "final")
+		source := s.resultColumn(prefix, "source")
+		if final != nil && source != nil && s.holds(source, func(c table.Cell) bool { return !c.Blank() }) {
+			final.source = source
+			return final
+		}
+	}
+	return nil
+}
+
+func (s *Set) hasColumn(name string) bool {
+	return name != "" && (lookup(s.Layout, name) != nil || lookupPath(s.Layout, name) != nil)
+}
+
+// isResult reports whether a name is that of an earlier job's column, or of a value within it.
+func (s *Set) isResult(name string) bool {
+	root, _, _ := strings.Cut(name, ".")
+	return s.Layout.IsResult(root)
+}
+
+// resultColumn returns a part of the results of the job with a prefix, or nil.
+func (s *Set) resultColumn(prefix, part string) *column {
+	switch {
+	case prefix == "":
+		return nil
+	case slices.Contains(s.Layout.Results, prefix):
+		return lookupPath(s.Layout, prefix+"."+part)
+	}
+	return lookup(s.Layout, prefix+"_"+part)
+}
+
+// setReviewed makes the final answers of a reviewed export the known ones, and leaves out the other rows.
+func (s *Set) setReviewed(final *column) error {
+	s.Reviewed = true
+	s.opt.OnlyKnown = true
+	s.opt.AnswerIndex = "none" // a final answer is spelled out, whatever the file's own were
+	err := s.setAnswer(final)
+	s.aliases = nil
+	return err
+}
+
+// vouches reports whether the source of a final answer makes it a known one.
+func vouches(source table.Cell) bool {
+	return sameName(source.Text, "review") || sameName(source.Text, "known")
+}
+
+// noteKnown tells which rows are used, of a file that is read for its known answers.
+func (s *Set) noteKnown() {
+	where := quoted(s.knownColumns())
+	switch {
+	case s.opt.examples && s.Known == s.Len:
+	case s.opt.examples && s.Reviewed:
+		s.note("%d of %d rows have a reviewer's label, and only they are examples", s.Known, s.Len)
+	case s.opt.examples:
+		s.note("%d of %d rows have a known answer in %s, and only they are examples", s.Known, s.Len, where)
+	case s.Known == s.Len:
+	case s.Reviewed:
+		s.note("%d of %d rows have a reviewer's label, and only they are scored; many were chosen for doubt, "+
+			"which understates accuracy and overstates the gain from examples", s.Known, s.Len)
+	default:
+		s.note("%d of %d rows have a known answer in %s, and only they are used; "+
+			"they should be a random sample of the rest", s.Known, s.Len, where)
+	}
+}
