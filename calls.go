@@ -103,6 +103,7 @@ func (p *poll) sampleRequest(b *kind.Ballot) Request {
 	req.Prefix = p.prefix(text, question)
 	req.Schema = p.schema
 	req.Logprobs = kind.Logprobs(p.counter)
+	req.Brief = p.config.Method == MethodDirect && template == p.kind.Prompts(true).Sample
 	return req
 }
 

@@ -20,10 +20,11 @@ type HedgeConfig struct {
 }
 
 const (
-	hedgeWindow, hedgeSeen = 200, 20 // the most and the fewest calls that tell what is late
-	hedgeQuantile          = 0.97
-	firstRepeats           = 2  // may be made before any is earned
-	savedRepeats           = 20 // so that a quiet day does not double the load of an outage
+	hedgeWindow   = 200 // the most calls that tell what is late
+	hedgeSeen     = 20  // and the fewest
+	hedgeQuantile = 0.97
+	firstRepeats  = 2  // may be made before any is earned
+	savedRepeats  = 20 // so that a quiet day does not double the load of an outage
 )
 
 // Hedge returns a Model that sends a late call of m a second time, takes the
@@ -68,19 +69,23 @@ func (h *hedge) Complete(ctx context.Context, req mirror.Request) (mirror.Reply,
 		return done
 	}
 
-	first, late := send(), h.begin()
+	first := send()
+	late := h.begin()
 	var second <-chan attempt
 	var failed error // the first call's, which tells more than a limit that stopped the second
-	for hedged := false; first != nil || second != nil; {
+	hedged := false
+	for first != nil || second != nil {
 		var a attempt
 		select {
 		case <-late:
-			if hedged = h.mayRepeat(); hedged {
+			hedged = h.mayRepeat()
+			if hedged {
 				second = send()
 			}
 			continue
 		case a = <-first:
-			first, failed = nil, a.err
+			first = nil
+			failed = a.err
 		case a = <-second:
 			second = nil
 		}

@@ -19,7 +19,8 @@ type Price struct {
 
 // Cost returns the cost that r reports, or else that of its tokens.
 func (p Price) Cost(r mirror.Reply) float64 {
-	read, write := *cmp.Or(p.Cached, &p.Input), *cmp.Or(p.CacheWrite, &p.Input)
+	read := *cmp.Or(p.Cached, &p.Input)
+	write := *cmp.Or(p.CacheWrite, &p.Input)
 	plain := r.InputTokens - r.CachedTokens - r.CacheWriteTokens
 	input := float64(plain)*p.Input + float64(r.CachedTokens)*read + float64(r.CacheWriteTokens)*write
 	return cmp.Or(r.Cost, (input+float64(r.OutputTokens)*p.Output)/1e6)

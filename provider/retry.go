@@ -12,6 +12,7 @@ import (
 
 	"github.com/mirror/mirror"
 	"github.com/mirror/mirror/internal/trace"
+	"github.com/mirror/mirror/provider/internal/pause"
 )
 
 // RetryConfig configures [Retry]. The zero value suits a hosted service.
@@ -35,44 +36,56 @@ func Retry(m mirror.Model, c RetryConfig) mirror.Model {
 	c.Delay = cmp.Or(c.Delay, 500*time.Millisecond)
 	c.MaxWait = cmp.Or(c.MaxWait, 5*time.Minute)
 	return mirror.ModelFunc(func(ctx context.Context, req mirror.Request) (mirror.Reply, error) {
-		pauses := backoff.ExponentialBackOff{
-			InitialInterval: c.Delay, RandomizationFactor: 0.25, Multiplier: 2, MaxInterval: 30 * time.Second,
-		}
-		var last error
-		for attempt := 1; ; attempt++ {
+		pauses := pause.New(c.Delay)
+		attempts := 0
+		var failure error
+		endWait := func() {}
+		defer func() { endWait() }()
+
+		attempt := func() (mirror.Reply, error) {
+			endWait()
+			endWait = func() {}
 			reply, err := m.Complete(ctx, req)
-			if err != nil && ctx.Err() != nil {
-				return reply, cmp.Or(last, err)
-			}
-			last = err
-			e, ok := errors.AsType[*Error](err)
-			if !ok || !e.Retryable || attempt >= c.attemptsFor(e) {
+			if err == nil || ctx.Err() != nil {
+				failure = cmp.Or(failure, err)
 				return reply, err
+			}
+			attempts++
+			failure = err
+
+			e, ok := errors.AsType[*Error](err)
+			if !ok || !e.Retryable || attempts >= c.attemptsFor(e) {
+				return reply, backoff.Permanent(err)
 			}
 			if e.RetryAfter > c.MaxWait {
-				message := fmt.Sprintf("%s; it asks for a wait of %s, so try again then", e.Message, e.RetryAfter.Round(time.Second))
-				return reply, &Error{Message: message, Status: e.Status, RetryAfter: e.RetryAfter, Fatal: true}
+				failure = waitTooLong(e)
+				return reply, backoff.Permanent(failure)
 			}
-			if !awaitRetry(ctx, e, max(pauses.NextBackOff(), e.RetryAfter)) {
-				return reply, err
-			}
+			pauses.Least = e.RetryAfter
+			endWait = trace.Waiting(ctx, reasonToWait(e))
+			return reply, err
 		}
+
+		reply, err := backoff.Retry(ctx, attempt, backoff.WithBackOff(pauses), backoff.WithMaxElapsedTime(0))
+		if err != nil {
+			return reply, failure
+		}
+		return reply, nil
 	})
 }
 
-// awaitRetry sits out the pause after a failure. It reports false if ctx ends first.
-func awaitRetry(ctx context.Context, failure *Error, pause time.Duration) bool {
+func reasonToWait(e *Error) string {
 	cause := "a call failed"
-	if failure.Status == http.StatusTooManyRequests {
+	if e.Status == http.StatusTooManyRequests {
 		cause = "the service's rate limit is reached"
 	}
-	defer trace.Waiting(ctx, fmt.Sprintf("%s (%s)", cause, failure.Message))()
-	select {
-	case <-time.After(pause):
-		return true
-	case <-ctx.Done():
-		return false
-	}
+	return fmt.Sprintf("%s (%s)", cause, e.Message)
+}
+
+func waitTooLong(e *Error) error {
+	wait := e.RetryAfter.Round(time.Second)
+	message := fmt.Sprintf("%s; it asks for a wait of %s, so try again then", e.Message, wait)
+	return &Error{Message: message, Status: e.Status, RetryAfter: e.RetryAfter, Fatal: true}
 }
 
 func (c RetryConfig) attemptsFor(e *Error) int {

@@ -14,6 +14,8 @@ import (
 	"testing"
 	"time"
 
+	gocmp "github.com/google/go-cmp/cmp"
+
 	"github.com/mirror/mirror"
 	"github.com/mirror/mirror/provider"
 	"github.com/mirror/mirror/provider/anthropic"
@@ -147,6 +149,27 @@ func (s *standIn) seen() []map[string]any {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return slices.Clone(s.requests)
+}
+
+// wantLast checks some fields of the last request, given as the members of a JSON
+// object. A null stands for a field that is absent.
+func (s *standIn) wantLast(t *testing.T, members string) {
+	t.Helper()
+	seen := s.seen()
+	for name, want := range fields[any](t, members) {
+		if diff := gocmp.Diff(want, seen[len(seen)-1][name]); diff != "" {
+			t.Errorf("%s (-want +sent):\n%s", name, diff)
+		}
+	}
+}
+
+func wantError(t *testing.T, err error, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if err == nil || !strings.Contains(err.Error(), part) {
+			t.Errorf("error = %v, want one that says %q", err, part)
+		}
+	}
 }
 
 // model returns a vendor's Model for the stand-in, with quick retries.

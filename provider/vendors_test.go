@@ -14,7 +14,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/mirror/mirror"
-	"github.com/mirror/mirror/provider/openai"
+	known "github.com/mirror/mirror/internal/model/vendors"
 	"github.com/mirror/mirror/vote"
 )
 
@@ -75,7 +75,7 @@ func TestVendors(t *testing.T) {
 	for name, v := range vendors {
 		t.Setenv(v.variable, " key-of-"+name+"\n")
 	}
-	for _, name := range append(openai.Vendors(), "anthropic") {
+	for _, name := range append(known.Names(), "anthropic") {
 		t.Run(name, func(t *testing.T) {
 			v := vendors[name]
 			want := delivery{v.url, []string{"Authorization: Bearer key-of-" + name}, []string{v.cap}}

@@ -69,6 +69,12 @@ type Request struct {
 	// and cut after that many tokens, and for its [Reply.Logprobs]. A Model that
 	// has no log-probabilities ignores it.
 	Logprobs int
+	// Brief says that the prompt asks for the answer alone, so that a Model may
+	// turn thinking off.
+	Brief bool
+	// Params names the fields of Extra that the user gave for this service. A Model
+	// sends them even if it does not know them.
+	Params []string
 	// Prefix, if set, is how the question's text opens in this call and in others
 	// of its vote. All up to its end is worth keeping in a prompt cache.
 	Prefix string

@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mirror/mirror/provider/openai"
+	"github.com/mirror/mirror/internal/model/vendors"
 )
 
 // The providers that are not vendors of package openai.
@@ -22,7 +22,7 @@ const (
 )
 
 func providers() []string {
-	return append([]string{Local, Replay, Anthropic}, openai.Vendors()...)
+	return append([]string{Local, Replay, Anthropic}, vendors.Names()...)
 }
 
 // Prefixes returns the ways in which a name can begin.
@@ -89,8 +89,11 @@ func (n Name) SendsKeyAway() bool {
 
 // HasKey reports whether the environment holds a key for the provider.
 func (n Name) HasKey() bool {
-	service := strings.Replace(n.Provider, "azure", "azure_openai", 1)
-	return os.Getenv(strings.ToUpper(service)+"_API_KEY") != ""
+	if n.Provider == Anthropic {
+		return os.Getenv("ANTHROPIC_API_KEY") != ""
+	}
+	vendor, _ := vendors.Lookup(n.Provider)
+	return os.Getenv(vendor.KeyVariable) != ""
 }
 
 // File returns the path of a recording or of weights on disk, or "".

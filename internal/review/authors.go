@@ -10,11 +10,11 @@ import (
 	"github.com/mirror/mirror/calibrate"
 	"github.com/mirror/mirror/internal/llm"
 	"github.com/mirror/mirror/internal/model/pool"
+	"github.com/mirror/mirror/internal/model/recording"
 	"github.com/mirror/mirror/internal/run"
 	"github.com/mirror/mirror/internal/store"
 	"github.com/mirror/mirror/internal/table"
 	"github.com/mirror/mirror/internal/task"
-	"github.com/mirror/mirror/provider/replay"
 )
 
 // Authors are the models that answered a run. None of them may review it, under
@@ -148,7 +148,7 @@ func sameName(a, b string) bool {
 
 // recordedIn reports whether a recording holds the run's own replies, or those of
 // one of its models: the same in the same order, wherever both have any.
-func (a *Authors) recordedIn(recording *replay.Model) (bool, error) {
+func (a *Authors) recordedIn(file *recording.Recording) (bool, error) {
 	const wholeRun = ""
 	copied := map[string]bool{} // by model, once it has been compared
 	for e, err := range a.entries {
@@ -165,7 +165,7 @@ func (a *Authors) recordedIn(recording *replay.Model) (bool, error) {
 			}
 		}
 
-		recorded := recording.Texts(e.Question)
+		recorded := file.Texts(e.Question)
 		for model, calls := range replies {
 			for i, call := range calls[:min(len(calls), len(recorded))] {
 				soFar, compared := copied[model]

@@ -67,6 +67,7 @@ func New(c Config) (*Model, error) {
 	if key == "" && c.BaseURL == "" {
 		return nil, errors.New("anthropic needs a key; set " + keyVariable)
 	}
+
 	u, err := wire.ParseURL(cmp.Or(c.BaseURL, defaultURL), "/messages")
 	if err != nil {
 		return nil, err
@@ -74,6 +75,7 @@ func New(c Config) (*Model, error) {
 	if !strings.HasSuffix(u.Path, "/v1/messages") {
 		u.Path = strings.TrimSuffix(u.Path, "/messages") + "/v1/messages"
 	}
+
 	header := http.Header{"Anthropic-Version": {version}}
 	if key != "" {
 		header.Set("Authorization", "Bearer "+key)
@@ -81,9 +83,15 @@ func New(c Config) (*Model, error) {
 	if workspace := strings.TrimSpace(os.Getenv(wire.WorkspaceVariable)); workspace != "" {
 		header.Set("Anthropic-Workspace-Id", workspace)
 	}
-	m := &Model{
-		name:     c.Model,
-		endpoint: wire.Endpoint{URL: u, Header: header, Key: key, KeyVariable: keyVariable, Timeout: c.Timeout, Client: c.Client},
+
+	m := &Model{name: c.Model}
+	m.endpoint = wire.Endpoint{
+		URL:         u,
+		Header:      header,
+		Key:         key,
+		KeyVariable: keyVariable,
+		Timeout:     c.Timeout,
+		Client:      c.Client,
 	}
 	m.spared = limit.SpareCache(mirror.ModelFunc(m.complete))
 	return m, nil
@@ -96,11 +104,17 @@ func (m *Model) Complete(ctx context.Context, req mirror.Request) (mirror.Reply,
 }
 
 func (m *Model) complete(ctx context.Context, req mirror.Request) (mirror.Reply, error) {
+	messages, err := wire.Attach(req, false)
+	if err != nil {
+		return mirror.Reply{}, err
+	}
+	req.Messages = messages
 	t, err := translate(m.name, req)
 	if err != nil {
 		return mirror.Reply{}, err
 	}
-	return m.dialect.Negotiate(func(quirks []string) (mirror.Reply, error) {
+
+	try := func(quirks []string) (mirror.Reply, error) {
 		body, warnings, err := t.encode(quirks)
 		if err != nil {
 			return mirror.Reply{}, err
@@ -110,5 +124,7 @@ func (m *Model) complete(ctx context.Context, req mirror.Request) (mirror.Reply,
 			return mirror.Reply{}, err
 		}
 		return m.decode(resp, warnings)
-	}, t.suspects)
+	}
+	reply, err := m.dialect.Negotiate(try, t.suspects)
+	return reply, wire.BlameParams(err, req.Params)
 }

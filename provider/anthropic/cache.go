@@ -25,6 +25,7 @@ func (t *translation) markCache(req mirror.Request) {
 	if t.CacheControl != nil || slices.ContainsFunc(t.blocks(), marked) {
 		return
 	}
+
 	ends := []*block{t.cutAfter(req.Prefix)}
 	blocks := t.blocks()
 	if len(t.System) > 0 {
@@ -33,10 +34,13 @@ func (t *translation) markCache(req mirror.Request) {
 	if ends[0] != nil && req.Purpose != mirror.PurposeReflect {
 		ends = append(ends, blocks[len(blocks)-1])
 	}
+
 	size := len(req.Extra["tools"])
 	for _, b := range blocks {
-		if size += b.size(); size >= worthMarking && slices.Contains(ends, b) {
-			b.CacheControl, size = ephemeral, 0
+		size += b.size()
+		if size >= worthMarking && slices.Contains(ends, b) {
+			b.CacheControl = ephemeral
+			size = 0
 		}
 	}
 }
@@ -51,6 +55,7 @@ func (t *translation) cutAfter(prefix string) *block {
 	for _, b := range t.blocks()[len(t.System):] {
 		size += b.size()
 	}
+
 	for n := range slices.Backward(t.Messages) {
 		turn := &t.Messages[n]
 		for i, b := range slices.Backward(turn.Content) {

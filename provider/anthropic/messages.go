@@ -142,7 +142,8 @@ func parseSource(address string) (source, error) {
 	case "data":
 		if kind, data, ok := strings.Cut(rest, ";base64,"); ok {
 			kind, _, _ = strings.Cut(strings.ToLower(kind), ";")
-			return source{Type: "base64", MediaType: strings.Replace(kind, "image/jpg", "image/jpeg", 1), Data: data}, nil
+			kind = strings.Replace(kind, "image/jpg", "image/jpeg", 1)
+			return source{Type: "base64", MediaType: kind, Data: data}, nil
 		}
 	}
 	return source{}, errors.New("an image or a file must be a web address or a data URI in base64")

@@ -11,7 +11,6 @@ import (
 
 	"github.com/mirror/mirror"
 	"github.com/mirror/mirror/provider"
-	"github.com/mirror/mirror/provider/internal/wire"
 )
 
 const (
@@ -50,11 +49,14 @@ type translation struct {
 	schema   json.RawMessage // for the service to enforce
 	inPrompt bool            // the prompt gives the schema too
 	serial   bool            // one tool call at most
-	ignored  []string
+	// unthinking says that thinking is to be off, and insists that the user asked for that.
+	unthinking, insists bool
+	params              map[string]json.RawMessage // the user's fields that go as they are
+	ignored             []string
 }
 
 func translate(model string, req mirror.Request) (*translation, error) {
-	t := &translation{schema: req.Schema, inPrompt: req.Schema != nil}
+	t := &translation{schema: req.Schema, inPrompt: req.Schema != nil, params: map[string]json.RawMessage{}}
 	t.Model = model
 	if req.Temperature != nil && !req.AnyTemperature {
 		t.ignore("temperature")
@@ -65,10 +67,17 @@ func translate(model string, req mirror.Request) (*translation, error) {
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(req.Extra)) {
-		if err := t.setField(name, req.Extra[name]); err != nil {
+		set := t.setField
+		if slices.Contains(req.Params, name) {
+			set = t.setParam
+		}
+		if err := set(name, req.Extra[name]); err != nil {
 			return nil, untranslatable(name, err)
 		}
 	}
+
+	brief := req.Brief || req.Logprobs > 0
+	t.unthinking = t.Thinking == nil && (t.insists || brief && t.Output.Effort == "")
 	var thinking struct {
 		Budget int `json:"budget_tokens"`
 	}
@@ -92,13 +101,28 @@ func (t *translation) ignore(setting string) {
 	}
 }
 
+// setParam takes one of the user's own fields. It translates those that the service
+// knows by another name, and leaves the rest for the service to judge.
+func (t *translation) setParam(name string, value json.RawMessage) error {
+	switch name {
+	case "reasoning_effort", "stop", "user", "safety_identifier", "thinking", "cache_control":
+		if name == "reasoning_effort" && string(value) == `"none"` {
+			t.insists = true
+			return nil
+		}
+		return t.setField(name, value)
+	}
+	t.params[name] = value
+	return nil
+}
+
 // setField translates a field of OpenAI's request.
 func (t *translation) setField(name string, value json.RawMessage) error {
 	if isNull(value) {
 		return nil
 	}
 	switch name {
-	case "model", "messages", "n", "stream", "stream_options", "seed": // a call is for one whole reply, drawn afresh
+	case "model", "messages", "n", "stream", "stream_options", "seed": // a call is for one whole, fresh reply
 	case "store", "metadata", "service_tier", "prompt_cache_key": // they change no reply
 	case "max_tokens", "max_completion_tokens":
 		return decode(value, &t.MaxTokens)
@@ -154,66 +178,19 @@ func (t *translation) setFormat(value json.RawMessage) error {
 		Type       string
 		JSONSchema struct{ Schema json.RawMessage } `json:"json_schema"`
 	}
-	switch err := decode(value, &f); {
-	case err != nil:
+	if err := decode(value, &f); err != nil {
 		return err
+	}
+	switch {
 	case f.Type == "json_schema" && !isNull(f.JSONSchema.Schema):
-		t.schema, t.inPrompt = f.JSONSchema.Schema, false
+		t.schema = f.JSONSchema.Schema
+		t.inPrompt = false
 	case f.Type == "json_schema", f.Type == "json_object":
 		t.System = append(t.System, textBlock(jsonOnly))
 	case f.Type != "text":
 		return fmt.Errorf("the type %.40q is unknown", f.Type)
 	}
 	return nil
-}
-
-// encode returns the body, and a warning for each setting left out.
-func (t *translation) encode(quirks []string) (body []byte, warnings []string, err error) {
-	r, ignored := t.request, slices.Clip(t.ignored)
-	switch {
-	case t.schema == nil:
-	case !slices.Contains(quirks, t.schemaQuirk()):
-		r.Output.Format = format{"json_schema", t.schema}
-	case !t.inPrompt:
-		r.System = append(slices.Clip(r.System), textBlock(jsonOnly+" It must follow this JSON Schema:\n"+string(t.schema)))
-		fallthrough
-	default:
-		ignored = append(ignored, "response_format")
-	}
-	if r.Output.Effort != "" && slices.Contains(quirks, t.effortQuirk()) {
-		r.Output.Effort, ignored = "", append(ignored, "reasoning_effort")
-	}
-	if r.ToolChoice.forced() && slices.Contains(quirks, forcedQuirk) {
-		r.System = append(slices.Clip(r.System), textBlock(r.ToolChoice.inWords()))
-		r.ToolChoice.Type, r.ToolChoice.Name = "auto", ""
-		warnings = append(warnings, t.Model+" refuses a forced tool_choice, so it was only told to call the tool; use auto, or another model")
-	}
-	if body, err = json.Marshal(r); err != nil {
-		return nil, nil, untranslatable("the request", err)
-	}
-	for _, setting := range ignored {
-		warnings = append(warnings, wire.Dropped(t.Model, setting))
-	}
-	return body, warnings, nil
-}
-
-func (t *translation) schemaQuirk() string { return wire.ValueQuirk("response_format", t.schema) }
-func (t *translation) effortQuirk() string {
-	return wire.ValueQuirk("reasoning_effort", []byte(t.Output.Effort))
-}
-
-// suspects returns the quirks that could explain a refusal.
-func (t *translation) suspects(r *wire.Refusal) (quirks []string) {
-	if t.Output.Effort != "" && r.Blames("effort") {
-		quirks = append(quirks, t.effortQuirk())
-	}
-	if t.ToolChoice.forced() && r.Blames("tool_choice") && !r.Says("not found") {
-		quirks = append(quirks, forcedQuirk)
-	}
-	if t.schema != nil && r.Blames("output_config", "output_format", "format", "schema") {
-		quirks = append(quirks, t.schemaQuirk())
-	}
-	return quirks
 }
 
 func isNull(value json.RawMessage) bool { return len(value) == 0 || string(value) == "null" }

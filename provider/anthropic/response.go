@@ -35,12 +35,14 @@ type message struct {
 // decode reads a 2xx response, which may yet hold an error.
 func (m *Model) decode(resp *wire.Response, warnings []string) (mirror.Reply, error) {
 	var msg message
-	switch err := json.Unmarshal(resp.Body, &msg); {
+	err := json.Unmarshal(resp.Body, &msg)
+	switch {
 	case msg.Error != nil:
 		return mirror.Reply{}, m.endpoint.Refusal(resp)
 	case err != nil || msg.Type != "message" && msg.Content == nil:
 		return mirror.Reply{}, m.endpoint.Garbled(resp.Body)
 	}
+
 	reply := mirror.Reply{Unfinished: wire.Unfinished(msg.StopReason), Served: msg.Model, Warnings: warnings}
 	var text strings.Builder
 	for _, b := range msg.Content {
@@ -48,20 +50,26 @@ func (m *Model) decode(resp *wire.Response, warnings []string) (mirror.Reply, er
 		case "text":
 			text.WriteString(b.Text)
 		case "tool_use":
-			reply.ToolCalls = append(reply.ToolCalls, mirror.ToolCall{ID: b.ID, Name: b.Name, Arguments: cmp.Or(string(b.Input), "{}")})
+			call := mirror.ToolCall{ID: b.ID, Name: b.Name, Arguments: cmp.Or(string(b.Input), "{}")}
+			reply.ToolCalls = append(reply.ToolCalls, call)
 		}
 	}
 	reply.Text = text.String()
+
 	if u := msg.Usage; u != nil {
-		reply.InputTokens, reply.OutputTokens = u.Input+u.CacheWrite+u.CacheRead, u.Output
-		reply.CachedTokens, reply.CacheWriteTokens, reply.ReasoningTokens = u.CacheRead, u.CacheWrite, u.Details.Thinking
+		reply.InputTokens = u.Input + u.CacheWrite + u.CacheRead
+		reply.OutputTokens = u.Output
+		reply.CachedTokens = u.CacheRead
+		reply.CacheWriteTokens = u.CacheWrite
+		reply.ReasoningTokens = u.Details.Thinking
 	}
 	if category := msg.StopDetails.Category; category != "" {
 		next := "reword the question, or use another model"
 		if category == "reasoning_extraction" {
-			next = "use a prompt that does not ask for its reasoning"
+			next = "use a prompt and a schema that do not ask for its reasoning"
 		}
-		reply.Warnings = append(reply.Warnings, fmt.Sprintf("%s refused to reply (%.40s); %s", m.name, category, next))
+		warning := fmt.Sprintf("%s refused to reply (%.40s); %s", m.name, category, next)
+		reply.Warnings = append(reply.Warnings, warning)
 	}
 	return m.endpoint.Vet(reply, m.name, msg.Usage != nil), nil
 }

@@ -82,7 +82,8 @@ func (t *translation) settleToolChoice() {
 	case len(t.Tools) == 0:
 		t.ToolChoice = toolChoice{}
 	case t.serial && t.ToolChoice.Type != "none":
-		t.ToolChoice.Type, t.ToolChoice.Serial = cmp.Or(t.ToolChoice.Type, "auto"), true
+		t.ToolChoice.Type = cmp.Or(t.ToolChoice.Type, "auto")
+		t.ToolChoice.Serial = true
 	}
 }
 

@@ -25,7 +25,7 @@ func (f *finder) converted(repo string) (weights, bool) {
 	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {
 		if m := conversionName.FindStringSubmatch(entry.Name()); m != nil {
-			return weights{source{repo: repo}, filepath.Join(dir, m[0]), m[1]}, true
+			return weights{source: source{repo: repo}, path: filepath.Join(dir, m[0]), sha256: m[1]}, true
 		}
 	}
 	return weights{}, false
@@ -65,7 +65,8 @@ func (f *finder) convert(ctx context.Context, repo string, names []string) (weig
 	}
 	defer importer.Stop()
 	if !importer.writesGGUF() {
-		return cannot(fmt.Errorf("%s is Ollama %s, which no longer makes GGUF files", program.path, importer.version), importer.version)
+		tooNew := fmt.Errorf("%s is Ollama %s, which no longer makes GGUF files", program.path, importer.version)
+		return cannot(tooNew, importer.version)
 	}
 
 	files := map[string]hub.File{}
@@ -80,5 +81,6 @@ func (f *finder) convert(ctx context.Context, repo string, names []string) (weig
 		return cannot(err, importer.version)
 	}
 	path := filepath.Join(dir, sum+".gguf")
-	return weights{source{repo: repo}, path, sum}, os.Rename(filepath.Join(work, "blobs", "sha256-"+sum), path)
+	err = os.Rename(filepath.Join(work, "blobs", "sha256-"+sum), path)
+	return weights{source: source{repo: repo}, path: path, sha256: sum}, err
 }

@@ -35,9 +35,11 @@ func readShape(path string) (s shape, err error) {
 
 func (h *header) shape() (s shape) {
 	h.skip(4) // the version
-	tensors, split := h.uint(8), false
+	tensors := h.uint(8)
+	split := false
 	for n := h.uint(8); n > 0 && h.err == nil; n-- {
-		key, kind := h.text(h.uint(8)), h.uint(4)
+		key := h.text(h.uint(8))
+		kind := h.uint(4)
 		switch {
 		case isInteger(kind) && strings.HasSuffix(key, ".context_length") && s.context == 0:
 			s.context = int(min(h.uint(widths[kind]), 1<<20))
@@ -47,6 +49,7 @@ func (h *header) shape() (s shape) {
 			h.skipValue(kind)
 		}
 	}
+
 	for ; tensors > 0 && h.err == nil; tensors-- {
 		h.skip(h.uint(8)) // the name
 		size := uint64(1)
@@ -95,7 +98,8 @@ func (h *header) text(size uint64) string {
 
 func (h *header) uint(width uint64) uint64 {
 	var b [8]byte
-	if text := h.text(width); h.err == nil {
+	text := h.text(width)
+	if h.err == nil {
 		copy(b[:], text)
 	}
 	return binary.LittleEndian.Uint64(b[:])
@@ -110,7 +114,8 @@ func (h *header) skip(size uint64) {
 func (h *header) skipValue(kind uint64) {
 	count := uint64(1)
 	if kind == ggufArray {
-		kind, count = h.uint(4), h.uint(8)
+		kind = h.uint(4)
+		count = h.uint(8)
 	}
 	switch {
 	case kind == ggufString:

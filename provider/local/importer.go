@@ -60,8 +60,10 @@ func (im *importer) convert(ctx context.Context, files map[string]hub.File) (_ s
 			return "", err
 		}
 	}
+
 	const model = "mirror"
-	if _, err := im.call(ctx, "create", map[string]any{"model": model, "files": digests, "quantize": "q8_0", "stream": false}); err != nil {
+	create := map[string]any{"model": model, "files": digests, "quantize": "q8_0", "stream": false}
+	if _, err := im.call(ctx, "create", create); err != nil {
 		return "", err
 	}
 	shown, err := im.call(ctx, "show", map[string]any{"model": model})

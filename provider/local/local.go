@@ -3,6 +3,8 @@
 // [Open] gets the weights from the Hugging Face hub, through the hub's usual
 // cache and HF_* variables. The first call starts llama.cpp's llama-server on a
 // loopback port, and [Model.Close] ends it. The package installs no program.
+//
+// A model takes images if a projector, an mmproj file, lies beside its weights.
 package local
 
 import (
@@ -47,11 +49,12 @@ const maxSlots = 256
 
 // A Model is a [mirror.Model] served by a llama-server of its own.
 type Model struct {
-	config  Config
-	program program
-	weights weights
-	shape   shape
-	window  int // tokens in each slot
+	config    Config
+	program   program
+	weights   weights
+	projector string // its path, or empty for a model that takes no images
+	shape     shape
+	window    int // tokens in each slot
 
 	life   context.Context // ends on Close
 	end    context.CancelCauseFunc
@@ -72,7 +75,9 @@ func Open(ctx context.Context, c Config) (*Model, error) {
 	if c.MaxTokens < 0 || c.Timeout < 0 {
 		return nil, errors.New("the local model's token cap and timeout cannot be negative")
 	}
-	c.Slots, c.MaxTokens = cmp.Or(c.Slots, 4), cmp.Or(c.MaxTokens, 1024)
+
+	c.Slots = cmp.Or(c.Slots, 4)
+	c.MaxTokens = cmp.Or(c.MaxTokens, 1024)
 	if c.Notify == nil {
 		c.Notify = func(string) {}
 	}
@@ -104,7 +109,8 @@ func Open(ctx context.Context, c Config) (*Model, error) {
 			return nil, err
 		}
 	}
-	m.window = window(c.MaxTokens, m.shape.context)
+	m.projector = m.weights.projector()
+	m.window = m.slotSize()
 	m.life, m.end = context.WithCancelCause(context.Background())
 	return m, nil
 }
@@ -152,14 +158,19 @@ func (m *Model) failure() error {
 	if err == nil {
 		return nil
 	}
-	return &provider.Error{Message: err.Error() + "; check that the model fits in memory and that llama.cpp is up to date", Fatal: true}
+	const next = "; check that the model fits in memory and that llama.cpp is up to date"
+	return &provider.Error{Message: err.Error() + next, Fatal: true}
 }
 
 // Complete implements [mirror.Model]. It starts the server if need be.
 func (m *Model) Complete(ctx context.Context, req mirror.Request) (mirror.Reply, error) {
+	if err := m.checkAttachments(req); err != nil {
+		return mirror.Reply{}, err
+	}
 	if err := m.Start(ctx); err != nil {
 		return mirror.Reply{}, err
 	}
+
 	req.MaxTokens = cmp.Or(req.MaxTokens, m.config.MaxTokens)
 	req, finish := enforceForm(req)
 	reply, err := m.server.client.Complete(ctx, req)

@@ -20,8 +20,21 @@ type tool struct {
 }
 
 var (
-	llamaServer = tool{"llama-server", "MIRROR_LLAMA_SERVER", "llama.cpp", "", "https://github.com/ggml-org/llama.cpp/releases", "the local model"}
-	ollama      = tool{"ollama", "MIRROR_OLLAMA", "ollama", "0.24.0", "https://github.com/ollama/ollama/releases/tag/v0.24.0", "converting safetensors weights"}
+	llamaServer = tool{
+		command:  "llama-server",
+		variable: "MIRROR_LLAMA_SERVER",
+		pkg:      "llama.cpp",
+		releases: "https://github.com/ggml-org/llama.cpp/releases",
+		purpose:  "the local model",
+	}
+	ollama = tool{
+		command:  "ollama",
+		variable: "MIRROR_OLLAMA",
+		pkg:      "ollama",
+		version:  "0.24.0",
+		releases: "https://github.com/ollama/ollama/releases/tag/v0.24.0",
+		purpose:  "converting safetensors weights",
+	}
 )
 
 // A program is an installed tool.

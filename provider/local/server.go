@@ -22,48 +22,80 @@ type server struct {
 	client  *openai.Model
 }
 
-// window returns the tokens that a slot needs for a reflection, which reads two
+// slotSize returns the tokens that a slot needs for a reflection, which reads two
 // replies and writes a third, or else the model's limit.
-func window(maxTokens, limit int) int {
-	const question, checklistAndPrompt = 2048, 512
-	return min(question+checklistAndPrompt+3*min(maxTokens, limit), limit)
+func (m *Model) slotSize() int {
+	const question, checklistAndPrompt, images = 2048, 512, 4096
+	size := question + checklistAndPrompt + 3*min(m.config.MaxTokens, m.shape.context)
+	if m.projector != "" {
+		size += images
+	}
+	return min(size, m.shape.context)
 }
 
 // withoutAVX matches the log of an x86 build that stops at SSE.
 var withoutAVX = regexp.MustCompile(`CPU : (SS+E3 = 1 \| )+(LLAMAFILE|OPENMP|REPACK|\n)`)
+
+var errNotReady = errors.New("llama-server was not ready after 10 minutes")
 
 func (m *Model) serve(ctx context.Context) (*server, error) {
 	addr, err := child.FreeAddr()
 	if err != nil {
 		return nil, err
 	}
-	root, key := "http://"+addr.String(), rand.Text()
+	root := "http://" + addr.String()
+	key := rand.Text()
 	client, err := openai.New(openai.Config{
-		Vendor: "vllm", Model: m.Name(), BaseURL: root + "/v1", Key: key, Timeout: m.config.Timeout, Client: child.Client,
+		Vendor:  "vllm",
+		Model:   m.Name(),
+		BaseURL: root + "/v1",
+		Key:     key,
+		Timeout: m.config.Timeout,
+		Client:  child.Client,
 	})
 	if err != nil {
 		return nil, err
 	}
+
 	m.config.Notify("starting llama-server")
-	ctx, cancel := context.WithTimeoutCause(ctx, 10*time.Minute, errors.New("llama-server was not ready after 10 minutes"))
+	ctx, cancel := context.WithTimeoutCause(ctx, 10*time.Minute, errNotReady)
 	defer cancel()
-	start := func(tuning ...string) (*child.Process, error) {
-		return child.Start(ctx, m.program.path, append(m.arguments(addr.Port), tuning...), serverEnv(key), root+"/health")
-	}
 	var process *child.Process
-	if m.program.portable() {
-		process, _ = start("--flash-attn", "on", "--cache-type-k", "q8_0", "--cache-type-v", "q8_0")
-	}
-	if process == nil { // not every model's shape allows that cache
-		process, err = start()
+	for _, options := range m.options() {
+		args := append(m.arguments(addr.Port), options...)
+		process, err = child.Start(ctx, m.program.path, args, serverEnv(key), root+"/health")
+		if err == nil {
+			break
+		}
 	}
 	if err != nil {
 		return nil, errors.New(strings.ReplaceAll(err.Error(), key, "[key]"))
 	}
+
 	if withoutAVX.MatchString(process.Log()) {
-		m.config.Notify("this llama-server does not use AVX, so it is slow; docs/local-model.md tells how to get a faster one")
+		m.config.Notify("this llama-server does not use AVX, so it is slow; " +
+			"docs/local-model.md tells how to get a faster one")
 	}
 	return &server{process: process, client: client}, nil
+}
+
+// options returns the further arguments to start with, the best first. Not every model's
+// shape allows the faster cache, and a model whose projector fails still takes text.
+func (m *Model) options() [][]string {
+	var vision []string
+	if m.projector != "" {
+		vision = []string{"--mmproj", m.projector}
+	}
+
+	var options [][]string
+	if m.program.portable() {
+		fastCache := []string{"--flash-attn", "on", "--cache-type-k", "q8_0", "--cache-type-v", "q8_0"}
+		options = append(options, append(fastCache, vision...))
+	}
+	if vision != nil {
+		options = append(options, vision)
+	}
+	return append(options, nil)
 }
 
 func (m *Model) arguments(port int) []string {

@@ -29,7 +29,8 @@ type candidate struct{ gguf, checkpoint source }
 // defaults returns the models to try, best first. quant is the quantisation to prefer.
 func defaults(quant string) []candidate {
 	both := func(repo, quant string) candidate {
-		return candidate{source{repo + "-GGUF", strings.ToLower(path.Base(repo)) + "-" + quant + ".gguf"}, source{repo: repo}}
+		file := strings.ToLower(path.Base(repo)) + "-" + quant + ".gguf"
+		return candidate{gguf: source{repo + "-GGUF", file}, checkpoint: source{repo: repo}}
 	}
 	return []candidate{
 		both("Qwen/Qwen2.5-1.5B-Instruct", quant),
@@ -42,6 +43,9 @@ func defaults(quant string) []candidate {
 // otherQuant names the file that the other kind of llama-server would have taken.
 var otherQuant = strings.NewReplacer("q4_k_m", "q8_0", "q8_0", "q4_k_m")
 
+// nameFirstPart tells how to run a model that is split over several files.
+const nameFirstPart = "download all parts, and name the first as local/PATH.gguf"
+
 func parseSource(model string) (source, error) {
 	repo, file, named := strings.Cut(model, ":")
 	switch {
@@ -49,7 +53,7 @@ func parseSource(model string) (source, error) {
 		return source{}, nil
 	case named && hub.CheckRepo(repo) == nil && hub.CheckFile(file) == nil && isGGUF(file):
 		if shard.MatchString(file) {
-			return source{}, fmt.Errorf("%s is one part of a split model; download all parts, and name the first as local/PATH.gguf", file)
+			return source{}, fmt.Errorf("%s is one part of a split model; %s", file, nameFirstPart)
 		}
 		return source{repo, file}, nil
 	case isGGUF(model):
@@ -57,7 +61,8 @@ func parseSource(model string) (source, error) {
 	case hub.CheckRepo(model) == nil:
 		return source{repo: model}, nil
 	}
-	return source{}, fmt.Errorf("%q names no local model; write local/ORG/REPO, local/ORG/REPO:FILE.gguf or local/PATH.gguf", model)
+	const forms = "local/ORG/REPO, local/ORG/REPO:FILE.gguf or local/PATH.gguf"
+	return source{}, fmt.Errorf("%q names no local model; write %s", model, forms)
 }
 
 func isGGUF(name string) bool { return strings.EqualFold(path.Ext(name), ".gguf") }
@@ -68,7 +73,7 @@ var shard = regexp.MustCompile(`(?i)-\d{5}-of-\d{5}\.gguf$`)
 // or else a common one, or else the first; "" if there is none.
 func pickGGUF(names []string, quant string) string {
 	names = slices.DeleteFunc(slices.Sorted(slices.Values(names)), func(name string) bool {
-		return !isGGUF(name) || shard.MatchString(name) || strings.Contains(name, "mmproj")
+		return !isGGUF(name) || shard.MatchString(name) || isProjector(name)
 	})
 	with := func(part string) string {
 		for _, name := range names {

@@ -35,7 +35,9 @@ func findWeights(ctx context.Context, c Config, src source, portable bool) (weig
 	if err != nil {
 		return weights{}, err
 	}
-	client.Progress, client.Notify = c.Progress, c.Notify
+	client.Progress = c.Progress
+	client.Notify = c.Notify
+
 	f := &finder{hub: client, dir: c.Dir, quant: "q4_k_m", notify: c.Notify}
 	if portable {
 		f.quant = "q8_0"
@@ -45,6 +47,9 @@ func findWeights(ctx context.Context, c Config, src source, portable bool) (weig
 	}
 	if w, ok := f.cached(src); ok {
 		return w, nil
+	}
+	if err := f.fetchProjector(ctx, src); err != nil {
+		return weights{}, err
 	}
 	return f.fetch(ctx, src)
 }
@@ -58,10 +63,12 @@ func (f *finder) best(ctx context.Context, models []candidate) (weights, error) 
 		if refusal == nil {
 			f.notify("using " + w.source.repo)
 		} else {
-			f.notify(fmt.Sprintf("using %s, since %s refuses the default, %s", w.source.repo, refusal.Host, sources[0].repo))
+			const notice = "using %s, since %s refuses the default, %s"
+			f.notify(fmt.Sprintf(notice, w.source.repo, refusal.Host, sources[0].repo))
 		}
 		return w, nil
 	}
+
 	for _, src := range sources {
 		var w weights
 		var err error
@@ -78,15 +85,17 @@ func (f *finder) best(ctx context.Context, models []candidate) (weights, error) 
 		case spare == nil || ctx.Err() != nil:
 			return weights{}, err
 		default:
-			f.notify(fmt.Sprintf("using %s, which is on disk, since a better model could not be had: %v", spare.source.repo, err))
+			const notice = "using %s, which is on disk, since a better model could not be had: %v"
+			f.notify(fmt.Sprintf(notice, spare.source.repo, err))
 			return *spare, nil
 		}
 	}
 	if spare != nil {
 		return use(*spare)
 	}
-	return weights{}, fmt.Errorf("%s refuses all %d default models (HTTP %d); check HF_TOKEN and HF_ENDPOINT, or name a file as local/PATH.gguf",
-		refusal.Host, len(models), refusal.Status)
+	const fault = "%s refuses all %d default models (HTTP %d); " +
+		"check HF_TOKEN and HF_ENDPOINT, or name a file as local/PATH.gguf"
+	return weights{}, fmt.Errorf(fault, refusal.Host, len(models), refusal.Status)
 }
 
 // plan returns the best of the models that is on disk, if any is, and the sources
@@ -105,7 +114,8 @@ func (f *finder) plan(models []candidate) (spare *weights, better []source) {
 		if w, ok := f.cached(m.checkpoint); ok {
 			return &w, append(better, checkpoints...)
 		}
-		if checkpoints = append(checkpoints, m.checkpoint); m.gguf.repo != "" {
+		checkpoints = append(checkpoints, m.checkpoint)
+		if m.gguf.repo != "" {
 			better = append(better, m.gguf)
 		}
 	}
@@ -130,13 +140,15 @@ func (f *finder) fetch(ctx context.Context, src source) (weights, error) {
 		if err != nil {
 			return weights{}, err
 		}
-		if src.file = pickGGUF(names, f.quant); src.file == "" {
-			if checkpoint := pickCheckpoint(names); checkpoint != nil {
-				return f.convert(ctx, src.repo, checkpoint)
-			}
-			if slices.ContainsFunc(names, isGGUF) {
-				return weights{}, fmt.Errorf("%s holds only split models; download all parts of one, and name the first as local/PATH.gguf", src.repo)
-			}
+		src.file = pickGGUF(names, f.quant)
+		checkpoint := pickCheckpoint(names)
+		switch {
+		case src.file != "":
+		case checkpoint != nil:
+			return f.convert(ctx, src.repo, checkpoint)
+		case slices.ContainsFunc(names, isGGUF):
+			return weights{}, fmt.Errorf("%s holds only split models; choose one, %s", src.repo, nameFirstPart)
+		default:
 			return weights{}, fmt.Errorf("%s holds no GGUF or safetensors model; name another repository", src.repo)
 		}
 	}

@@ -5,47 +5,46 @@ import (
 	"slices"
 
 	"github.com/mirror/mirror"
+	"github.com/mirror/mirror/internal/llm"
 	"github.com/mirror/mirror/provider/internal/wire"
 )
 
 // setFormat asks the service to enforce the schema as far as it can: strictly,
 // loosely, as any JSON object, or not at all.
 func (d *draft) setFormat() {
-	var given struct {
-		JSONSchema struct{ Schema json.RawMessage } `json:"json_schema"`
-	}
-	if raw := d.req.Extra[fieldFormat]; raw != nil {
-		_ = json.Unmarshal(raw, &given) // the service judges it
-	}
-	ours, schema := d.req.Schema != nil, d.req.Schema
+	schema := d.req.Schema
+	ours := schema != nil // so the prompt holds it, and the request's own format does not
 	if !ours {
-		schema = given.JSONSchema.Schema
+		schema, _ = llm.WantsJSON(d.req.Conversation)
 	}
 	if schema == nil {
 		return
 	}
 	var root map[string]any
-	_ = json.Unmarshal(schema, &root)
-	object, refused := root["type"] == "object", blames(fieldFormat, "json_schema", "schema", "strict")
+	_ = json.Unmarshal(schema, &root) // the service judges it
+	isObject := root["type"] == "object"
 
+	refused := blames(fieldFormat, "json_schema", "schema", "strict")
 	unavailable := func(r *wire.Refusal) bool { return refused(r) && r.Says("unavailable") }
-	if object && d.has("json_object only", unavailable) && !d.has("no json_object", refused) {
+	if isObject && d.has("json_object only", unavailable) && !d.has("no json_object", refused) {
 		d.fields[fieldFormat] = map[string]string{"type": "json_object"}
-		if !ours { // ours is in the prompt already
-			told := mirror.Message{Role: "system", Content: "Reply with one JSON object that follows this JSON Schema:\n" + string(schema)}
-			d.req.Messages = slices.Concat([]mirror.Message{told}, d.req.Messages)
+		if !ours {
+			demand := "Reply with one JSON object that follows this JSON Schema:\n" + string(schema)
+			d.req.Messages = slices.Concat([]mirror.Message{{Role: "system", Content: demand}}, d.req.Messages)
 		}
 		return
 	}
 	if !ours {
 		return
 	}
+
 	spec := map[string]any{"name": "answer", "schema": schema}
-	if object && strict(root) && !d.has(wire.ValueQuirk("strict", schema), refused) {
+	if isObject && strict(root) && !d.has(wire.ValueQuirk("strict", schema), refused) {
 		spec["strict"] = true
 	}
 	if d.has(wire.ValueQuirk(fieldFormat, schema), refused) {
-		d.warnings = append(d.warnings, d.name+" refuses the schema as a response_format, so only the prompt gives it; simplify it, or use another model")
+		d.warn("refuses the schema as a response_format, so only the prompt gives it; " +
+			"simplify it, or use another model")
 		return
 	}
 	d.fields[fieldFormat] = map[string]any{"type": "json_schema", "json_schema": spec}
@@ -58,9 +57,11 @@ func strict(v any) bool {
 	properties, _ := schema["properties"].(map[string]any)
 	required, _ := schema["required"].([]any)
 	types, _ := schema["type"].([]any)
-	if slices.Contains(append(types, schema["type"]), any("object")) && (schema["additionalProperties"] != false || len(required) != len(properties)) {
+	isObject := schema["type"] == "object" || slices.Contains(types, any("object"))
+	if isObject && (schema["additionalProperties"] != false || len(required) != len(properties)) {
 		return false
 	}
+
 	var inner []any
 	for keyword, value := range schema {
 		switch keyword {
@@ -74,7 +75,8 @@ func strict(v any) bool {
 			inner = append(inner, list...)
 		case "items":
 			inner = append(inner, value)
-		case "allOf", "oneOf", "not", "if", "dependentRequired", "dependentSchemas", "patternProperties", "uniqueItems", "contains":
+		case "allOf", "oneOf", "not", "if", "dependentRequired", "dependentSchemas",
+			"patternProperties", "uniqueItems", "contains":
 			return false
 		}
 	}

@@ -13,13 +13,17 @@ import (
 	"time"
 
 	"github.com/mirror/mirror"
+	"github.com/mirror/mirror/internal/model/limit"
+	"github.com/mirror/mirror/internal/model/vendors"
+	"github.com/mirror/mirror/provider"
 	"github.com/mirror/mirror/provider/internal/wire"
 )
 
 // Config configures a [Model]. Only Model is required.
 type Config struct {
-	// Vendor picks the address, the key's variable and the dialect: one of
-	// [Vendors]. It defaults to "openai"; "vllm" suits any compatible server.
+	// Vendor picks the address, the key's variable and the dialect: "openai", which
+	// is the default, "azure", "dashscope", "deepseek", "gemini", "ollama", "openrouter",
+	// or "vllm", which suits any compatible server.
 	Vendor string
 	// Model is the service's name for the model; on Azure, the deployment.
 	Model string
@@ -41,11 +45,12 @@ type Config struct {
 type Model struct {
 	name     string
 	vendor   string
-	traits   vendor
+	traits   vendors.Vendor
+	mark     cacheMark
 	baseURL  string
 	endpoint wire.Endpoint
-	capField string
 	dialect  wire.Dialect
+	calls    mirror.Model // complete, within any wrapper that the cache needs
 }
 
 const completions = "/chat/completions"
@@ -53,52 +58,72 @@ const completions = "/chat/completions"
 // New returns a Model. It calls nothing.
 func New(c Config) (*Model, error) {
 	c.Vendor = cmp.Or(c.Vendor, "openai")
-	v, ok := vendors[c.Vendor]
+	v, ok := vendors.Lookup(c.Vendor)
 	if !ok {
-		return nil, fmt.Errorf("unknown vendor %q; use one of %s", c.Vendor, strings.Join(Vendors(), ", "))
+		return nil, fmt.Errorf("unknown vendor %q; use one of %s", c.Vendor, strings.Join(vendors.Names(), ", "))
 	}
 	if c.Model == "" {
 		return nil, fmt.Errorf("the model has no name; write it as %s/NAME", c.Vendor)
 	}
-	key, err := wire.CleanKey(cmp.Or(c.Key, os.Getenv(v.keyVariable)), v.keyVariable)
+	endpoint, err := newEndpoint(c, v)
 	if err != nil {
 		return nil, err
 	}
-	if key == "" && c.BaseURL == "" && !v.keyless {
-		return nil, fmt.Errorf("%s needs a key; set %s", c.Vendor, v.keyVariable)
-	}
-	base := cmp.Or(c.BaseURL, v.baseURL, os.Getenv(v.urlVariable))
-	if base == "" {
-		return nil, fmt.Errorf("%s needs your resource's address; set %s, or give a base URL", c.Vendor, v.urlVariable)
-	}
-	u, err := wire.ParseURL(base, completions)
-	if err != nil {
-		return nil, err
-	}
-	header := http.Header{}
-	if key != "" {
-		header.Set("Authorization", "Bearer "+key)
-	}
-	if c.Vendor == "azure" {
-		if u.Path == completions { // the portal shows the bare resource
-			u.Path = "/openai/v1" + completions
-		}
-		if key != "" {
-			header.Set("Api-Key", key)
-		}
-	}
-	root := *u
-	root.Path = strings.TrimSuffix(u.Path, completions)
-	return &Model{
+	root := *endpoint.URL
+	root.Path = strings.TrimSuffix(root.Path, completions)
+
+	m := &Model{
 		name:     c.Model,
 		vendor:   c.Vendor,
 		traits:   v,
+		mark:     cacheMarkOf(c.Vendor, c.Model),
 		baseURL:  root.String(),
-		capField: cmp.Or(v.capField, fieldCap),
-		endpoint: wire.Endpoint{
-			URL: u, Header: header, Key: key, KeyVariable: v.keyVariable,
-			QuotaRefills: c.Vendor == "dashscope", Timeout: c.Timeout, Client: c.Client,
-		},
+		endpoint: endpoint,
+	}
+	m.calls = mirror.ModelFunc(m.complete)
+	if m.mark.name != "" {
+		m.calls = limit.SpareCache(m.calls)
+	}
+	return m, nil
+}
+
+func newEndpoint(c Config, v vendors.Vendor) (wire.Endpoint, error) {
+	key, err := wire.CleanKey(cmp.Or(c.Key, os.Getenv(v.KeyVariable)), v.KeyVariable)
+	if err != nil {
+		return wire.Endpoint{}, err
+	}
+	if key == "" && c.BaseURL == "" && !v.Keyless {
+		return wire.Endpoint{}, fmt.Errorf("%s needs a key; set %s", c.Vendor, v.KeyVariable)
+	}
+
+	base := cmp.Or(c.BaseURL, v.BaseURL, os.Getenv(v.URLVariable))
+	if base == "" {
+		const fault = "%s needs your resource's address; set %s, or give a base URL"
+		return wire.Endpoint{}, fmt.Errorf(fault, c.Vendor, v.URLVariable)
+	}
+	u, err := wire.ParseURL(base, completions)
+	if err != nil {
+		return wire.Endpoint{}, err
+	}
+	if c.Vendor == "azure" && u.Path == completions { // the portal shows the bare resource
+		u.Path = "/openai/v1" + completions
+	}
+
+	header := http.Header{}
+	if key != "" {
+		header.Set("Authorization", "Bearer "+key)
+		if c.Vendor == "azure" {
+			header.Set("Api-Key", key)
+		}
+	}
+	return wire.Endpoint{
+		URL:          u,
+		Header:       header,
+		Key:          key,
+		KeyVariable:  v.KeyVariable,
+		QuotaRefills: c.Vendor == "dashscope",
+		Timeout:      c.Timeout,
+		Client:       c.Client,
 	}, nil
 }
 
@@ -110,7 +135,7 @@ func (m *Model) Endpoint(context.Context) (baseURL, key string, err error) {
 
 // Complete implements [mirror.Model]. A failed call is a [*provider.Error].
 func (m *Model) Complete(ctx context.Context, req mirror.Request) (mirror.Reply, error) {
-	reply, err := m.complete(ctx, req)
+	reply, err := m.calls.Complete(ctx, req)
 	if err == nil {
 		err = m.checkWhole(ctx, req, reply.InputTokens)
 	}
@@ -121,21 +146,42 @@ func (m *Model) Complete(ctx context.Context, req mirror.Request) (mirror.Reply,
 }
 
 func (m *Model) complete(ctx context.Context, req mirror.Request) (mirror.Reply, error) {
-	var sent *draft
-	reply, err := m.dialect.Negotiate(func(quirks []string) (mirror.Reply, error) {
-		sent = m.draft(req, quirks)
-		body, err := json.Marshal(sent.fields)
-		if err != nil {
-			return mirror.Reply{}, fmt.Errorf("the request is not valid JSON: %w", err)
-		}
-		resp, err := m.endpoint.Post(ctx, body)
-		if err != nil {
-			return mirror.Reply{}, err
-		}
-		return m.decode(resp, sent)
-	}, func(r *wire.Refusal) []string { return sent.suspects(r) })
-	if r, ok := errors.AsType[*wire.Refusal](err); ok && sent.toolsUnthinking && r.Blames(fieldEffort) {
-		err = fmt.Errorf("%w; %s takes tools only on the Responses API, which mirror does not call, so use another model", err, m.name)
+	if m.vendor == "ollama" && wire.HasPDF(req) {
+		message := m.name + " runs on Ollama, where " + wire.TakesNoPDFs
+		return mirror.Reply{}, &provider.Error{Message: message, Status: http.StatusBadRequest, Fatal: true}
 	}
-	return reply, err
+	messages, err := wire.Attach(req, m.vendor == "gemini")
+	if err != nil {
+		return mirror.Reply{}, err
+	}
+	req.Messages = messages
+
+	var sent *draft
+	try := func(quirks []string) (mirror.Reply, error) {
+		sent = m.draft(req, quirks)
+		return m.send(ctx, sent)
+	}
+	reply, err := m.dialect.Negotiate(try, func(r *wire.Refusal) []string { return sent.suspects(r) })
+
+	refusal, refused := errors.AsType[*wire.Refusal](err)
+	switch {
+	case refused && sent.toolsUnthinking && refusal.Blames(fieldEffort):
+		const cause = "takes tools only on the Responses API, which mirror does not call, so use another model"
+		return reply, fmt.Errorf("%w; %s %s", err, m.name, cause)
+	case refused && refusal.BlamesPDF(req):
+		return reply, refusal.Final(wire.TakesNoPDFs)
+	}
+	return reply, wire.BlameParams(err, req.Params)
+}
+
+func (m *Model) send(ctx context.Context, d *draft) (mirror.Reply, error) {
+	body, err := json.Marshal(d.fields)
+	if err != nil {
+		return mirror.Reply{}, fmt.Errorf("the request is not valid JSON: %w", err)
+	}
+	resp, err := m.endpoint.Post(ctx, body)
+	if err != nil {
+		return mirror.Reply{}, err
+	}
+	return m.decode(resp, d)
 }

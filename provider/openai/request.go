@@ -21,6 +21,7 @@ const (
 	fieldEffort        = "reasoning_effort"
 	fieldLogprobs      = "logprobs"
 	fieldTop           = "top_logprobs"
+	fieldRouting       = "provider"
 )
 
 // A draft is the body of one attempt, given the quirks known so far.
@@ -66,6 +67,8 @@ func (d *draft) suspects(r *wire.Refusal) (quirks []string) {
 	return quirks
 }
 
+func (d *draft) warn(warning string) { d.warnings = append(d.warnings, d.name+" "+warning) }
+
 func (m *Model) draft(req mirror.Request, quirks []string) *draft {
 	d := &draft{Model: m, req: req, quirks: quirks, fields: make(map[string]any, len(req.Extra)+6)}
 	for name, value := range req.Extra {
@@ -74,46 +77,85 @@ func (m *Model) draft(req mirror.Request, quirks []string) *draft {
 	for _, name := range []string{"n", "stream", "stream_options", fieldSeed} {
 		delete(d.fields, name) // a call is for one whole reply, with a seed of its own
 	}
+
 	d.setLogprobs()
 	d.setSampling()
 	d.setFormat()
 	d.setCap()
 	d.setThinking()
-	d.fields["model"], d.fields["messages"] = m.name, messages(d.req.Messages)
+	d.setCache()
+	d.setRouting()
+	d.fields["model"] = m.name
+	d.fields["messages"] = messages(d.req.Messages)
 	return d
 }
 
 // setLogprobs asks for the likeliest reply and its log-probabilities. Of a
-// service that refuses them, it asks for a reply like any other.
+// service that refuses them, it asks for a reply like any other, with no thinking.
 func (d *draft) setLogprobs() {
 	if d.req.Logprobs == 0 {
+		if d.req.Brief {
+			d.stopThinking()
+		}
 		return
 	}
-	top, off, refused := cmp.Or(d.traits.topLogprobs, 20), d.traits.noThinking, blames(fieldLogprobs, fieldTop)
-	if d.has(fieldTop, func(r *wire.Refusal) bool { return r.Blames(fieldTop) && top > 5 }) {
-		top = 5
+
+	const fewest = 5
+	top := cmp.Or(d.traits.TopLogprobs, 20)
+	if top > fewest && d.has(fieldTop, blames(fieldTop)) {
+		top = fewest
 	}
-	// OpenAI's reasoning models give them only with reasoning off.
-	thinks := !d.traits.lastResort || d.has("logprobs while thinking", refused)
-	stopThinking := thinks && !d.has("cannot stop thinking", blames(off.name))
-	if d.has(fieldLogprobs, refused) {
+	refused := blames(fieldLogprobs, fieldTop)
+	if !d.traits.NoThinking.LastResort || d.has("logprobs while thinking", refused) {
+		d.stopThinking()
+	}
+	if d.has(fieldLogprobs, refused) || slices.Contains(d.quirks, noRoute) {
 		return
 	}
-	if stopThinking {
-		d.fields[off.name] = json.RawMessage(off.value)
-	}
-	d.logprobs, d.fields[fieldLogprobs], d.fields[fieldTop] = true, true, top
-	d.req.Temperature, d.req.AnyTemperature = new(0.0), true
+
+	d.logprobs = true
+	d.fields[fieldLogprobs] = true
+	d.fields[fieldTop] = top
+	d.req.Temperature = new(0.0)
+	d.req.AnyTemperature = true
 	d.req.MaxTokens = min(d.req.Logprobs, cmp.Or(d.req.MaxTokens, d.req.Logprobs))
 }
 
+// noRoute is the quirk of a model for which OpenRouter has no service that gives log-probabilities.
+const noRoute = "no route"
+
+// setRouting keeps OpenRouter to the services that give log-probabilities. It then
+// demands every other field of them too, so those that can be spared may have to go.
+func (d *draft) setRouting() {
+	if d.vendor != "openrouter" || !d.logprobs {
+		return
+	}
+	var routing map[string]any
+	_ = json.Unmarshal(d.req.Extra[fieldRouting], &routing) // the user's own, if they gave any
+	if routing == nil {
+		routing = map[string]any{}
+	}
+	routing["require_parameters"] = true
+	d.fields[fieldRouting] = routing
+
+	unrouted := func(r *wire.Refusal) bool { return r.Says("no endpoints found") && !r.Says("image") }
+	if d.has("route with few fields", unrouted) {
+		delete(d.fields, fieldSeed)
+		if off := d.traits.NoThinking.Name; d.req.Extra[off] == nil {
+			delete(d.fields, off)
+		}
+	}
+	d.risks = append(d.risks, risk{noRoute, unrouted})
+}
+
 func (d *draft) setSampling() {
-	switch t := d.req.Temperature; {
-	case t == nil:
-	case !d.has(fieldTemperature+"="+strconv.FormatFloat(*t, 'g', -1, 64), blames(fieldTemperature)):
-		d.fields[fieldTemperature] = *t
-	case !d.req.AnyTemperature:
-		d.warnings = append(d.warnings, wire.Dropped(d.name, fieldTemperature))
+	if t := d.req.Temperature; t != nil {
+		quirk := fieldTemperature + "=" + strconv.FormatFloat(*t, 'g', -1, 64)
+		if !d.has(quirk, blames(fieldTemperature)) {
+			d.fields[fieldTemperature] = *t
+		} else if !d.req.AnyTemperature {
+			d.warnings = append(d.warnings, wire.Dropped(d.name, fieldTemperature))
+		}
 	}
 	if !d.has(fieldSeed, blames(fieldSeed)) { // without one, the service draws its own
 		d.fields[fieldSeed] = d.req.Seed
@@ -124,42 +166,20 @@ func (d *draft) setCap() {
 	if d.req.MaxTokens == 0 {
 		return
 	}
-	name, other := d.capField, fieldCap
-	if name == fieldCap {
-		other = fieldCompletionCap
-	}
+	usual := cmp.Or(d.traits.CapField, fieldCap)
+
 	// A cap that is merely too high must not be sent under another name, which
 	// some servers would ignore.
-	if d.has(name, func(r *wire.Refusal) bool {
-		return r.Blames(d.capField) && slices.ContainsFunc([]string{"unsupported", "not supported", "unrecognized", "unknown", "not permitted"}, r.Says)
-	}) {
-		name = other
+	unknown := func(r *wire.Refusal) bool {
+		return r.Blames(usual) && r.Says("unsupported", "not supported", "unrecognized", "unknown", "not permitted")
 	}
-	d.fields[name] = d.req.MaxTokens
-}
-
-// setThinking turns thinking off where the service takes the request in no other way.
-func (d *draft) setThinking() {
-	extra := d.req.Extra
-	if extra[fieldThinking] == nil && !d.logprobs && d.has(fieldThinking, blames(fieldThinking)) {
-		d.fields[fieldThinking] = false
-		d.warnings = append(d.warnings, d.name+" thinks only when streaming, so thinking was turned off; if you need it, use another model")
-	}
-	if extra["tools"] == nil {
-		return
-	}
-	off, shows := noEffort, func(r *wire.Refusal) bool { return r.Blames(fieldEffort) && r.Says("tools") }
-	if d.vendor == "deepseek" {
-		off, shows = d.traits.noThinking, blames("reasoning_content", "tool_choice")
-	}
-	// The quirk names all that bears on the refusal, or one caller would decide for all.
-	forgetful := slices.ContainsFunc(d.req.Messages, func(m mirror.Message) bool {
-		return m.Extra["tool_calls"] != nil && m.Extra["reasoning_content"] == nil
-	})
-	kind := slices.Concat(extra[fieldEffort], extra["tool_choice"], strconv.AppendBool(nil, forgetful))
-	if d.toolsUnthinking = d.has(wire.ValueQuirk("tools", kind), shows); d.toolsUnthinking {
-		d.fields[off.name] = json.RawMessage(off.value)
-		d.warnings = append(d.warnings, d.name+" refuses these tools while it reasons, so reasoning was turned off; send "+off.name+": "+off.value+", or use another model")
+	switch {
+	case !d.has(usual, unknown):
+		d.fields[usual] = d.req.MaxTokens
+	case usual == fieldCap:
+		d.fields[fieldCompletionCap] = d.req.MaxTokens
+	default:
+		d.fields[fieldCap] = d.req.MaxTokens
 	}
 }
 

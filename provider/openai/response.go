@@ -3,6 +3,7 @@ package openai
 import (
 	"cmp"
 	"encoding/json"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -19,7 +20,9 @@ func (m *Model) decode(resp *wire.Response, sent *draft) (mirror.Reply, error) {
 	}
 	body := gjson.Parse(strings.ToValidUTF8(string(resp.Body), "\uFFFD"))
 	choice := body.Get("choices.0")
-	message, reason, failure := choice.Get("message"), choice.Get("finish_reason").Str, choice.Get("error")
+	message := choice.Get("message")
+	reason := choice.Get("finish_reason").Str
+	failure := choice.Get("error")
 	text, readable := textOf(message.Get("content"))
 	switch {
 	case body.Get("error").Type != gjson.Null:
@@ -33,32 +36,33 @@ func (m *Model) decode(resp *wire.Response, sent *draft) (mirror.Reply, error) {
 		resp.Body = []byte("the reply ended with " + reason) // the service's fault, not the model's
 		return mirror.Reply{}, m.endpoint.Refusal(resp)
 	}
-	reply := mirror.Reply{Text: text, Unfinished: wire.Unfinished(reason), Warnings: sent.warnings}
-	for _, call := range message.Get("tool_calls").Array() {
-		// Arguments should come in a string, but some servers send the object itself.
-		made := mirror.ToolCall{ID: call.Get("id").Str, Name: call.Get("function.name").Str, Arguments: call.Get("function.arguments").String()}
-		if extra := call.Get("extra_content"); extra.Exists() {
-			made.ExtraContent = json.RawMessage(extra.Raw)
-		}
-		reply.ToolCalls = append(reply.ToolCalls, made)
+
+	reply := mirror.Reply{
+		Text:       text,
+		ToolCalls:  toolCallsOf(message),
+		Unfinished: wire.Unfinished(reason),
+		Served:     body.Get("model").Str,
+		Warnings:   sent.warnings,
 	}
 	if refusal := message.Get("refusal").Str; refusal != "" {
-		reply.Text, reply.Unfinished = cmp.Or(reply.Text, refusal), "refusal"
+		reply.Text = cmp.Or(reply.Text, refusal)
+		reply.Unfinished = "refusal"
 	}
-	// Of these, what has another form than usual is taken to be absent.
+
+	// From here on, what has another form than usual is taken to be absent.
 	if sent.logprobs {
 		var tokens []mirror.Token
 		if json.Unmarshal([]byte(choice.Get("logprobs.content").Raw), &tokens) == nil {
 			reply.Logprobs = tokens[:min(len(tokens), sent.req.Logprobs)]
 		}
 		reply.Reasoning = message.Get("reasoning").Str
+		m.vouchForCertainty(&reply)
 	}
 	if sent.logprobs || len(reply.ToolCalls) > 0 {
 		reply.Reasoning = cmp.Or(message.Get("reasoning_content").Str, reply.Reasoning)
 	}
-	reply.Served = body.Get("model").Str
 	usage := body.Get("usage")
-	countTokens(&reply, usage)
+	countUsage(&reply, usage)
 	return m.endpoint.Vet(reply, m.name, usage.IsObject()), nil
 }
 
@@ -74,13 +78,60 @@ func textOf(content gjson.Result) (_ string, ok bool) {
 	return text.String(), true
 }
 
-func countTokens(r *mirror.Reply, usage gjson.Result) {
+func toolCallsOf(message gjson.Result) []mirror.ToolCall {
+	var calls []mirror.ToolCall
+	for _, given := range message.Get("tool_calls").Array() {
+		call := mirror.ToolCall{
+			ID:   given.Get("id").Str,
+			Name: given.Get("function.name").Str,
+			// They should come in a string, but some servers send the object itself.
+			Arguments: given.Get("function.arguments").String(),
+		}
+		if extra := given.Get("extra_content"); extra.Exists() {
+			call.ExtraContent = json.RawMessage(extra.Raw)
+		}
+		calls = append(calls, call)
+	}
+	return calls
+}
+
+// certain is a log-probability that is not 0, though its probability rounds to 1.
+const certain = -1e-20
+
+// vouchForCertainty marks a sure reply of one of OpenAI's models as real. They list no
+// unlikely rivals, so each of its tokens stands alone at 0. From any other service those
+// are made-up values, and a vote takes them for that.
+func (m *Model) vouchForCertainty(reply *mirror.Reply) {
+	behindGateway := m.vendor == "openrouter" && strings.HasPrefix(m.name, "openai/")
+	if m.vendor != "openai" && m.vendor != "azure" && !behindGateway {
+		return
+	}
+	hasDoubt := func(t mirror.Token) bool {
+		isRival := func(other mirror.Token) bool { return other.Text != t.Text }
+		return t.Logprob != 0 || slices.ContainsFunc(t.Top, isRival)
+	}
+	if len(reply.Logprobs) == 0 || slices.ContainsFunc(reply.Logprobs, hasDoubt) {
+		return
+	}
+	reply.Logprobs[0].Logprob = certain
+	reply.Warnings = append(reply.Warnings, m.name+" gave an answer all of its probability, so that confidence is "+
+		"saturated and does not tell sure from very sure; check it with 'mirror calibrate', or use the method self")
+}
+
+func countUsage(r *mirror.Reply, usage gjson.Result) {
 	count := func(path string) int { return int(usage.Get(path).Num) }
-	prompt, completion := count("prompt_tokens"), count("completion_tokens")
-	hidden := max(count("total_tokens")-prompt-completion, 0) // some count thinking in the total alone
-	r.InputTokens, r.OutputTokens = prompt, completion+hidden
-	r.CachedTokens = max(count("prompt_tokens_details.cached_tokens"), count("prompt_cache_hit_tokens")) // the second is DeepSeek's
+	r.InputTokens = count("prompt_tokens")
+	r.CachedTokens = max(count("prompt_tokens_details.cached_tokens"), count("prompt_cache_hit_tokens")) // DeepSeek's
 	r.CacheWriteTokens = count("prompt_tokens_details.cache_write_tokens")
+
+	completion := count("completion_tokens")
+	hidden := max(count("total_tokens")-r.InputTokens-completion, 0) // some count thinking in the total alone
+	r.OutputTokens = completion + hidden
 	r.ReasoningTokens = max(count("completion_tokens_details.reasoning_tokens"), hidden)
-	r.Cost = usage.Get("cost").Num // OpenRouter's
+
+	// With the user's own key for the service behind it, OpenRouter's cost is only its fee.
+	r.Cost = usage.Get("cost").Num
+	if usage.Get("is_byok").Type == gjson.True {
+		r.Cost += usage.Get("cost_details.upstream_inference_cost").Num
+	}
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/mirror/mirror"
 	"github.com/mirror/mirror/answer"
+	"github.com/mirror/mirror/internal/model/recording"
 	"github.com/mirror/mirror/provider/replay"
 )
 
@@ -78,7 +79,7 @@ func TestNotRecorded(t *testing.T) {
 		"does not hold":       {Question: "Tea?", Purpose: mirror.PurposeSample},
 	} {
 		_, err := m.Complete(t.Context(), req)
-		if !errors.Is(err, replay.ErrNotRecorded) || !errors.Is(err, mirror.ErrFatal) || !strings.Contains(err.Error(), says) {
+		if !errors.Is(err, recording.ErrNotRecorded) || !errors.Is(err, mirror.ErrFatal) || !strings.Contains(err.Error(), says) {
 			t.Errorf("error = %v, want a fatal one that says %q", err, says)
 		}
 	}

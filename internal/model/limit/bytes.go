@@ -9,8 +9,8 @@ import (
 	"github.com/mirror/mirror/internal/trace"
 )
 
-// Bytes bounds the size of the messages in flight, since each call of a wave
-// encodes its own copy of them. A call larger than the bound goes alone.
+// Bytes bounds the size of the messages and attachments in flight, since each call
+// of a wave encodes its own copy of them. A call larger than the bound goes alone.
 type Bytes struct {
 	most int64
 	room *semaphore.Weighted
@@ -23,7 +23,7 @@ func NewBytes(n int64) *Bytes { return &Bytes{n, semaphore.NewWeighted(n)} }
 func (b *Bytes) Wrap(m mirror.Model) mirror.Model {
 	const negligible = 32 << 10 // such calls never wait behind large ones
 	return mirror.ModelFunc(func(ctx context.Context, req mirror.Request) (mirror.Reply, error) {
-		if size := min(int64(promptBytes(req)), b.most); size > negligible {
+		if size := min(requestBytes(req), b.most); size > negligible {
 			done := trace.Waiting(ctx, "other large prompts are in flight")
 			err := b.room.Acquire(ctx, size)
 			done()
@@ -36,12 +36,11 @@ func (b *Bytes) Wrap(m mirror.Model) mirror.Model {
 	})
 }
 
-func promptBytes(req mirror.Request) (n int) {
-	for _, m := range req.Messages {
-		n += len(m.Content)
-		for _, part := range m.Parts {
-			n += len(part)
-		}
+// requestBytes returns about how long a request is once it is encoded.
+func requestBytes(req mirror.Request) int64 {
+	size := int64(promptBytes(req))
+	for _, a := range req.Attachments {
+		size += a.Size * 4 / 3 // in base64
 	}
-	return n
+	return size
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/mirror/mirror"
+	"github.com/mirror/mirror/internal/llm"
 )
 
 // This file lets one call write a service's prompt cache. Calls that are sent together
@@ -65,13 +66,21 @@ func longPrefixes(seed maphash.Seed, req mirror.Request) (hashes []uint64) {
 	h.SetSeed(seed)
 	size := 0
 	for _, m := range req.Messages {
-		text, last := m.Content, m.Role == "user" && strings.HasPrefix(m.Content, req.Prefix)
+		text := m.Content
+		last := m.Role == "user" && strings.HasPrefix(m.Content, req.Prefix)
 		if last {
 			text = req.Prefix
 		}
+		if last && req.Prefix != "" { // the attachments come before it
+			text += strings.Join(llm.Digests(req.Attachments), "")
+			size += AttachmentTokens(req.Attachments) * bytesPerToken
+		}
+
 		_, _ = h.WriteString(text)
-		if size += len(text); size >= Cacheable {
-			hashes, size = append(hashes, h.Sum64()), 0
+		size += len(text)
+		if size >= Cacheable {
+			hashes = append(hashes, h.Sum64())
+			size = 0
 		}
 		if last {
 			break

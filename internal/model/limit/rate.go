@@ -117,16 +117,3 @@ func Sleep(ctx context.Context, d time.Duration) error {
 		return context.Cause(ctx)
 	}
 }
-
-// bytesPerToken is the rule of thumb for text whose tokens nobody has counted.
-const bytesPerToken = 4
-
-func promptTokens(req mirror.Request) int { return promptBytes(req)/bytesPerToken + 1 }
-
-// tokens returns what a call used, estimated if the service did not say.
-func tokens(req mirror.Request, reply mirror.Reply) (in, out int) {
-	if reply.InputTokens+reply.OutputTokens > 0 {
-		return reply.InputTokens, reply.OutputTokens
-	}
-	return promptTokens(req), len(reply.Text) / bytesPerToken
-}

@@ -97,7 +97,8 @@ func (s *Slots) join(ctx context.Context) *turn {
 		t.due = before.due
 	}
 	t.due += max(share.Samples, 1)
-	s.waiting, s.last[share] = slices.Insert(s.waiting, s.after(t.due), t), t
+	s.waiting = slices.Insert(s.waiting, s.after(t.due), t)
+	s.last[share] = t
 	return t
 }
 
@@ -115,7 +116,8 @@ func (s *Slots) give() {
 		return
 	}
 	t := s.waiting[0]
-	s.waiting, s.clock = s.waiting[1:], t.due
+	s.waiting = s.waiting[1:]
+	s.clock = t.due
 	s.forget(t)
 	close(t.come)
 }

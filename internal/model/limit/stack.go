@@ -81,7 +81,8 @@ func (s *Stack) telling(m mirror.Model) mirror.Model {
 	var told atomic.Bool
 	return mirror.ModelFunc(func(ctx context.Context, req mirror.Request) (mirror.Reply, error) {
 		reply, err := m.Complete(ctx, req)
-		if e, ok := errors.AsType[*provider.Error](err); ok && e.Retryable && !e.Fatal && told.CompareAndSwap(false, true) {
+		e, ok := errors.AsType[*provider.Error](err)
+		if ok && e.Retryable && !e.Fatal && told.CompareAndSwap(false, true) {
 			wait := ""
 			if e.RetryAfter >= time.Second {
 				wait = fmt.Sprintf(" in %s", e.RetryAfter.Round(time.Second))

@@ -18,7 +18,10 @@ func (t *Turns[K]) Take(ctx context.Context, key K) (end func(), err error) {
 	for {
 		other, taken := t.taken.LoadOrStore(key, mine)
 		if !taken {
-			return func() { t.taken.Delete(key); close(mine) }, nil
+			return func() {
+				t.taken.Delete(key)
+				close(mine)
+			}, nil
 		}
 		select {
 		case <-other.(chan struct{}):

@@ -8,10 +8,10 @@ import (
 	"github.com/mirror/mirror"
 	"github.com/mirror/mirror/calibrate"
 	"github.com/mirror/mirror/internal/model"
+	"github.com/mirror/mirror/internal/model/recording"
 	"github.com/mirror/mirror/provider/anthropic"
 	"github.com/mirror/mirror/provider/local"
 	"github.com/mirror/mirror/provider/openai"
-	"github.com/mirror/mirror/provider/replay"
 )
 
 // LocalMaxTokens caps a local model's reply, unless the request does.
@@ -49,9 +49,10 @@ func openModel(ctx context.Context, name model.Name, timeout time.Duration, conf
 		config.Timeout = timeout
 		err = m.openLocal(ctx, config)
 	case model.Replay:
-		m.client, err = replay.Open(name.Model)
+		m.client, err = recording.Open(name.Model)
 	case model.Anthropic:
-		m.client, err = anthropic.New(anthropic.Config{Model: name.Model, BaseURL: name.URL, Key: key, Timeout: timeout})
+		config := anthropic.Config{Model: name.Model, BaseURL: name.URL, Key: key, Timeout: timeout}
+		m.client, err = anthropic.New(config)
 	default:
 		err = m.openCompatible(ctx, openai.Config{
 			Vendor: name.Provider, Model: name.Model, BaseURL: name.URL, Key: key, Timeout: timeout,
@@ -100,9 +101,9 @@ func (m *Model) Complete(ctx context.Context, req mirror.Request) (mirror.Reply,
 }
 
 // Recording returns the model's recording, or nil if it is a live model.
-func (m *Model) Recording() *replay.Model {
-	recording, _ := m.client.(*replay.Model)
-	return recording
+func (m *Model) Recording() *recording.Recording {
+	r, _ := m.client.(*recording.Recording)
+	return r
 }
 
 // TooSmallToReflect reports whether m is a local model of under a billion

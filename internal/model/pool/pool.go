@@ -75,10 +75,17 @@ func (p *Pool) Close() {
 	}
 }
 
+// bytesInFlight bounds the memory that calls with large attachments take.
+const bytesInFlight = 64 << 20
+
 // Stack returns a stack that keeps to the pool's bounds, with so many slots unless they say.
 func (p *Pool) Stack(slots int) *limit.Stack {
 	b := p.Bounds
-	stack := &limit.Stack{Slots: limit.NewSlots(cmp.Or(b.Concurrency, slots)), Hedge: b.Hedge}
+	stack := &limit.Stack{
+		Slots: limit.NewSlots(cmp.Or(b.Concurrency, slots)),
+		Bytes: limit.NewBytes(bytesInFlight),
+		Hedge: b.Hedge,
+	}
 	if b.RPM > 0 || b.TPM > 0 {
 		stack.Rate = limit.NewRate(b.RPM, b.TPM)
 	}

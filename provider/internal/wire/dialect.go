@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"hash/crc64"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/mirror/mirror"
@@ -24,11 +25,15 @@ type Dialect struct {
 // Negotiate calls try with the known quirks, and again with one more for as
 // long as the service refuses and suspects names a new one. It remembers the
 // quirks only if they cure the refusal, so a wrong guess costs no later call.
-func (d *Dialect) Negotiate(try func(quirks []string) (mirror.Reply, error), suspects func(*Refusal) []string) (mirror.Reply, error) {
+func (d *Dialect) Negotiate(
+	try func(quirks []string) (mirror.Reply, error), suspects func(*Refusal) []string,
+) (mirror.Reply, error) {
 	d.mu.Lock()
 	quirks := slices.Clip(d.quirks)
 	d.mu.Unlock()
-	for known := len(quirks); ; {
+
+	known := len(quirks)
+	for {
 		reply, err := try(quirks)
 		if err == nil {
 			d.learn(quirks[known:])
@@ -46,13 +51,15 @@ func (d *Dialect) Negotiate(try func(quirks []string) (mirror.Reply, error), sus
 	}
 }
 
+// learn adds quirks, and forgets the oldest if there are too many.
 func (d *Dialect) learn(quirks []string) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
 	for _, quirk := range quirks {
-		d.mu.Lock()
 		if !slices.Contains(d.quirks, quirk) {
-			d.quirks = append(slices.Clip(d.quirks[max(0, len(d.quirks)+1-maxQuirks):]), quirk)
+			kept := d.quirks[max(0, len(d.quirks)+1-maxQuirks):]
+			d.quirks = append(slices.Clip(kept), quirk)
 		}
-		d.mu.Unlock()
 	}
 }
 
@@ -64,5 +71,24 @@ func ValueQuirk(field string, value []byte) string {
 
 // Dropped returns the warning for a setting that a model does not take.
 func Dropped(model, setting string) string {
-	return fmt.Sprintf("%s refuses the setting %s, so it was left out; stop giving it, or use another model", model, setting)
+	const next = "stop giving it, or use another model"
+	return fmt.Sprintf("%s refuses the setting %s, so it was left out; %s", model, setting, next)
+}
+
+// BlameParams makes err fatal if it is the refusal of one of the user's own fields.
+// Every call has those, and to go on without one could cost or change much.
+func BlameParams(err error, params []string) error {
+	refusal, ok := errors.AsType[*Refusal](err)
+	if !ok {
+		return err
+	}
+	for _, name := range params {
+		// A name such as "user" or "reasoning" may be a word of any message.
+		isNamed := refusal.param == name || strings.Contains(name, "_") ||
+			refusal.Says("'"+name+"'", `"`+name+`"`, "`"+name+"`", name+":", name+".type")
+		if isNamed && refusal.Blames(name) {
+			return refusal.Final("correct the param " + name + ", or leave it out")
+		}
+	}
+	return err
 }

@@ -62,9 +62,11 @@ type Endpoint struct {
 func ParseURL(base, path string) (*url.URL, error) {
 	u, err := url.Parse(base)
 	if err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
-		return nil, errors.New("the server's address is not an http or https URL; write it like http://127.0.0.1:8000/v1")
+		const next = "write it like http://127.0.0.1:8000/v1"
+		return nil, errors.New("the server's address is not an http or https URL; " + next)
 	}
-	u.Path, u.RawPath = strings.TrimSuffix(strings.TrimRight(u.Path, "/"), path)+path, ""
+	u.Path = strings.TrimSuffix(strings.TrimRight(u.Path, "/"), path) + path
+	u.RawPath = ""
 	return u, nil
 }
 
@@ -98,14 +100,15 @@ func (e *Endpoint) Post(ctx context.Context, body []byte) (*Response, error) {
 		return nil, context.Cause(ctx)
 	case err != nil && callCtx.Err() != nil:
 		return nil, &provider.Error{
-			Message: fmt.Sprintf("%s gave no reply within %s; check the server, or allow a longer timeout", e.URL.Host, timeout),
-			Timeout: true, Retryable: true,
+			Message:   e.describe("gave no reply within %s; check the server, or allow a longer timeout", timeout),
+			Timeout:   true,
+			Retryable: true,
 		}
 	case err != nil:
 		return nil, e.broken(err)
 	case len(resp.Body) > maxBody:
 		return nil, &provider.Error{
-			Message: fmt.Sprintf("%s sent a response over the limit of %d MiB; cap the tokens", e.URL.Host, maxBody>>20),
+			Message: e.describe("sent a response over the limit of %d MiB; cap the tokens", maxBody>>20),
 			Status:  resp.Status,
 		}
 	case resp.Status/100 != 2:
@@ -142,31 +145,36 @@ func (e *Endpoint) broken(err error) error {
 		}
 		err = op.Err // without the ports, which differ from call to call
 	}
-	if _, bad := errors.AsType[*tls.CertificateVerificationError](err); bad || errors.Is(err, http.ErrSchemeMismatch) {
+	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
+	if untrusted || errors.Is(err, http.ErrSchemeMismatch) {
 		return e.unreachable(err, false)
 	}
-	return &provider.Error{Message: fmt.Sprintf("the connection to %s broke (%s); try again", e.URL.Host, e.quote(err.Error())), Retryable: true}
+	message := fmt.Sprintf("the connection to %s broke (%s); try again", e.URL.Host, e.quote(err.Error()))
+	return &provider.Error{Message: message, Retryable: true}
 }
 
 func (e *Endpoint) unreachable(cause error, retry bool) error {
-	return &provider.Error{
-		Message:   fmt.Sprintf("cannot reach %s (%s); check the address and that the server is running", e.URL.Host, e.quote(cause.Error())),
-		Retryable: retry, Fatal: true,
-	}
+	const next = "check the address and that the server is running"
+	message := fmt.Sprintf("cannot reach %s (%s); %s", e.URL.Host, e.quote(cause.Error()), next)
+	return &provider.Error{Message: message, Retryable: retry, Fatal: true}
 }
 
 // Garbled describes a 2xx response that holds no reply.
 func (e *Endpoint) Garbled(body []byte) error {
-	return &provider.Error{
-		Message: fmt.Sprintf("%s sent no reply but %q; check that the address is that of the API", e.URL.Host, e.quote(string(body))),
-		Status:  http.StatusBadGateway, Retryable: true,
-	}
+	message := e.describe("sent no reply but %q; check that the address is that of the API", e.quote(string(body)))
+	return &provider.Error{Message: message, Status: http.StatusBadGateway, Retryable: true}
+}
+
+// describe returns a sentence whose subject is the service.
+func (e *Endpoint) describe(format string, args ...any) string {
+	return e.URL.Host + " " + fmt.Sprintf(format, args...)
 }
 
 // quote makes a service's words fit for an error: one short line, with no secret.
 func (e *Endpoint) quote(text string) string {
 	const most = 300
-	text = strings.Join(strings.FieldsFunc(e.redact(text, 4), func(r rune) bool { return !unicode.IsGraphic(r) || r == ' ' }), " ")
+	isGap := func(r rune) bool { return r == ' ' || !unicode.IsGraphic(r) }
+	text = strings.Join(strings.FieldsFunc(e.redact(text, 4), isGap), " ")
 	if len(text) > most {
 		text = strings.ToValidUTF8(text[:most], "") + "…"
 	}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -22,39 +21,37 @@ type Refusal struct {
 func (r *Refusal) Error() string { return r.err.Message }
 func (r *Refusal) Unwrap() error { return r.err }
 
+// Invalid reports whether the service refused the request for something in it.
+func (r *Refusal) Invalid() bool {
+	invalid := r.err.Status == http.StatusBadRequest || r.err.Status == http.StatusUnprocessableEntity
+	return invalid && !r.err.Fatal
+}
+
 // Blames reports whether the service refused the request for a field that
 // goes by one of these names.
 func (r *Refusal) Blames(names ...string) bool {
-	if r.err.Status != http.StatusBadRequest && r.err.Status != http.StatusUnprocessableEntity {
-		return false
-	}
 	words := strings.FieldsFunc(r.text, func(c rune) bool { return c != '_' && (c < 'a' || c > 'z') })
-	return slices.ContainsFunc(names, func(name string) bool { return name == r.param || slices.Contains(words, name) })
+	named := func(name string) bool { return name == r.param || slices.Contains(words, name) }
+	return r.Invalid() && slices.ContainsFunc(names, named)
 }
 
-// Says reports whether the service's message holds text, given in lower case.
-func (r *Refusal) Says(text string) bool { return strings.Contains(r.text, text) }
+// Says reports whether the service's message holds any of the texts, given in lower case.
+func (r *Refusal) Says(texts ...string) bool { return holdsAny(r.text, texts...) }
 
-// statusOfName gives the status of an error that came inside a 200 and has
-// only a code or a type.
-var statusOfName = map[string]int{
-	"invalid_request_error": http.StatusBadRequest,
-	"authentication_error":  http.StatusUnauthorized,
-	"invalid_api_key":       http.StatusUnauthorized,
-	"billing_error":         http.StatusPaymentRequired,
-	"permission_error":      http.StatusForbidden,
-	"not_found_error":       http.StatusNotFound,
-	"model_not_found":       http.StatusNotFound,
-	"rate_limit_error":      http.StatusTooManyRequests,
-	"rate_limit_exceeded":   http.StatusTooManyRequests,
-	"slow_down":             http.StatusTooManyRequests,
+// Final returns the refusal as an error that every further call would meet, with a next step.
+func (r *Refusal) Final(next string) error {
+	return &provider.Error{Message: withNext(r.err.Message, next), Status: r.err.Status, Fatal: true}
 }
 
-// spentNames are the codes and types that mean the money has run out.
-var spentNames = []string{
-	"insufficient_quota", "credit_balance_exhausted", "billing_error",
-	"organization_spend_limit_exceeded", "project_spend_limit_exceeded", "organization_usage_limit_exceeded",
-	"contract_spend_limit_reached", "enforced_spend_limit_reached", "Arrearage",
+func holdsAny(text string, parts ...string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
+}
+
+func withNext(message, next string) string {
+	if next == "" {
+		return message
+	}
+	return strings.TrimSuffix(message, ".") + "; " + next
 }
 
 // WorkspaceVariable is where users name the workspace of an Anthropic key that has several.
@@ -63,51 +60,72 @@ const WorkspaceVariable = "ANTHROPIC_WORKSPACE_ID"
 // Refusal reads the error that a response reports. One that came with a 2xx
 // status is treated like the status that it gives itself.
 func (e *Endpoint) Refusal(resp *Response) *Refusal {
-	status, header, report := resp.Status, resp.Header, parseReport(resp.Body)
-	code := fmt.Sprint(report.Code)
-	if status/100 == 2 {
-		status = cmp.Or(statusOfName[code], statusOfName[report.Type], http.StatusBadGateway)
-		if n, err := strconv.Atoi(code); err == nil && n >= 400 && n < 600 {
-			status = n
-		}
-	}
+	report := parseReport(resp.Body)
+	status := report.status(resp.Status)
+
 	// A gateway passes on the words of the service behind it. They tell what to
 	// change in a request, but nothing of our own key or credit.
 	cause := parseReport([]byte(report.Metadata.Raw))
 	words := strings.TrimSuffix(report.Message+": "+cause.Message, ": ")
-	r := &Refusal{err: &provider.Error{Status: status}, text: strings.ToLower(words)}
-	r.param = cmp.Or(report.Param, cause.Param)
-	says := func(text string) bool { return strings.Contains(strings.ToLower(report.Message), text) }
-	wait := max(RetryAfter(header), report.retryDelay)
+	r := &Refusal{
+		err:   &provider.Error{Status: status},
+		param: cmp.Or(report.Param, cause.Param),
+		text:  strings.ToLower(words),
+	}
 
-	said, next := e.quote(words), ""
+	said := e.quote(words)
+	wait := max(RetryAfter(resp.Header), report.retryDelay)
+	next := "" // what mends a fault that is fatal
 	switch {
-	case status == http.StatusPaymentRequired && (wait > 0 || report.Metadata.LimitSource == "openrouter_in_flight_budget"),
-		status == http.StatusTooManyRequests && e.QuotaRefills && code == "insufficient_quota" && !says("free"):
-		r.err.Retryable, r.err.RetryAfter = true, wait
+	case e.refills(report, status, wait):
+		r.err.Retryable = true
+		r.err.RetryAfter = wait
+	case r.Says(noImages...):
+		r.err.Status = http.StatusBadRequest // some say 404, and some 500
+		next = takesNoImages
 	case report.daily:
-		r.err.Fatal, next = true, "the day's quota is spent, so continue tomorrow or raise the limit"
-	case status == http.StatusPaymentRequired, slices.Contains(spentNames, code), slices.Contains(spentNames, report.Type),
-		says("credit balance is too low"), says("api usage limits"), says("free allocated quota"),
-		status == http.StatusForbidden && report.Metadata.LimitSource != "":
-		r.err.Fatal, next = true, "the quota is spent, so add credit or raise the limit"
-	case says("anthropic-workspace-id"):
-		r.err.Fatal, next = true, "set "+WorkspaceVariable+" to the ID of one of the key's workspaces"
-	case status == http.StatusUnauthorized, status == http.StatusBadRequest && says("api key"):
-		// The service's words may quote a part of the key.
-		r.err.Fatal, said, next = true, "the key was refused", "set "+e.KeyVariable+" to a valid key"
+		next = "the day's quota is spent, so continue tomorrow or raise the limit"
+	case report.spent(status):
+		next = "the quota is spent, so add credit or raise the limit"
+	case report.isAny("organization_on_hold", "cmek_key_disabled"):
+		next = "the account can make no calls until its administrator has mended that"
+	case report.says("anthropic-workspace-id"):
+		next = "set " + WorkspaceVariable + " to the ID of one of the key's workspaces"
+	case status == http.StatusUnauthorized, status == http.StatusBadRequest && report.says("api key"):
+		said = "the key was refused" // the service's words may quote a part of it
+		next = "set " + e.KeyVariable + " to a valid key"
+	case status == http.StatusForbidden && r.Says("logprobs"):
+		r.err.Status = http.StatusBadRequest // the key is good, and the request is not
 	case status == http.StatusForbidden && !report.blocksPrompt():
-		r.err.Fatal, next = true, "check that the key in "+e.KeyVariable+" may use this model"
-	case status == http.StatusNotFound, status == http.StatusMethodNotAllowed, code == "model_not_found", status/100 == 3:
-		r.err.Fatal, next = true, "check the model's name and the address, which usually ends in /v1"
-	case status == http.StatusRequestTimeout, status == http.StatusConflict, status == http.StatusTooManyRequests, status >= 500:
-		r.err.Retryable, r.err.RetryAfter = header.Get("X-Should-Retry") != "false", wait
+		next = "check that the key in " + e.KeyVariable + " may use this model"
+	case isMisdirected(status), report.isAny("model_not_found"):
+		next = "check the model's name and the address, which usually ends in /v1"
+	case isPassing(status):
+		r.err.Retryable = resp.Header.Get("X-Should-Retry") != "false"
+		r.err.RetryAfter = wait
 	}
-	r.err.Message = fmt.Sprintf("%s answered %d: %s", e.URL.Host, status, cmp.Or(said, http.StatusText(status)))
-	if next != "" {
-		r.err.Message = strings.TrimSuffix(r.err.Message, ".") + "; " + next
-	}
+
+	message := fmt.Sprintf("%s answered %d: %s", e.URL.Host, status, cmp.Or(said, http.StatusText(status)))
+	r.err.Message = withNext(message, next)
+	r.err.Fatal = next != ""
 	return r
+}
+
+// refills reports whether what reads like a spent quota comes back by itself.
+func (e *Endpoint) refills(r report, status int, wait time.Duration) bool {
+	if status == http.StatusPaymentRequired {
+		return wait > 0 || r.Metadata.LimitSource == "openrouter_in_flight_budget"
+	}
+	return status == http.StatusTooManyRequests && e.QuotaRefills && r.isAny("insufficient_quota") && !r.says("free")
+}
+
+func isMisdirected(status int) bool {
+	return status == http.StatusNotFound || status == http.StatusMethodNotAllowed || status/100 == 3
+}
+
+func isPassing(status int) bool {
+	passing := []int{http.StatusRequestTimeout, http.StatusConflict, http.StatusTooManyRequests}
+	return status >= 500 || slices.Contains(passing, status)
 }
 
 // RetryAfter returns the wait that a response asks for, or 0.

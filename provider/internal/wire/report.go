@@ -3,7 +3,10 @@ package wire
 import (
 	"cmp"
 	"encoding/json"
+	"fmt"
+	"net/http"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -39,12 +42,19 @@ func parseReport(body []byte) (r report) {
 	}
 	r.Message = cmp.Or(r.Message, string(body))
 
+	r.readDetails()
+	return r
+}
+
+// readDetails reads what Anthropic and Google put under "details".
+func (r *report) readDetails() {
 	var anthropic struct {
 		Code any `json:"error_code"`
 	}
 	if json.Unmarshal(r.Details, &anthropic) == nil && r.Code == nil {
 		r.Code = anthropic.Code
 	}
+
 	var google []struct {
 		RetryDelay string
 		Violations []struct{ QuotaID string }
@@ -57,11 +67,59 @@ func parseReport(body []byte) (r report) {
 			r.daily = r.daily || strings.Contains(v.QuotaID, "PerDay")
 		}
 	}
-	return r
+}
+
+// says reports whether the message holds any of the texts, given in lower case.
+func (r report) says(texts ...string) bool { return holdsAny(strings.ToLower(r.Message), texts...) }
+
+// isAny reports whether the error's code or type is one of the names.
+func (r report) isAny(names ...string) bool {
+	return slices.Contains(names, fmt.Sprint(r.Code)) || slices.Contains(names, r.Type)
+}
+
+// statusOfName gives the status of an error that came inside a 200 and has
+// only a code or a type.
+var statusOfName = map[string]int{
+	"invalid_request_error": http.StatusBadRequest,
+	"authentication_error":  http.StatusUnauthorized,
+	"invalid_api_key":       http.StatusUnauthorized,
+	"billing_error":         http.StatusPaymentRequired,
+	"permission_error":      http.StatusForbidden,
+	"not_found_error":       http.StatusNotFound,
+	"model_not_found":       http.StatusNotFound,
+	"rate_limit_error":      http.StatusTooManyRequests,
+	"rate_limit_exceeded":   http.StatusTooManyRequests,
+	"slow_down":             http.StatusTooManyRequests,
+}
+
+// status returns the status that the error came with or, if that was a success, the one that it gives itself.
+func (r report) status(sent int) int {
+	if sent/100 != 2 {
+		return sent
+	}
+	code := fmt.Sprint(r.Code)
+	if n, err := strconv.Atoi(code); err == nil && n >= 400 && n < 600 {
+		return n
+	}
+	return cmp.Or(statusOfName[code], statusOfName[r.Type], http.StatusBadGateway)
+}
+
+// spentNames are the codes and types that mean the money has run out.
+var spentNames = []string{
+	"insufficient_quota", "credit_balance_exhausted", "billing_error",
+	"organization_spend_limit_exceeded", "project_spend_limit_exceeded", "organization_usage_limit_exceeded",
+	"contract_spend_limit_reached", "enforced_spend_limit_reached", "Arrearage",
+}
+
+// spent reports whether the money has run out.
+func (r report) spent(status int) bool {
+	overBudget := status == http.StatusForbidden && r.Metadata.LimitSource != ""
+	return status == http.StatusPaymentRequired || overBudget || r.isAny(spentNames...) ||
+		r.says("credit balance is too low", "api usage limits", "free allocated quota")
 }
 
 // blocksPrompt reports whether a 403 is for one prompt, and not for the key.
 func (r report) blocksPrompt() bool {
-	says := func(text string) bool { return strings.Contains(strings.ToLower(r.Message), text) }
-	return len(r.Metadata.Reasons)+len(r.Metadata.Patterns) > 0 || slices.ContainsFunc([]string{"moderation", "flagged", "request blocked"}, says)
+	hasReasons := len(r.Metadata.Reasons)+len(r.Metadata.Patterns) > 0
+	return hasReasons || r.says("moderation", "flagged", "request blocked")
 }

@@ -43,12 +43,15 @@ func Start(ctx context.Context, path string, args, env []string, health string) 
 	life, stop := context.WithCancel(context.Background())
 	p := &Process{name: filepath.Base(path), stop: stop, done: make(chan struct{})}
 	cmd := exec.CommandContext(life, path, args...)
-	cmd.Env, cmd.Stdout, cmd.Stderr = env, &p.log, &p.log
+	cmd.Env = env
+	cmd.Stdout = &p.log
+	cmd.Stderr = &p.log
 	cmd.SysProcAttr = attributes()
 	cmd.WaitDelay = time.Second // then it is killed
 	if runtime.GOOS != "windows" {
 		cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
 	}
+
 	started := make(chan error)
 	go func() {
 		// Linux signals a child when the thread that started it ends, so this
@@ -58,7 +61,8 @@ func Start(ctx context.Context, path string, args, env []string, health string) 
 		defer close(p.done)
 		defer stop()
 		err := cmd.Start()
-		if started <- err; err == nil {
+		started <- err
+		if err == nil {
 			_ = cmd.Wait()
 			p.status = cmd.ProcessState.String()
 		}
@@ -66,6 +70,7 @@ func Start(ctx context.Context, path string, args, env []string, health string) 
 	if err := <-started; err != nil {
 		return nil, fmt.Errorf("cannot run %s (%w)", p.name, err)
 	}
+
 	for !healthy(ctx, health) {
 		select {
 		case <-p.done:

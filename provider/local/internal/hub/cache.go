@@ -95,7 +95,8 @@ func (c *Client) ListCached(repo string) []string {
 // publish gives a checked blob its name in a snapshot, and makes that snapshot
 // the main one.
 func (c *Client) publish(repo, file string, v version) (File, error) {
-	blob, path := c.path(repo, "blobs", v.hash), c.path(repo, "snapshots", v.commit, file)
+	blob := c.path(repo, "blobs", v.hash)
+	path := c.path(repo, "snapshots", v.commit, file)
 	for _, dir := range []string{filepath.Dir(path), c.path(repo, "refs")} {
 		if err := os.MkdirAll(dir, 0o755); err != nil {
 			return File{}, err

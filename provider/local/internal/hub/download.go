@@ -86,6 +86,7 @@ func (c *Client) download(ctx context.Context, repo, file string, v version, blo
 	if t.done, err = part.Seek(0, io.SeekEnd); err != nil {
 		return err
 	}
+
 	resumed := t.done > 0
 	sound, err := t.complete(ctx)
 	if err == nil && !sound && resumed { // the fault may lie in the old part
@@ -122,12 +123,14 @@ func (t *transfer) complete(ctx context.Context) (bool, error) {
 		if t.done < t.size {
 			err = t.request(ctx)
 		}
-		gained, furthest = t.done > furthest, max(furthest, t.done)
+		gained = t.done > furthest
+		furthest = max(furthest, t.done)
 		return gained, err
 	})
 	if err != nil {
 		return false, err
 	}
+
 	h := sha256.New()
 	if len(t.hash) == 2*sha1.Size {
 		h = sha1.New()
@@ -156,6 +159,7 @@ func (t *transfer) request(ctx context.Context) error {
 			return err
 		}
 	}
+
 	buf := make([]byte, 256<<10)
 	for t.done < t.size {
 		n, readErr := resp.Body.Read(buf[:min(int64(len(buf)), t.size-t.done)])

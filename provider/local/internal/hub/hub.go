@@ -43,6 +43,7 @@ func FromEnv() (*Client, error) {
 	if err != nil || endpoint.Host == "" || endpoint.Scheme != "http" && endpoint.Scheme != "https" {
 		return nil, errors.New("HF_ENDPOINT is not an http or https URL; correct or unset it")
 	}
+
 	home := os.Getenv("HF_HOME")
 	if home == "" {
 		caches := os.Getenv("XDG_CACHE_HOME")
@@ -59,11 +60,14 @@ func FromEnv() (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
+
 	saved, _ := os.ReadFile(cmp.Or(os.Getenv("HF_TOKEN_PATH"), filepath.Join(home, "token"))) // most users have none
-	token, err := wire.CleanKey(cmp.Or(os.Getenv("HF_TOKEN"), os.Getenv("HUGGING_FACE_HUB_TOKEN"), string(saved)), "HF_TOKEN")
+	token := cmp.Or(os.Getenv("HF_TOKEN"), os.Getenv("HUGGING_FACE_HUB_TOKEN"), string(saved))
+	token, err = wire.CleanKey(token, "HF_TOKEN")
 	if err != nil {
 		return nil, err
 	}
+
 	return &Client{
 		endpoint: endpoint,
 		cache:    cache,
@@ -91,7 +95,8 @@ type Refusal struct {
 }
 
 func (r *Refusal) Error() string {
-	return fmt.Sprintf("%s refuses %s (HTTP %d); check the name, and set HF_TOKEN if the model is gated or private", r.Host, r.What, r.Status)
+	const next = "check the name, and set HF_TOKEN if the model is gated or private"
+	return fmt.Sprintf("%s refuses %s (HTTP %d); %s", r.Host, r.What, r.Status, next)
 }
 
 func (c *Client) notify(message string) {
@@ -174,7 +179,8 @@ func (c *Client) stat(ctx context.Context, repo, file string) (version, error) {
 	}
 	v.size, err = strconv.ParseInt(cmp.Or(h.Get("X-Linked-Size"), h.Get("Content-Length")), 10, 64)
 	if err != nil || v.size < 0 || !digest.MatchString(v.commit) || !digest.MatchString(v.hash) {
-		return version{}, fmt.Errorf("%s gave no commit, checksum and size for %s:%s; check HF_ENDPOINT", c.endpoint.Host, repo, file)
+		const fault = "%s gave no commit, checksum and size for %s:%s; check HF_ENDPOINT"
+		return version{}, fmt.Errorf(fault, c.endpoint.Host, repo, file)
 	}
 	return v, nil
 }
@@ -185,9 +191,9 @@ func (c *Client) impatient(ctx context.Context) (context.Context, context.Cancel
 	return context.WithTimeoutCause(ctx, c.patience, errSilent)
 }
 
-// send asks for what lies at u, from byte offset on. A HEAD stops short of the
-// file host, since the hub's own redirect carries the checksum.
-func (c *Client) send(ctx context.Context, method string, u *url.URL, what string, offset int64) (*http.Response, error) {
+// send asks for what lies at u, from the given byte on. A HEAD stops short of
+// the file host, since the hub's own redirect carries the checksum.
+func (c *Client) send(ctx context.Context, method string, u *url.URL, what string, from int64) (*http.Response, error) {
 	if c.offline {
 		return nil, fmt.Errorf("%s is not in the cache and HF_HUB_OFFLINE is set; unset it to download", what)
 	}
@@ -200,9 +206,10 @@ func (c *Client) send(ctx context.Context, method string, u *url.URL, what strin
 	if c.token != "" {
 		req.Header.Set("Authorization", "Bearer "+c.token)
 	}
-	if offset > 0 {
-		req.Header.Set("Range", fmt.Sprintf("bytes=%d-", offset))
+	if from > 0 {
+		req.Header.Set("Range", fmt.Sprintf("bytes=%d-", from))
 	}
+
 	client := http.Client{CheckRedirect: func(next *http.Request, via []*http.Request) error {
 		if len(via) > 10 || method == http.MethodHead && next.Response.Header.Get("X-Linked-Etag") != "" {
 			return http.ErrUseLastResponse
@@ -234,5 +241,6 @@ func (c *Client) broken(ctx context.Context, what string, err error) error {
 	if u, ok := errors.AsType[*url.Error](err); ok {
 		err = u.Err // a file host's address holds a signature
 	}
-	return transient{error: fmt.Errorf("cannot get %s from %s (%w); check the network and try again", what, c.endpoint.Host, err)}
+	const fault = "cannot get %s from %s (%w); check the network and try again"
+	return transient{error: fmt.Errorf(fault, what, c.endpoint.Host, err)}
 }

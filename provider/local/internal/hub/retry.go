@@ -8,6 +8,9 @@ import (
 	"regexp"
 	"time"
 
+	"github.com/cenkalti/backoff/v5"
+
+	"github.com/mirror/mirror/provider/internal/pause"
 	"github.com/mirror/mirror/provider/internal/wire"
 )
 
@@ -27,24 +30,27 @@ type transient struct {
 // persist calls try until it succeeds or fails for good. A try that has gained
 // something, such as a part of a file, begins the count of attempts anew.
 func (c *Client) persist(ctx context.Context, try func() (gained bool, err error)) error {
-	for failures := 1; ; failures++ {
+	pauses := pause.New(c.pause)
+	failures := 0
+	_, err := backoff.Retry(ctx, func() (struct{}, error) {
 		gained, err := try()
 		if gained {
-			failures = 1
+			failures = 0
+			pauses.Reset()
 		}
+		failures++
+
 		passing, ok := errors.AsType[transient](err)
 		if !ok || failures == attempts || passing.wait > longestWait {
-			return err
+			return struct{}{}, backoff.Permanent(err)
 		}
 		if passing.wait > 0 {
 			c.notify(fmt.Sprintf("%s is busy; waiting %s, as it asks", c.endpoint.Host, passing.wait))
 		}
-		select {
-		case <-time.After(passing.wait + c.pause<<(failures-1)):
-		case <-ctx.Done():
-			return context.Cause(ctx)
-		}
-	}
+		pauses.Least = passing.wait
+		return struct{}{}, err
+	}, backoff.WithBackOff(pauses), backoff.WithMaxElapsedTime(0))
+	return err
 }
 
 // windowEnd matches the seconds to go in a header such as `RateLimit: "api";r=0;t=55`.
@@ -54,13 +60,16 @@ var windowEnd = regexp.MustCompile(`;\s*r=0\s*;\s*t=(\d+)`)
 func (c *Client) failure(resp *http.Response, what string) error {
 	status := resp.StatusCode
 	switch status {
-	case http.StatusUnauthorized, http.StatusForbidden, http.StatusNotFound, http.StatusGone, http.StatusUnavailableForLegalReasons:
+	case http.StatusUnauthorized, http.StatusForbidden, http.StatusNotFound,
+		http.StatusGone, http.StatusUnavailableForLegalReasons:
 		return &Refusal{Host: c.endpoint.Host, What: what, Status: status}
 	}
-	wait, next := wire.RetryAfter(resp.Header).Round(time.Second), "try again later"
+
+	wait := wire.RetryAfter(resp.Header).Round(time.Second)
 	if m := windowEnd.FindStringSubmatch(resp.Header.Get("RateLimit")); m != nil {
 		wait, _ = time.ParseDuration(m[1] + "s") // 0 if it overflows
 	}
+	next := "try again later"
 	if wait > 0 {
 		next = "try again in " + wait.String()
 	}
