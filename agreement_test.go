@@ -251,7 +251,7 @@ func TestProseCountsOnlyWhatTheModelFindsTheSame(t *testing.T) {
 
 func TestComparisonsStayWithinThePreview(t *testing.T) {
 	var replies []string
-	for _, word := range strings.Fields("red blue green black white pink grey brown") {
+	for word := range strings.FieldsSeq("red blue green black white pink grey brown") {
 		replies = append(replies, "The old wooden door was painted "+word+".")
 	}
 	s := asProse

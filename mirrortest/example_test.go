@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log"
+	"strings"
 
 	"github.com/mirror/mirror"
 	"github.com/mirror/mirror/mirrortest"
@@ -45,7 +46,7 @@ func ExampleModel_restatingAndComparing() {
 	model := &mirrortest.Model{
 		Replies:      []string{"So the answer is 3000 steps.", "So the answer is 3k steps a day."},
 		Restatements: map[string]string{"So the answer is 3k steps a day.": "3000 steps a day"},
-		Same:         func(one, other string) bool { return true },
+		Same:         func(one, other string) bool { return strings.HasPrefix(other, one) },
 	}
 	solver, err := mirror.New(mirror.Config{Model: model})
 	if err != nil {

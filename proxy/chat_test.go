@@ -69,10 +69,11 @@ func TestSeeds(t *testing.T) {
 	}
 }
 
-const sizeSchema = `{"type":"object","required":["size"],"properties":{"size":{"type":"integer"},"colour":{}}}`
+const sizeSchema = `{"type":"object","required":["size"],"properties":{"size":{"type":"integer"}}}`
 
 func TestJSONVote(t *testing.T) {
-	const format = `"response_format":{"type":"json_schema","json_schema":{"name":"jar","schema":` + sizeSchema + `}}`
+	const schema = `{"required":["size"],"properties":{"size":{"type":"integer"},"colour":{}}}`
+	const format = `"response_format":{"type":"json_schema","json_schema":{"name":"jar","schema":` + schema + `}}`
 	const inOrder, fenced = `{"size": 2, "colour": "red"}`, "Here:\n```json\n{\"size\": 2, \"colour\": \"red\"}\n```"
 	for first, content := range map[string]string{inOrder: inOrder, fenced: `{"colour":"red","size":2}`} {
 		model := says(first, `{"colour":"blue","size":2}`, `{"colour":"red","size":2}`, `{"size":"big"}`)
