@@ -2,49 +2,43 @@ package limit
 
 import (
 	"context"
-	"sync"
+	"hash/maphash"
 
 	"github.com/mirror/mirror"
+	"github.com/mirror/mirror/internal/keylock"
 )
 
-// Turns lets in one caller at a time for each key. The zero value is ready.
-type Turns[K comparable] struct {
-	taken sync.Map // of key to a channel that closes when the turn ends
-}
-
-// Take waits until nobody has the key's turn. The caller must end its own.
-func (t *Turns[K]) Take(ctx context.Context, key K) (end func(), err error) {
-	mine := make(chan struct{})
-	for {
-		other, taken := t.taken.LoadOrStore(key, mine)
-		if !taken {
-			return func() {
-				t.taken.Delete(key)
-				close(mine)
-			}, nil
-		}
-		select {
-		case <-other.(chan struct{}):
-		case <-ctx.Done():
-			return nil, context.Cause(ctx)
-		}
-	}
-}
-
-// alikeInTurn returns a Model in which calls with one seed and one question go one at a time.
+// alikeInTurn returns a Model in which calls with one seed and one content go one at a time.
 func alikeInTurn(m mirror.Model) mirror.Model {
 	type call struct {
-		seed     int32
-		question string // its hash
+		seed    int32
+		content uint64
 	}
-	turns := new(Turns[call])
+	var locks keylock.Locks[call]
+	hashSeed := maphash.MakeSeed()
 	return mirror.ModelFunc(func(ctx context.Context, req mirror.Request) (mirror.Reply, error) {
-		question := mirror.Question{Conversation: req.Conversation, Attachments: req.Attachments}
-		end, err := turns.Take(ctx, call{req.Seed, question.Hash()})
+		unlock, err := locks.Lock(ctx, call{req.Seed, hashContent(hashSeed, req)})
 		if err != nil {
 			return mirror.Reply{}, err
 		}
-		defer end()
+		defer unlock()
 		return m.Complete(ctx, req)
 	})
+}
+
+// hashContent hashes the texts, images and attachments of a request. It is quick rather
+// than exact, since calls that wrongly count as alike only wait for one another.
+func hashContent(seed maphash.Seed, req mirror.Request) uint64 {
+	var h maphash.Hash
+	h.SetSeed(seed)
+	for _, message := range req.Messages {
+		_, _ = h.WriteString(message.Content)
+		for _, part := range message.Parts {
+			_, _ = h.Write(part)
+		}
+	}
+	for _, attachment := range req.Attachments {
+		_, _ = h.WriteString(attachment.SHA256)
+	}
+	return h.Sum64()
 }
