@@ -89,6 +89,13 @@ func mirrorIn(t *testing.T, dir string, args ...string) *exec.Cmd {
 	return cmd
 }
 
+func writeFile(t *testing.T, path, text string) {
+	t.Helper()
+	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+		t.Fatal(err)
+	}
+}
+
 // sums writes a file of n questions that the stand-in can answer, and returns its path.
 func sums(t *testing.T, n int) string {
 	t.Helper()
@@ -98,8 +105,6 @@ func sums(t *testing.T, n int) string {
 		fmt.Fprintf(&text, "What is %d plus 7?,%d\n", i, i+7)
 	}
 	path := filepath.Join(t.TempDir(), "sums.csv")
-	if err := os.WriteFile(path, []byte(text.String()), 0o600); err != nil {
-		t.Fatal(err)
-	}
+	writeFile(t, path, text.String())
 	return path
 }

@@ -28,8 +28,9 @@ func (a *app) cancelCommand(f *runsFlags) *cobra.Command {
 	return &cobra.Command{
 		Use:   "cancel RUN",
 		Short: "Take a distributed run's rows from the workers",
-		Long:  "Take a distributed run's rows from the workers. What they have done is kept, and the run's own command continues it.",
-		Args:  runArgs(0),
+		Long: "Take a distributed run's rows from the workers. " +
+			"What they have done is kept, and the run's own command continues it.",
+		Args: runArgs(0),
 		RunE: f.withRun(func(ctx context.Context, st *store.Store, run store.Run, _ []string) error {
 			switch {
 			case !run.Distributed:
@@ -37,6 +38,7 @@ func (a *app) cancelCommand(f *runsFlags) *cobra.Command {
 			case run.Status == store.Done:
 				return llm.Invalid("run %s is done; 'mirror runs rm' removes it", run.ID)
 			}
+
 			if err := f.withdraw(ctx, st, run); err != nil {
 				return err
 			}
@@ -44,10 +46,12 @@ func (a *app) cancelCommand(f *runsFlags) *cobra.Command {
 			if err != nil {
 				return err
 			}
+
 			if f.json {
 				return a.out.JSON(map[string]any{"cancelled": run.ID, "rows": run.Rows(), "done": counts.Done})
 			}
-			a.notef("Cancelled run %s at %s of %s; its command continues it.", run.ID, term.Int(counts.Done), term.Count(run.Rows(), "row"))
+			a.notef("Cancelled run %s at %s of %s; its command continues it.",
+				run.ID, term.Int(counts.Done), term.Count(run.Rows(), "row"))
 			return nil
 		}),
 	}

@@ -33,9 +33,10 @@ queued in a PostgreSQL database. A worker calls its own servers with its own key
 and takes only rows whose models it all serves.
 
 An interrupt or SIGTERM lets the calls in flight finish, and gives the rest back.`,
-		Example: "  mirror worker --db postgres://mirror@db/mirror -m vllm/qwen3-8b --base-url http://localhost:8000/v1",
-		Args:    cobra.NoArgs,
-		RunE:    func(cmd *cobra.Command, _ []string) error { return a.work(cmd.Context(), f) },
+		Example: "  mirror worker --db postgres://mirror@db/mirror -m vllm/qwen3-8b " +
+			"--base-url http://localhost:8000/v1",
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return a.work(cmd.Context(), f) },
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&f.db, "db", "", "the postgres:// `URL` of the shared database")
@@ -74,6 +75,7 @@ func (a *app) work(ctx context.Context, f *workerFlags) error {
 	if err != nil {
 		return err
 	}
+
 	st, err := f.openStore(ctx, a.Note)
 	if err != nil {
 		return err
@@ -84,6 +86,7 @@ func (a *app) work(ctx context.Context, f *workerFlags) error {
 		return err
 	}
 	defer queue.Close()
+
 	models, _, err := a.runner().Open(ctx, plan)
 	if err != nil {
 		return err

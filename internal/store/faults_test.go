@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"sync"
 	"testing"
@@ -25,6 +26,10 @@ func TestRefusedFileIsUntouched(t *testing.T) {
 			must(t, errors.Join(err, s.Close()))
 		}
 	}
+	table := func(path string) {
+		must(t, os.WriteFile(path, []byte("question,answer\n2+2?,4\n"), 0o600))
+	}
+
 	for _, c := range []struct {
 		write func(path string)
 		want  string
@@ -34,7 +39,7 @@ func TestRefusedFileIsUntouched(t *testing.T) {
 		{foreign(t, "CREATE TABLE notes (text)"), "another program's database"},
 		{foreign(t, "PRAGMA journal_mode = WAL; CREATE TABLE notes (text)"), "another program's database"},
 		{foreign(t, "PRAGMA application_id = 7"), "another program's database"},
-		{func(path string) { must(t, os.WriteFile(path, []byte("question,answer\n2+2?,4\n"), 0o600)) }, "not a sound store"},
+		{table, "not a sound store"},
 	} {
 		path := filepath.Join(t.TempDir(), "mirror.db")
 		c.write(path)
@@ -60,7 +65,8 @@ func foreign(t *testing.T, statements string) func(path string) {
 
 // A program that crashed has left its tables in the log alone.
 func TestForeignLogIsUntouched(t *testing.T) {
-	live, left := t.TempDir(), t.TempDir()
+	live := t.TempDir()
+	left := t.TempDir()
 	db, err := sql.Open("sqlite", filepath.Join(live, "notes.db"))
 	must(t, err)
 	defer db.Close()
@@ -118,6 +124,19 @@ func testPasswordKept(t *testing.T, source string) {
 	equal(t, strings.Contains(open(t, source).String(), server.Password), false)
 }
 
+// Since PostgreSQL 15, only a database's owner may create tables in it unasked.
+func testMissingPrivilege(t *testing.T, pg *server.Server) {
+	owner := pg.Database(t)
+	server.Exec(t, owner, `REVOKE CREATE ON SCHEMA public FROM PUBLIC`)
+	guest := pg.Guest(t, owner)
+
+	_, err := Open(t.Context(), guest)
+	wantError(t, err, "permission denied", "GRANT CREATE ON SCHEMA public")
+
+	server.Exec(t, owner, regexp.MustCompile(`GRANT [^']+`).FindString(fmt.Sprint(err)))
+	begin(t, open(t, guest), header("a"))
+}
+
 func TestFullDisk(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "mirror.db")
 	s := open(t, path)
@@ -136,7 +155,8 @@ func TestFullDisk(t *testing.T) {
 	}
 	wg.Wait()
 
-	later, stored := open(t, path), 0
+	later := open(t, path)
+	stored := 0
 	equal(t, column(t, later, `PRAGMA integrity_check`), []string{"ok"})
 	for i, err := range errs {
 		again := say(t, later.Journal(Run{}).Wrap("m", model), request(i))
@@ -154,7 +174,8 @@ func TestFullDisk(t *testing.T) {
 }
 
 func testRestart(t *testing.T, pg *server.Server) {
-	s, model := open(t, pg.Database(t)), new(counter)
+	s := open(t, pg.Database(t))
+	model := new(counter)
 	m := s.Journal(Run{}).Wrap("m", model)
 	const callers, each = 8, 200
 	var wg sync.WaitGroup

@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"github.com/mirror/mirror"
+	"github.com/mirror/mirror/internal/keylock"
 	"github.com/mirror/mirror/internal/llm"
-	"github.com/mirror/mirror/internal/model/limit"
 )
 
 // A Journal keeps each reply under a hash of its request, and serves it again
@@ -19,8 +19,8 @@ import (
 type Journal struct {
 	store    *Store
 	runID    string
-	since    int64               // older replies are ignored, and replaced
-	inFlight limit.Turns[string] // by hash, so that of equal requests only one is paid for
+	since    int64                 // older replies are ignored, and replaced
+	inFlight keylock.Locks[string] // by hash, so that of equal requests only one is paid for
 	reused   atomic.Int64
 }
 
@@ -44,11 +44,11 @@ func (j *Journal) Wrap(identity string, m mirror.Model) mirror.Model {
 		if err != nil {
 			return mirror.Reply{}, err
 		}
-		release, err := j.inFlight.Take(ctx, hash)
+		unlock, err := j.inFlight.Lock(ctx, hash)
 		if err != nil {
 			return mirror.Reply{}, err
 		}
-		defer release()
+		defer unlock()
 
 		reply, found, err := j.get(ctx, hash)
 		if found {
@@ -57,7 +57,9 @@ func (j *Journal) Wrap(identity string, m mirror.Model) mirror.Model {
 		if found || err != nil {
 			return reply, err
 		}
-		if reply, err = m.Complete(ctx, req); err != nil {
+
+		reply, err = m.Complete(ctx, req)
+		if err != nil {
 			return reply, err
 		}
 		return j.put(ctx, hash, identity, reply)
@@ -67,13 +69,16 @@ func (j *Journal) Wrap(identity string, m mirror.Model) mirror.Model {
 // get returns the reply that the journal holds, and records that the run needs it.
 func (j *Journal) get(ctx context.Context, hash string) (reply mirror.Reply, found bool, err error) {
 	var payer string
-	replies, err := query(ctx, j.store, func(rows *sql.Rows) (r mirror.Reply, err error) {
+	scan := func(rows *sql.Rows) (r mirror.Reply, err error) {
 		err = rows.Scan(fromJSON{&r}, &payer)
 		return r, err
-	}, `SELECT reply, run_id FROM mirror_replies WHERE request = $1 AND created_at >= $2`, hash, j.since)
+	}
+	replies, err := query(ctx, j.store, scan,
+		`SELECT reply, run_id FROM mirror_replies WHERE request = $1 AND created_at >= $2`, hash, j.since)
 	if err != nil || len(replies) == 0 {
 		return reply, false, err
 	}
+
 	if payer != j.runID {
 		err = j.store.recordReuse(j.runID, hash)
 	}
@@ -103,7 +108,9 @@ func (j *Journal) put(ctx context.Context, hash, identity string, reply mirror.R
 	if err != nil || changed > 0 {
 		return reply, err
 	}
-	if first, found, err := j.get(ctx, hash); found || err != nil {
+
+	first, found, err := j.get(ctx, hash)
+	if found || err != nil {
 		return first, err
 	}
 	return reply, nil
@@ -111,10 +118,12 @@ func (j *Journal) put(ctx context.Context, hash, identity string, reply mirror.R
 
 // Paid sums up the replies in the journal that a run paid for.
 func (s *Store) Paid(ctx context.Context, runID string) (mirror.Usage, error) {
-	return queryOne(ctx, s, func(rows *sql.Rows) (u mirror.Usage, err error) {
+	scan := func(rows *sql.Rows) (u mirror.Usage, err error) {
 		err = rows.Scan(&u.Calls, &u.InputTokens, &u.OutputTokens)
 		return u, err
-	}, `SELECT COUNT(*), COALESCE(SUM(input_tokens), 0), COALESCE(SUM(output_tokens), 0)
+	}
+	return queryOne(ctx, s, scan, `
+		SELECT COUNT(*), COALESCE(SUM(input_tokens), 0), COALESCE(SUM(output_tokens), 0)
 		FROM mirror_replies WHERE run_id = $1`, runID)
 }
 

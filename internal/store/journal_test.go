@@ -29,7 +29,7 @@ func (c *counter) Complete(context.Context, mirror.Request) (mirror.Reply, error
 }
 
 func request(seed int) mirror.Request {
-	return mirror.Request{Conversation: mirror.Conversation{Messages: []mirror.Message{{Role: "user", Content: "2+2?"}}}, Seed: int32(seed)}
+	return mirror.Request{Conversation: mirror.NewQuestion("2+2?").Conversation, Seed: int32(seed)}
 }
 
 // say returns the text of a reply. It may be called from any goroutine.
@@ -43,12 +43,15 @@ func say(t *testing.T, m mirror.Model, req mirror.Request) string {
 }
 
 func testReuse(t *testing.T, source string) {
-	s, model := open(t, source), new(counter)
+	s := open(t, source)
+	model := new(counter)
 	equal(t, say(t, s.Journal(Run{ID: "a"}).Wrap("m", model), request(1)), "1")
 
 	later := open(t, source).Journal(Run{ID: "b"})
 	same := request(1)
-	same.Question, same.Purpose, same.Index = "none of these is sent", mirror.PurposeGuided, 7
+	same.Question = "none of these is sent"
+	same.Purpose = mirror.PurposeGuided
+	same.Index = 7
 	equal(t, say(t, later.Wrap("m", model), same), "1")
 	equal(t, later.Reused(), 1)
 
@@ -60,7 +63,8 @@ func testReuse(t *testing.T, source string) {
 }
 
 func testIdentity(t *testing.T, source string) {
-	journal, model := open(t, source).Journal(Run{}), new(counter)
+	journal := open(t, source).Journal(Run{})
+	model := new(counter)
 	equal(t, say(t, journal.Wrap("other", model), request(1)), "1")
 	for i, change := range []func(*mirror.Request){
 		func(*mirror.Request) {},
@@ -80,16 +84,21 @@ func testIdentity(t *testing.T, source string) {
 }
 
 func testErrorsNotKept(t *testing.T, source string) {
-	journal, refused := open(t, source).Journal(Run{}), errors.New("refused")
-	_, err := journal.Wrap("m", mirror.ModelFunc(func(context.Context, mirror.Request) (mirror.Reply, error) {
+	journal := open(t, source).Journal(Run{})
+	refused := errors.New("refused")
+	refusing := mirror.ModelFunc(func(context.Context, mirror.Request) (mirror.Reply, error) {
 		return mirror.Reply{Text: "half"}, refused
-	})).Complete(t.Context(), request(1))
+	})
+
+	_, err := journal.Wrap("m", refusing).Complete(t.Context(), request(1))
 	equal(t, errors.Is(err, refused), true)
 	equal(t, say(t, journal.Wrap("m", new(counter)), request(1)), "1")
 }
 
 func testFreshJournal(t *testing.T, source string) {
-	s, model, h := open(t, source), new(counter), header("a")
+	s := open(t, source)
+	model := new(counter)
+	h := header("a")
 	ask := func(h Header) string { return say(t, s.Journal(begin(t, s, h)).Wrap("m", model), request(1)) }
 	equal(t, ask(h), "1")
 	h.Fresh = true
@@ -111,7 +120,8 @@ func testInFlight(t *testing.T, source string) {
 
 func testFirstReplyWins(t *testing.T, source string) {
 	quick := open(t, source).Journal(Run{}).Wrap("m", &counter{name: "quick"})
-	slow := open(t, source).Journal(Run{}).Wrap("m", &counter{name: "slow", before: func() { say(t, quick, request(1)) }})
+	overtaken := &counter{name: "slow", before: func() { say(t, quick, request(1)) }}
+	slow := open(t, source).Journal(Run{}).Wrap("m", overtaken)
 	equal(t, say(t, slow, request(1)), "quick1")
 }
 
@@ -127,7 +137,9 @@ func testStoredWhileStopping(t *testing.T, source string) {
 func TestRequestHashIsPinned(t *testing.T) {
 	full := request(42)
 	full.Messages = append([]mirror.Message{{Role: "system", Content: "Be <brief> & né"}}, full.Messages...)
-	full.Temperature, full.MaxTokens, full.Schema = new(0.7), 100, json.RawMessage(`{"type": "object"}`)
+	full.Temperature = new(0.7)
+	full.MaxTokens = 100
+	full.Schema = json.RawMessage(`{"type": "object"}`)
 	full.Extra = map[string]json.RawMessage{"top_p": []byte("0.9"), "stop": []byte(`["x"]`)}
 	for want, req := range map[string]mirror.Request{
 		"c88737a5ebfe041cf65b6502fdd72585f7c1485892d22d81ef62fab70f506124": request(0),

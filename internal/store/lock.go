@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"sync"
 	"time"
-
-	"github.com/mirror/mirror/internal/model/limit"
 )
 
 // A lock is held by one process at a time, and is let go when that dies.
@@ -21,39 +19,51 @@ type lock interface {
 // The context that it returns ends if the hold is lost, as when PostgreSQL has
 // restarted and another command was quicker to return.
 func (s *Store) Hold(ctx context.Context, runID string) (_ context.Context, release func(), err error) {
-	l := s.engine.lock(runID)
-	try := func(ctx context.Context) (held bool, err error) {
-		err = s.Persist(ctx, func(ctx context.Context) (err error) {
-			held, err = l.try(ctx)
-			return err
-		})
+	runLock := s.engine.lock(runID)
+	tries := 0
+	err = poll(ctx, 200*time.Millisecond, func(ctx context.Context) (bool, error) {
+		held, err := s.tryLock(ctx, runLock)
+		tries++
+		if tries == 2 && !held && err == nil {
+			s.Notify("Another command is working on run " + runID +
+				"; waiting for it to end, so that no reply is paid for twice.")
+		}
 		return held, err
-	}
-	for tries := 1; ; tries++ {
-		held, err := try(ctx)
-		if held {
-			break
-		}
-		if tries == 2 {
-			s.Notify(fmt.Sprintf("Another command is working on run %s; waiting for it to end, so that no reply is paid for twice.", runID))
-		}
-		if err == nil {
-			err = limit.Sleep(ctx, 200*time.Millisecond)
-		}
-		if err != nil {
-			l.release()
-			return nil, nil, err
-		}
+	})
+	if err != nil {
+		runLock.release()
+		return nil, nil, err
 	}
 
 	ctx, end := context.WithCancelCause(ctx)
-	var keeper sync.WaitGroup
-	keeper.Go(func() {
-		for limit.Sleep(ctx, time.Second) == nil {
-			if held, err := try(ctx); err == nil && !held {
-				end(fmt.Errorf("another command took over run %s while the store was away; the same command waits for it", runID))
-			}
+	var watcher sync.WaitGroup
+	watcher.Go(func() {
+		if s.awaitLoss(ctx, runLock) == nil {
+			end(fmt.Errorf("another command took over run %s while the store was away; "+
+				"the same command waits for it", runID))
 		}
 	})
-	return ctx, func() { end(nil); keeper.Wait(); l.release() }, nil
+	return ctx, func() {
+		end(nil)
+		watcher.Wait()
+		runLock.release()
+	}, nil
+}
+
+// tryLock tries a lock once the database answers.
+func (s *Store) tryLock(ctx context.Context, l lock) (held bool, err error) {
+	err = s.Retry(ctx, func(ctx context.Context) (err error) {
+		held, err = l.try(ctx)
+		return err
+	})
+	return held, err
+}
+
+// awaitLoss keeps a lock, and takes it again after a broken connection. It returns
+// nil once another process has the lock, and an error once ctx ends.
+func (s *Store) awaitLoss(ctx context.Context, l lock) error {
+	return poll(ctx, time.Second, func(ctx context.Context) (bool, error) {
+		held, err := s.tryLock(ctx, l)
+		return err == nil && !held, nil
+	})
 }

@@ -37,7 +37,7 @@ func (s *Store) RemoveReplies(ctx context.Context) (int64, error) {
 		return 0, err
 	}
 	scrub := func(ctx context.Context) error { return s.engine.scrub(ctx, s.db) }
-	return removed, s.failure(s.persist(ctx, bulk*s.Patience, scrub))
+	return removed, s.failure(s.retryWithin(ctx, bulk*s.Patience, scrub))
 }
 
 // recoverReuses records which replies of removed runs were reused by a run that

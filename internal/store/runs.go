@@ -45,7 +45,8 @@ var ErrRemoved = errors.New("was removed while this command was using it")
 func (s *Store) missing(ctx context.Context, id string) error {
 	_, err := s.Status(ctx, id)
 	if errors.Is(err, ErrNotFound) {
-		return fmt.Errorf("run %s %w; to make it anew, run its command again, which reuses the stored replies", id, ErrRemoved)
+		return fmt.Errorf("run %s %w; to make it anew, run its command again, which reuses the stored replies",
+			id, ErrRemoved)
 	}
 	return err
 }
@@ -92,16 +93,14 @@ func (s *Store) resume(run Run, h Header) (Run, error) {
 
 // SetStatus records how far a run has come, and when.
 func (s *Store) SetStatus(id string, status Status) error {
-	_, err := s.exec(`UPDATE mirror_runs SET status = $2, updated_at = $3 WHERE id = $1`, id, string(status), time.Now().UnixMicro())
+	_, err := s.exec(`UPDATE mirror_runs SET status = $2, updated_at = $3 WHERE id = $1`,
+		id, string(status), time.Now().UnixMicro())
 	return err
 }
 
 // Status returns how far the run with exactly this ID has come.
 func (s *Store) Status(ctx context.Context, id string) (Status, error) {
-	return queryOne(ctx, s, func(rows *sql.Rows) (status Status, err error) {
-		err = rows.Scan(&status)
-		return status, err
-	}, `SELECT status FROM mirror_runs WHERE id = $1`, id)
+	return queryOne(ctx, s, scanValue[Status], `SELECT status FROM mirror_runs WHERE id = $1`, id)
 }
 
 // Runs returns every run, the one last worked on first.
@@ -118,15 +117,19 @@ func (s *Store) Run(ctx context.Context, prefix string) (Run, error) {
 	if prefix == "last" {
 		runs = runs[:min(1, len(runs))]
 	} else {
-		runs = slices.DeleteFunc(runs, func(r Run) bool { return prefix == "" || !strings.HasPrefix(r.ID, strings.ToLower(prefix)) })
+		runs = slices.DeleteFunc(runs, func(r Run) bool {
+			return prefix == "" || !strings.HasPrefix(r.ID, strings.ToLower(prefix))
+		})
 	}
+
 	switch len(runs) {
 	case 0:
 		return Run{}, llm.Invalid("the run %q is %w; see 'mirror runs list'", prefix, ErrNotFound)
 	case 1:
 		return runs[0], nil
 	}
-	return Run{}, llm.Invalid("the run %q is %w, but %d begin that way; give more of the ID", prefix, ErrNotFound, len(runs))
+	return Run{}, llm.Invalid("the run %q is %w, but %d begin that way; give more of the ID",
+		prefix, ErrNotFound, len(runs))
 }
 
 const selectRuns = `SELECT id, generation, status, created_at, updated_at, header FROM mirror_runs `
@@ -134,6 +137,7 @@ const selectRuns = `SELECT id, generation, status, created_at, updated_at, heade
 func scanRun(rows *sql.Rows) (r Run, err error) {
 	var created, updated int64
 	err = rows.Scan(&r.ID, &r.generation, &r.Status, &created, &updated, fromJSON{&r.Header})
-	r.Created, r.Updated = time.UnixMicro(created), time.UnixMicro(updated)
+	r.Created = time.UnixMicro(created)
+	r.Updated = time.UnixMicro(updated)
 	return r, err
 }

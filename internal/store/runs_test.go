@@ -13,9 +13,8 @@ import (
 )
 
 func header(dataset string) Header {
-	return Header{Command: "run", Version: "v1", Parts: []Part{{
-		Dataset: dataset, Rows: 3, Task: Task{Models: []calibrate.Source{{Name: "vllm/m"}}, Settings: mirror.Paper(), Seed: 1<<62 + 1},
-	}}}
+	task := Task{Models: []calibrate.Source{{Name: "vllm/m"}}, Settings: mirror.Paper(), Seed: 1<<62 + 1}
+	return Header{Command: "run", Version: "v1", Parts: []Part{{Dataset: dataset, Rows: 3, Task: task}}}
 }
 
 func begin(t *testing.T, s *Store, h Header) Run {
@@ -35,7 +34,8 @@ func entries(t *testing.T, s *Store, run Run, part int, detail Detail) (all []En
 }
 
 func testBegin(t *testing.T, source string) {
-	s, fresh := open(t, source), header("a")
+	s := open(t, source)
+	fresh := header("a")
 	fresh.Fresh = true
 	first := begin(t, s, header("a"))
 	equal(t, first.Header, header("a"))
@@ -55,12 +55,14 @@ func testBegin(t *testing.T, source string) {
 }
 
 func testBeginAtOnce(t *testing.T, source string) {
-	stores, ids := []*Store{open(t, source), open(t, source)}, make([]string, 8)
+	stores := []*Store{open(t, source), open(t, source)}
+	ids := make([]string, 8)
 	var wg sync.WaitGroup
 	for i := range ids {
 		wg.Go(func() {
 			run, err := stores[i%2].Begin(t.Context(), header("a"))
-			if ids[i] = run.ID; err != nil {
+			ids[i] = run.ID
+			if err != nil {
 				t.Error(err)
 			}
 		})
@@ -126,7 +128,8 @@ func testCounts(t *testing.T, source string) {
 	}
 	equal(t, count(), Counts{})
 	failure := mirror.Result{Abstained: true, Error: "no"}
-	for i, r := range []mirror.Result{failure, failure, {Correct: new(false), Samples: 4, Reflections: 1}, {Abstained: true}} {
+	wrong := mirror.Result{Correct: new(false), Samples: 4, Reflections: 1}
+	for i, r := range []mirror.Result{failure, failure, wrong, {Abstained: true}} {
 		must(t, s.Put(run.ID, Entry{Index: i, Result: r}))
 	}
 	must(t, s.Put(run.ID, Entry{Index: 0, Result: mirror.Result{Correct: new(true), Samples: 2}}))
@@ -134,13 +137,17 @@ func testCounts(t *testing.T, source string) {
 	equal(t, count(), want)
 
 	must(t, s.RemoveFailed(run.ID))
-	want.Done, want.Failed = 3, 0
+	want.Done = 3
+	want.Failed = 0
 	equal(t, count(), want)
 }
 
 func testOddText(t *testing.T, source string) {
 	s := open(t, source)
-	for _, text := range []string{"a\x00b", `\u0000`, `'; -- $1 "?"`, "<&>\u2028\r\n\x1b[0m", "日本語 🙂", "007", strings.Repeat("é", 1<<19)} {
+	texts := []string{
+		"a\x00b", `\u0000`, `'; -- $1 "?"`, "<&>\u2028\r\n\x1b[0m", "日本語 🙂", "007", strings.Repeat("é", 1<<19),
+	}
+	for _, text := range texts {
 		run := begin(t, s, header(text))
 		equal(t, run.Header, header(text))
 
@@ -149,9 +156,12 @@ func testOddText(t *testing.T, source string) {
 		must(t, s.Put(run.ID, want))
 		equal(t, entries(t, s, run, 0, Traced), []Entry{want})
 
-		req, journal := request(1), s.Journal(run)
+		journal := s.Journal(run)
+		req := request(1)
 		req.Messages[0].Content = text
-		echo := mirror.ModelFunc(func(context.Context, mirror.Request) (mirror.Reply, error) { return mirror.Reply{Text: text}, nil })
+		echo := mirror.ModelFunc(func(context.Context, mirror.Request) (mirror.Reply, error) {
+			return mirror.Reply{Text: text}, nil
+		})
 		say(t, journal.Wrap("m", echo), req)
 		equal(t, say(t, journal.Wrap("m", new(counter)), req), text)
 	}

@@ -26,6 +26,7 @@ func (s *Store) exec(query string, args ...any) (changed int64, err error) {
 	return s.execWithin(s.Patience, query, args...)
 }
 
+// execWithin is exec with a patience of its own.
 func (s *Store) execWithin(patience time.Duration, query string, args ...any) (changed int64, err error) {
 	w := &write{query: query, args: args, patience: patience, done: make(chan error, 1)}
 	s.writes <- w
@@ -41,31 +42,36 @@ func (s *Store) commitWrites() {
 		for len(batch) < maxBatch && len(s.writes) > 0 {
 			batch = append(batch, <-s.writes)
 		}
-		err := s.commitPatiently(batch)
+
+		err := s.commitWithRetries(batch)
 		gaveUp := errors.Is(err, errNoAnswer) || errors.Is(err, context.Canceled)
 		for _, w := range batch {
 			if err != nil && len(batch) > 1 && !gaveUp {
-				w.done <- s.commitPatiently([]*write{w}) // one bad write does not sink the rest
+				w.done <- s.commitWithRetries([]*write{w}) // one bad write does not sink the rest
 			} else {
 				w.done <- err
 			}
 		}
+
 		for gaveUp && len(s.writes) > 0 { // these have waited too
 			(<-s.writes).done <- err
 		}
 	}
 }
 
-func (s *Store) commitPatiently(batch []*write) error {
-	ctx, cancel := s.lasting()
+// commitWithRetries commits a batch within the longest patience of its writes.
+func (s *Store) commitWithRetries(batch []*write) error {
+	ctx, cancel := s.commitContext()
 	defer cancel()
+
 	var patience time.Duration
 	for _, w := range batch {
 		patience = max(patience, w.patience)
 	}
-	return s.persist(ctx, patience, func(ctx context.Context) error { return s.commit(ctx, batch) })
+	return s.retryWithin(ctx, patience, func(ctx context.Context) error { return s.commit(ctx, batch) })
 }
 
+// commit runs a batch in one transaction.
 func (s *Store) commit(ctx context.Context, batch []*write) error {
 	prepared := map[string]*sql.Stmt{}
 	for _, w := range batch {
@@ -75,6 +81,7 @@ func (s *Store) commit(ctx context.Context, batch []*write) error {
 		}
 		prepared[w.query] = stmt
 	}
+
 	tx, err := s.db.BeginTx(ctx, nil)
 	if err != nil {
 		return err
@@ -83,21 +90,26 @@ func (s *Store) commit(ctx context.Context, batch []*write) error {
 	for query, stmt := range prepared {
 		prepared[query] = tx.StmtContext(ctx, stmt)
 	}
+
 	for _, w := range batch {
 		result, err := prepared[w.query].ExecContext(ctx, w.args...)
 		if err != nil {
 			return err
 		}
-		if w.changed, err = result.RowsAffected(); err != nil {
+		w.changed, err = result.RowsAffected()
+		if err != nil {
 			return err
 		}
 	}
 	return tx.Commit()
 }
 
+// A scanner reads the current row of a query.
+type scanner[T any] = func(*sql.Rows) (T, error)
+
 // query returns every row of a query, each as scan reads it.
-func query[T any](ctx context.Context, s *Store, scan func(*sql.Rows) (T, error), text string, args ...any) (all []T, err error) {
-	err = s.Persist(ctx, func(ctx context.Context) error {
+func query[T any](ctx context.Context, s *Store, scan scanner[T], text string, args ...any) (all []T, err error) {
+	err = s.Retry(ctx, func(ctx context.Context) error {
 		stmt, err := s.statement(ctx, text)
 		if err != nil {
 			return err
@@ -116,7 +128,7 @@ func query[T any](ctx context.Context, s *Store, scan func(*sql.Rows) (T, error)
 }
 
 // queryOne returns the first row of a query, or [ErrNotFound].
-func queryOne[T any](ctx context.Context, s *Store, scan func(*sql.Rows) (T, error), text string, args ...any) (first T, err error) {
+func queryOne[T any](ctx context.Context, s *Store, scan scanner[T], text string, args ...any) (first T, err error) {
 	all, err := query(ctx, s, scan, text, args...)
 	if err != nil || len(all) == 0 {
 		return first, cmp.Or(err, ErrNotFound)
@@ -141,7 +153,7 @@ func (s *Store) statement(ctx context.Context, query string) (*sql.Stmt, error) 
 }
 
 // scanAll reads each of the rows, and closes them.
-func scanAll[T any](rows *sql.Rows, scan func(*sql.Rows) (T, error)) ([]T, error) {
+func scanAll[T any](rows *sql.Rows, scan scanner[T]) ([]T, error) {
 	defer rows.Close()
 	var all []T
 	for rows.Next() {
@@ -154,7 +166,10 @@ func scanAll[T any](rows *sql.Rows, scan func(*sql.Rows) (T, error)) ([]T, error
 	return all, rows.Err()
 }
 
-func scanText(rows *sql.Rows) (text string, err error) {
-	err = rows.Scan(&text)
-	return text, err
+// scanValue reads a row of one column.
+func scanValue[T any](rows *sql.Rows) (value T, err error) {
+	err = rows.Scan(&value)
+	return value, err
 }
+
+func scanText(rows *sql.Rows) (string, error) { return scanValue[string](rows) }

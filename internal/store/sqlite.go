@@ -17,8 +17,6 @@ import (
 	"github.com/pressly/goose/v3"
 	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
-
-	"github.com/mirror/mirror/internal/model/limit"
 )
 
 // sqliteFile is the engine of a store in a file, and its path.
@@ -29,8 +27,10 @@ func openSQLite(path string) (*sql.DB, engine, error) {
 		return nil, nil, fmt.Errorf("a store cannot be at %s://; give a file's path or a postgres:// URL", scheme)
 	}
 	if strings.Contains(path, "password=") || strings.Contains(path, "dbname=") {
-		return nil, nil, errors.New("--db takes PostgreSQL's settings only as a URL; write it like postgres://user@host:5432/database")
+		return nil, nil, errors.New("--db takes PostgreSQL's settings only as a URL; " +
+			"write it like postgres://user@host:5432/database")
 	}
+
 	abs, err := filepath.Abs(path)
 	if err == nil {
 		err = createPrivate(abs)
@@ -38,12 +38,16 @@ func openSQLite(path string) (*sql.DB, engine, error) {
 	if err != nil {
 		return nil, nil, fmt.Errorf("cannot open the store: %w; %s", err, sqliteFile(path).advice(err))
 	}
+
 	// SQLite's own wait for a lock cannot be interrupted, so it is short, and repeated.
 	// In WAL mode, synchronous(NORMAL) loses nothing when a process dies. A power
 	// cut may lose the last commits, and leaves the file whole. Hashes scatter
 	// writes over the index, which a larger cache and rarer checkpoints make cheap.
 	db, err := sqliteFile(path).open(url.Values{
-		"_pragma": {"busy_timeout(250)", "synchronous(NORMAL)", "foreign_keys(1)", "cache_size(-8000)", "wal_autocheckpoint(8000)"},
+		"_pragma": {
+			"busy_timeout(250)", "synchronous(NORMAL)", "foreign_keys(1)",
+			"cache_size(-8000)", "wal_autocheckpoint(8000)",
+		},
 		"_txlock": {"immediate"},
 	})
 	if err != nil {
@@ -55,11 +59,12 @@ func openSQLite(path string) (*sql.DB, engine, error) {
 }
 
 func (f sqliteFile) open(settings url.Values) (*sql.DB, error) {
-	dsn := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(f.beside("")), "/"), RawQuery: settings.Encode()}
+	path := "/" + strings.TrimPrefix(filepath.ToSlash(f.beside("")), "/")
+	dsn := url.URL{Scheme: "file", Path: path, RawQuery: settings.Encode()}
 	return sql.Open("sqlite", dsn.String())
 }
 
-// beside returns the file's one true path, with a suffix.
+// beside returns the file's absolute path, with links resolved and a suffix added.
 func (f sqliteFile) beside(suffix string) string {
 	path, _ := filepath.Abs(string(f))
 	target, _ := filepath.EvalSymlinks(path)
@@ -75,7 +80,8 @@ func createPrivate(path string) error {
 	f, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL, 0o600)
 	if errors.Is(err, os.ErrExist) {
 		return nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
 	return f.Close()
@@ -103,6 +109,7 @@ func (f sqliteFile) admit(ctx context.Context) error {
 		return err
 	}
 	defer db.Close()
+
 	var foreign bool
 	err = db.QueryRowContext(ctx, `
 		SELECT NOT EXISTS (SELECT 1 FROM sqlite_master WHERE name = $1)
@@ -116,9 +123,9 @@ func (f sqliteFile) admit(ctx context.Context) error {
 
 func (f sqliteFile) lock(runID string) lock {
 	if runID == "" {
-		return fileLock{flock.New(f.beside("-lock")), false}
+		return fileLock{Flock: flock.New(f.beside("-lock"))}
 	}
-	return fileLock{flock.New(f.beside("-lock-" + runID)), true}
+	return fileLock{Flock: flock.New(f.beside("-lock-" + runID)), temporary: true}
 }
 
 // A fileLock is a lock on a file beside the store.
@@ -128,9 +135,11 @@ type fileLock struct {
 }
 
 func (l fileLock) try(context.Context) (bool, error) {
-	if held, err := l.TryLock(); !held {
+	held, err := l.TryLock()
+	if !held {
 		return false, err
 	}
+
 	mine, _ := l.Stat()
 	if named, err := os.Stat(l.Path()); err == nil && os.SameFile(mine, named) {
 		return true, nil
@@ -157,16 +166,12 @@ func (sqliteFile) scrub(ctx context.Context, db *sql.DB) error {
 	if _, err := db.ExecContext(ctx, `VACUUM`); err != nil {
 		return err
 	}
-	for {
+	// The log is busy while another process still reads it.
+	return poll(ctx, 50*time.Millisecond, func(ctx context.Context) (bool, error) {
 		var busy, logged, moved int
 		err := db.QueryRowContext(ctx, `PRAGMA wal_checkpoint(TRUNCATE)`).Scan(&busy, &logged, &moved)
-		if err != nil || busy == 0 {
-			return err
-		}
-		if err := limit.Sleep(ctx, 50*time.Millisecond); err != nil { // another process still reads the log
-			return err
-		}
-	}
+		return busy == 0, err
+	})
 }
 
 func (sqliteFile) transient(err error) bool { return sqliteCode(err) == sqlite3.SQLITE_BUSY }

@@ -6,10 +6,8 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
-	"embed"
 	"errors"
 	"fmt"
-	"io/fs"
 	"strings"
 	"sync"
 	"time"
@@ -18,19 +16,13 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/mirror/mirror"
-	"github.com/mirror/mirror/internal/model/limit"
 )
-
-//go:embed migrations/*.sql
-var migrations embed.FS
-
-const versionTable = "mirror_migrations"
 
 // A Store is an open database. It is safe for concurrent use.
 type Store struct {
 	Options
 	command    context.Context // ends at an interrupt
-	seldom     rate.Sometimes  // tells of waits
+	waitNotes  rate.Sometimes  // spaces out the notes about waiting
 	db         *sql.DB
 	engine     engine
 	statements sync.Map // of query to *sql.Stmt
@@ -85,6 +77,7 @@ func (o Options) Open(ctx context.Context, source string) (*Store, error) {
 	if o.Notify == nil {
 		o.Notify = func(string) {}
 	}
+
 	open := openSQLite
 	if IsPostgres(source) {
 		open = openPostgres
@@ -93,9 +86,14 @@ func (o Options) Open(ctx context.Context, source string) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
+
 	s := &Store{
-		Options: o, command: ctx, seldom: rate.Sometimes{Interval: 30 * time.Second},
-		db: db, engine: engine, writes: make(chan *write, maxBatch),
+		Options:   o,
+		command:   ctx,
+		waitNotes: rate.Sometimes{Interval: 30 * time.Second},
+		db:        db,
+		engine:    engine,
+		writes:    make(chan *write, maxBatch),
 	}
 	if err := s.migrate(ctx); err != nil {
 		_ = engine.close(db)
@@ -113,60 +111,6 @@ func (s *Store) Close() error {
 	close(s.writes)
 	s.writer.Wait()
 	return s.engine.close(s.db)
-}
-
-func (s *Store) migrate(ctx context.Context) error {
-	files, _ := fs.Sub(migrations, "migrations")
-	migrator, err := goose.NewProvider(s.engine.dialect(), s.db, files,
-		goose.WithTableName(versionTable), goose.WithDisableGlobalRegistry(true),
-		goose.WithGoMigrations(goose.NewGoMigration(3, &goose.GoFunc{RunTx: toFormat3}, nil)))
-	if err != nil {
-		return err
-	}
-	l := s.engine.lock("")
-	defer l.release()
-	var version int64
-	err = s.Persist(ctx, func(ctx context.Context) (err error) {
-		if err := s.engine.admit(ctx); err != nil {
-			return err
-		}
-		for held := false; !held; {
-			if held, err = l.try(ctx); err == nil && !held {
-				err = limit.Sleep(ctx, 10*time.Millisecond)
-			}
-			if err != nil {
-				return err
-			}
-		}
-		version, err = s.version(ctx)
-		return err
-	})
-	if err != nil {
-		return err
-	}
-
-	sources := migrator.ListSources()
-	latest := sources[len(sources)-1].Version
-	if version > latest {
-		return fmt.Errorf("the store %s has format %d, and this mirror knows only up to %d; upgrade mirror, or give another --db", s.engine, version, latest)
-	}
-	if err := s.Persist(ctx, func(ctx context.Context) error { return s.engine.setUp(ctx, s.db) }); err != nil || version == latest {
-		return err
-	}
-	return s.failure(s.persist(ctx, bulk*s.Patience, func(ctx context.Context) error {
-		_, err := migrator.Up(ctx)
-		return err
-	}))
-}
-
-// version returns the last migration applied, without writing anything.
-func (s *Store) version(ctx context.Context) (version int64, err error) {
-	var tables int
-	if err := s.db.QueryRowContext(ctx, s.engine.hasTable(), versionTable).Scan(&tables); err != nil || tables == 0 {
-		return 0, err
-	}
-	err = s.db.QueryRowContext(ctx, `SELECT COALESCE(MAX(version_id), 0) FROM `+versionTable).Scan(&version)
-	return version, err
 }
 
 // An Error is a failure of the database. It matches [mirror.ErrFatal], since

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"database/sql"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -51,6 +50,9 @@ func TestPostgres(t *testing.T) {
 	}
 	t.Run("restart", func(t *testing.T) { testRestart(t, pg) })
 	t.Run("hold over a restart", func(t *testing.T) { testHoldOverRestart(t, pg) })
+	t.Run("hold beside an index build", func(t *testing.T) { testHoldBlocksNoIndex(t, pg.Database(t)) })
+	t.Run("user without privileges", func(t *testing.T) { testMissingPrivilege(t, pg) })
+	t.Run("samples of older formats", func(t *testing.T) { testSamplesOnPostgres(t, pg) })
 	t.Run("password", func(t *testing.T) { testPasswordKept(t, pg.Database(t)) })
 }
 
@@ -64,7 +66,8 @@ func testOpenAtOnce(t *testing.T, source string) {
 				return
 			}
 			defer s.Close()
-			if version, err := s.version(t.Context()); version != 3 {
+			version, err := s.version(t.Context())
+			if version != 3 {
 				t.Errorf("format %d, %v; want 3", version, err)
 			}
 		})
@@ -99,10 +102,7 @@ func open(t *testing.T, source string) *Store {
 // column returns the one column of a query.
 func column(t *testing.T, s *Store, text string) []string {
 	t.Helper()
-	values, err := query(t.Context(), s, func(rows *sql.Rows) (v string, err error) {
-		err = rows.Scan(&v)
-		return v, err
-	}, text)
+	values, err := query(t.Context(), s, scanText, text)
 	must(t, err)
 	return values
 }

@@ -20,61 +20,90 @@ const (
 
 var errNoAnswer = errors.New("it was locked, or gave no answer")
 
-// Persist calls try, which uses the store's database by other means, as the
+// Retry calls try, which uses the store's database by other means, as the
 // store would a statement: with a deadline, again while the database is away,
 // and failing with an [*Error]. Calling try twice must do no harm.
-func (s *Store) Persist(ctx context.Context, try func(context.Context) error) error {
-	err := s.persist(ctx, s.Patience, try)
+func (s *Store) Retry(ctx context.Context, try func(context.Context) error) error {
+	err := s.retryWithin(ctx, s.Patience, try)
 	if err != nil && ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
 	return s.failure(err)
 }
 
-// persist calls try until it meets no transient error, or patience runs out.
+// retryWithin calls try until it meets no transient error, or patience runs out.
 // Every use of the database goes through it.
-func (s *Store) persist(ctx context.Context, patience time.Duration, try func(context.Context) error) error {
+func (s *Store) retryWithin(ctx context.Context, patience time.Duration, try func(context.Context) error) error {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	defer time.AfterFunc(quietWait, func() {
-		s.seldom.Do(func() {
-			s.Notify(fmt.Sprintf("Waiting up to %s for the store %s, which is locked, busy or away.", patience, s.engine))
-		})
-	}).Stop()
+	note := time.AfterFunc(quietWait, func() { s.noteWait(patience) })
+	defer note.Stop()
 
-	pauses := backoff.ExponentialBackOff{InitialInterval: 50 * time.Millisecond, RandomizationFactor: 0.5, Multiplier: 1.5, MaxInterval: time.Second}
-	for {
+	attempt := func() (struct{}, error) {
 		err := try(ctx)
-		if err == nil || ctx.Err() == nil && !s.engine.transient(err) {
+		if err != nil && ctx.Err() == nil && !s.engine.transient(err) {
+			err = backoff.Permanent(err)
+		}
+		return struct{}{}, err
+	}
+	pauses := &backoff.ExponentialBackOff{
+		InitialInterval:     50 * time.Millisecond,
+		RandomizationFactor: 0.5,
+		Multiplier:          1.5,
+		MaxInterval:         time.Second,
+	}
+	_, err := backoff.Retry(ctx, attempt, backoff.WithBackOff(pauses), backoff.WithMaxElapsedTime(0))
+	if err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
+		return fmt.Errorf("%w, for %s", errNoAnswer, patience)
+	}
+	return err
+}
+
+// noteWait tells the user that a statement waits, unless they were told lately.
+func (s *Store) noteWait(patience time.Duration) {
+	s.waitNotes.Do(func() {
+		s.Notify(fmt.Sprintf("Waiting up to %s for the store %s, which is locked, busy or away.", patience, s.engine))
+	})
+}
+
+// poll calls check at an interval until it reports true or fails, or until ctx ends.
+func poll(ctx context.Context, interval time.Duration, check func(context.Context) (bool, error)) error {
+	for {
+		done, err := check(ctx)
+		if done || err != nil {
 			return err
 		}
+
 		select {
-		case <-time.After(pauses.NextBackOff()):
-			continue
+		case <-time.After(interval):
 		case <-ctx.Done():
+			return context.Cause(ctx)
 		}
-		if errors.Is(ctx.Err(), context.DeadlineExceeded) {
-			return fmt.Errorf("%w, for %s", errNoAnswer, patience)
-		}
-		return context.Cause(ctx)
 	}
 }
 
-// lasting returns the context of a commit. What has been paid for is stored even
-// after an interrupt, but only if that takes a moment.
-func (s *Store) lasting() (context.Context, context.CancelFunc) {
+// commitContext returns the context of a commit, which outlasts an interrupt by
+// [grace]. So what has been paid for is still stored, if that takes only a moment.
+func (s *Store) commitContext() (context.Context, context.CancelFunc) {
 	ctx, cancel := context.WithCancel(context.WithoutCancel(s.command))
 	stop := context.AfterFunc(s.command, func() { time.AfterFunc(grace, cancel) })
-	return ctx, func() { stop(); cancel() }
+	return ctx, func() {
+		stop()
+		cancel()
+	}
 }
 
-// Briefly calls release, and waits for it only while that is quick. It is for
-// taking leave of a database, which may not answer.
-func Briefly(release func()) {
-	done := make(chan struct{})
-	go func() { defer close(done); release() }()
+// Disconnect calls closeAll, which closes connections to a database, and waits
+// for it only a moment, since the database may not answer.
+func Disconnect(closeAll func()) {
+	closed := make(chan struct{})
+	go func() {
+		defer close(closed)
+		closeAll()
+	}()
+
 	select {
-	case <-done:
+	case <-closed:
 	case <-time.After(grace / 4):
 	}
 }

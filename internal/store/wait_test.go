@@ -30,13 +30,20 @@ func lockable(t *testing.T) (string, func() func()) {
 
 func TestBlockedDatabase(t *testing.T) {
 	pg := server.Start(t, "fsync=off")
-	for engine, database := range map[string]blockable{"locked SQLite": lockable, "frozen PostgreSQL": func(t *testing.T) (string, func() func()) {
-		return server.Freezable(t, pg.Database(t))
-	}} {
-		for name, test := range map[string]func(*testing.T, blockable){
-			"is waited for aloud": testWaitsAloud, "is given up": testGivesUp, "is left at an interrupt": testInterrupted,
-		} {
-			t.Run(engine+" "+name, func(t *testing.T) { t.Parallel(); test(t, database) })
+	freezable := func(t *testing.T) (string, func() func()) { return server.Freezable(t, pg.Database(t)) }
+	databases := map[string]blockable{"locked SQLite": lockable, "frozen PostgreSQL": freezable}
+	tests := map[string]func(*testing.T, blockable){
+		"is waited for aloud":     testWaitsAloud,
+		"is given up":             testGivesUp,
+		"is left at an interrupt": testInterrupted,
+	}
+
+	for engine, database := range databases {
+		for name, test := range tests {
+			t.Run(engine+" "+name, func(t *testing.T) {
+				t.Parallel()
+				test(t, database)
+			})
 		}
 	}
 }
@@ -50,7 +57,7 @@ func openNoting(ctx context.Context, t *testing.T, source string) (*Store, <-cha
 	for len(notes) > 0 { // a busy machine was slow to open it
 		<-notes
 	}
-	s.seldom.Every = 1
+	s.waitNotes.Every = 1
 	return s, notes
 }
 
@@ -61,7 +68,10 @@ func call(ctx context.Context, s *Store) func() []error {
 	for i := range errs {
 		wg.Go(func() { _, errs[i] = s.Journal(Run{}).Wrap("m", new(counter)).Complete(ctx, request(i)) })
 	}
-	return func() []error { wg.Wait(); return errs }
+	return func() []error {
+		wg.Wait()
+		return errs
+	}
 }
 
 func testWaitsAloud(t *testing.T, database blockable) {
@@ -78,7 +88,8 @@ func testWaitsAloud(t *testing.T, database blockable) {
 func testGivesUp(t *testing.T, database blockable) {
 	source, block := database(t)
 	s := open(t, source)
-	defer block()()
+	free := block()
+	defer free()
 	s.Patience = 300 * time.Millisecond
 	for _, err := range call(t.Context(), s)() {
 		wantError(t, err, "locked, or gave no answer, for 300ms", "what was stored is safe")
@@ -132,7 +143,8 @@ func testHold(t *testing.T, source string) {
 	releaseOther()
 
 	ctx, interrupt := context.WithCancel(t.Context())
-	impatient, patient := waiter(ctx, t, source, "a"), waiter(t.Context(), t, source, "a")
+	impatient := waiter(ctx, t, source, "a")
+	patient := waiter(t.Context(), t, source, "a")
 	interrupt()
 	equal(t, errors.Is(<-impatient, context.Canceled), true)
 	release()
@@ -152,6 +164,20 @@ func testHoldOverRestart(t *testing.T, pg *server.Server) {
 	must(t, held.Err())
 	release()
 	must(t, <-patient)
+}
+
+// CREATE INDEX CONCURRENTLY waits for every transaction that is older, whatever its tables.
+func testHoldBlocksNoIndex(t *testing.T, source string) {
+	s := open(t, source)
+	held, release, err := s.Hold(t.Context(), "a")
+	must(t, err)
+	defer release()
+
+	server.Exec(t, source,
+		`CREATE TABLE orders (id INTEGER)`,
+		`SET statement_timeout = '20s'`,
+		`CREATE INDEX CONCURRENTLY ON orders (id)`)
+	must(t, held.Err())
 }
 
 func testRemovedInUse(t *testing.T, source string) {
@@ -180,7 +206,8 @@ func TestEntriesReadsLittleAhead(t *testing.T) {
 	_, err := s.exec(`UPDATE mirror_results SET item = 'broken' WHERE row_index = 11`)
 	must(t, err)
 	for e, err := range s.Entries(t.Context(), run.ID, 0, Brief) {
-		if must(t, err); e.Index == 5 {
+		must(t, err)
+		if e.Index == 5 {
 			break
 		}
 	}

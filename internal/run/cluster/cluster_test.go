@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"iter"
 	"slices"
 	"strings"
 	"sync"
@@ -32,13 +31,20 @@ func TestQueues(t *testing.T) {
 		if reflector != "" {
 			p.Reflector = &calibrate.Source{Name: reflector}
 		}
-		return slices.Contains(served, queueFor(version, needs(p)))
+		return slices.Contains(served, queueFor(version, modelsOf(p)))
 	}
+
 	got := []bool{
-		takes("v1", "", "vllm/C:é"), takes("v1", "", "vllm/b@http://127.0.0.1:1/v1", "vllm/a"), takes("v1", "vllm/a", "vllm/b", "vllm/b"),
-		takes("v2", "", "vllm/a"), takes("v1", "", "vllm/a", "vllm/d"), takes("v1", "vllm/d", "vllm/a"), takes("v1", "", "openai/a"),
+		takes("v1", "", "vllm/C:é"),
+		takes("v1", "", "vllm/b@http://127.0.0.1:1/v1", "vllm/a"),
+		takes("v1", "vllm/a", "vllm/b", "vllm/b"),
+		takes("v2", "", "vllm/a"),
+		takes("v1", "", "vllm/a", "vllm/d"),
+		takes("v1", "vllm/d", "vllm/a"),
+		takes("v1", "", "openai/a"),
 	}
-	if want := []bool{true, true, true, false, false, false, false}; !slices.Equal(got, want) || len(served) != 7 {
+	want := []bool{true, true, true, false, false, false, false}
+	if !slices.Equal(got, want) || len(served) != 7 {
 		t.Errorf("of %d queues, the worker takes %v; want 7, and %v", len(served), got, want)
 	}
 }
@@ -47,6 +53,7 @@ func TestQueues(t *testing.T) {
 type rig struct {
 	*testing.T
 	*Cluster
+	url string
 	run store.Run
 }
 
@@ -55,12 +62,12 @@ const rows = 20
 func TestFaults(t *testing.T) {
 	pg := postgres.Start(t, "fsync=off")
 	for name, test := range map[string]func(rig){
-		"unreachable server":              func(r rig) { r.testOutage(&provider.Error{Message: "down", Retryable: true, Fatal: true}) },
-		"server that answers 503":         func(r rig) { r.testOutage(&provider.Error{Message: "down", Status: 503, Retryable: true}) },
+		"unreachable server":              func(r rig) { r.testOutage(errDown) },
+		"server that answers 503":         func(r rig) { r.testOutage(errUnavailable) },
 		"server that hangs":               rig.testHang,
 		"server that is only slow":        rig.testSlow,
 		"row that hangs the server":       rig.testHangingRow,
-		"dead server beside a good one":   func(r rig) { r.testNeighbour(func(context.Context) error { return errDown }) },
+		"dead server beside a good one":   func(r rig) { r.testNeighbour(down) },
 		"hung server beside a good one":   func(r rig) { r.testNeighbour(hang) },
 		"server that fails every call":    rig.testEveryCallFails,
 		"methods on two workers pay once": rig.testSharedReplies,
@@ -70,28 +77,43 @@ func TestFaults(t *testing.T) {
 		"run removed during its calls":    rig.testRemoved,
 		"rows of a dead worker":           rig.testStranded,
 		"queue created by many at once":   rig.testOpenAtOnce,
+		"another program's jobs":          rig.testOtherProgram,
+		"another store's jobs":            rig.testOtherStore,
+		"user who may create no schema":   func(r rig) { r.testMissingPrivilege(pg) },
+		"jobs of an earlier version":      rig.testEarlierVersion,
+		"jobs in the default schema":      rig.testFormerQueue,
+		"cancel in the default schema":    rig.testCancelFormerQueue,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			url := pg.Database(t)
-			st, err := store.Open(t.Context(), url)
-			must(t, err)
-			t.Cleanup(func() { st.Close() })
-			c, err := Open(t.Context(), st, url)
-			must(t, err)
-			t.Cleanup(c.Close)
-			run, err := st.Begin(t.Context(), store.Header{Version: "v1", Distributed: true, Parts: []store.Part{{
-				Rows: rows, Task: store.Task{Models: []calibrate.Source{{Name: "vllm/m"}}, Settings: mirror.Settings{Method: mirror.MethodCoT}},
-			}}})
-			must(t, err)
-			test(rig{t, c, run})
+			test(newRig(t, pg.Database(t)))
 		})
 	}
 }
 
+func newRig(t *testing.T, url string) rig {
+	st, err := store.Open(t.Context(), url)
+	must(t, err)
+	t.Cleanup(func() { st.Close() })
+	c, err := Open(t.Context(), st, url)
+	must(t, err)
+	t.Cleanup(c.Close)
+
+	task := store.Task{
+		Models:   []calibrate.Source{{Name: "vllm/m"}},
+		Settings: mirror.Settings{Method: mirror.MethodCoT},
+	}
+	header := store.Header{Version: "v1", Distributed: true, Parts: []store.Part{{Rows: rows, Task: task}}}
+	stored, err := st.Begin(t.Context(), header)
+	must(t, err)
+	return rig{T: t, Cluster: c, url: url, run: stored}
+}
+
 // serve starts a worker whose calls end with fail's error, and returns what it notes.
 func (r rig) serve(fail func(question string) error) <-chan string {
-	return r.serveWith(0, map[string]fault{"vllm/m": func(_ context.Context, question string) error { return fail(question) }})
+	return r.serveWith(0, map[string]fault{
+		"vllm/m": func(_ context.Context, question string) error { return fail(question) },
+	})
 }
 
 // A fault gives the error of a call, if it has one.
@@ -101,15 +123,23 @@ type fault func(ctx context.Context, question string) error
 func (r rig) serveWith(hang time.Duration, faults map[string]fault) <-chan string {
 	notes := make(chan string, 1000)
 	w := &Worker{
-		Version: "v1", Models: map[string]mirror.Voter{}, Names: map[string]model.Name{}, Concurrency: 4, Hang: hang,
-		Retry: provider.RetryConfig{Attempts: 1}, Rest: 200 * time.Millisecond, Notify: func(note string) { notes <- note },
+		Version:     r.run.Version,
+		Models:      map[string]mirror.Voter{},
+		Names:       map[string]model.Name{},
+		Concurrency: 4,
+		Retry:       provider.RetryConfig{Attempts: 1},
+		Pause:       200 * time.Millisecond,
+		Hang:        hang,
+		Notify:      func(note string) { notes <- note },
 	}
 	for name, fail := range faults {
-		w.Names[name] = model.Name{Provider: "vllm", URL: "http://127.0.0.1/" + name}
-		w.Models[name] = mirror.Voter{Model: mirror.ModelFunc(func(ctx context.Context, req mirror.Request) (mirror.Reply, error) {
+		complete := func(ctx context.Context, req mirror.Request) (mirror.Reply, error) {
 			return mirror.Reply{Text: "So the answer is 4.", OutputTokens: 1}, fail(ctx, req.Question)
-		})}
+		}
+		w.Names[name] = model.Name{Provider: "vllm", URL: "http://127.0.0.1/" + name}
+		w.Models[name] = mirror.Voter{Model: mirror.ModelFunc(complete)}
 	}
+
 	var wg sync.WaitGroup
 	wg.Go(func() {
 		if err := r.Serve(r.Context(), w); err != nil {
@@ -120,8 +150,8 @@ func (r rig) serveWith(hang time.Duration, faults map[string]fault) <-chan strin
 	return notes
 }
 
-// follow runs the run, and returns its last progress.
-func (r rig) follow(watch func(run.QueueState)) (last run.QueueState, err error) {
+// items yields the rows of each of the run's parts.
+func (r rig) items() []run.Items {
 	items := func(yield func(dataset.Item, error) bool) {
 		for i := range r.run.Parts[0].Rows {
 			if !yield(dataset.Item{Index: i, Question: mirror.NewQuestion(fmt.Sprint("q", i))}, nil) {
@@ -129,16 +159,23 @@ func (r rig) follow(watch func(run.QueueState)) (last run.QueueState, err error)
 			}
 		}
 	}
+	return slices.Repeat([]run.Items{items}, len(r.run.Parts))
+}
+
+// follow runs the run, and returns its last progress.
+func (r rig) follow(watch func(run.QueueState)) (last run.QueueState, err error) {
 	ctx, cancel := context.WithTimeout(r.Context(), time.Minute)
 	defer cancel()
-	err = r.Cluster.Run(ctx, r.run, slices.Repeat([]iter.Seq2[dataset.Item, error]{items}, len(r.run.Parts)), func(p run.QueueState) {
-		if last = p; watch != nil {
+	err = r.Cluster.Run(ctx, r.run, r.items(), func(p run.QueueState) {
+		last = p
+		if watch != nil {
 			watch(p)
 		}
 	})
 	return last, err
 }
 
+// wantRun runs the run, and checks how many rows fail and how many calls are paid for.
 func (r rig) wantRun(failed, paid int, watch func(run.QueueState)) {
 	r.Helper()
 	p, err := r.follow(watch)
@@ -148,24 +185,24 @@ func (r rig) wantRun(failed, paid int, watch func(run.QueueState)) {
 }
 
 func (r rig) testOutage(outage error) {
-	var refused, rests atomic.Int64
+	var refused, pauses atomic.Int64
 	notes := r.serve(func(string) error {
-		if rests.Load() >= 2 {
+		if pauses.Load() >= 2 {
 			return nil
 		}
 		refused.Add(1)
 		return outage
 	})
 	go func() {
-		for rests.Load() < 2 {
+		for pauses.Load() < 2 {
 			if strings.HasPrefix(<-notes, "Gave its rows back") {
-				rests.Add(1)
+				pauses.Add(1)
 			}
 		}
 	}()
 	r.wantRun(0, rows, nil)
 	if n := refused.Load(); n < 2 || n > 2*4 {
-		r.Errorf("%d calls met the outage; want at most one a slot before each rest", n)
+		r.Errorf("%d calls met the outage; want at most one a slot before each pause", n)
 	}
 }
 
@@ -194,7 +231,7 @@ func (r rig) testFailedRows() {
 
 func (r rig) testLostJobs() {
 	lose := sync.OnceFunc(func() {
-		_, err := r.pool.Exec(r.Context(), `DELETE FROM river_job WHERE id % 2 = 0`)
+		_, err := r.pool.Exec(r.Context(), `DELETE FROM mirror_queue.river_job WHERE id % 2 = 0`)
 		must(r.T, err)
 		r.serve(func(string) error { return nil })
 	})
@@ -208,7 +245,7 @@ func (r rig) testLostJobs() {
 // Rows that a dead worker holds are no sign that none is alive.
 func (r rig) testStranded() {
 	take := sync.OnceFunc(func() {
-		_, err := r.pool.Exec(r.Context(), `UPDATE river_job
+		_, err := r.pool.Exec(r.Context(), `UPDATE mirror_queue.river_job
 			SET state = 'running', attempt = 1, attempted_by = '{dead}', attempted_at = now() - interval '1 minute'`)
 		must(r.T, err)
 	})
@@ -231,18 +268,19 @@ func (r rig) testRemoved() {
 		calls.Add(1)
 		return r.store.Remove(r.run.ID)
 	})
-	if _, err := r.follow(nil); !errors.Is(err, run.ErrCancelled) || calls.Load() > 4 {
+	_, err := r.follow(nil)
+	if !errors.Is(err, run.ErrCancelled) || calls.Load() > 4 {
 		r.Errorf("got %v after %d calls; want %v after at most one a slot", err, calls.Load(), run.ErrCancelled)
 	}
 }
 
 func (r rig) testOpenAtOnce() {
-	_, err := r.pool.Exec(r.Context(), `DROP SCHEMA public CASCADE; CREATE SCHEMA public`)
+	_, err := r.pool.Exec(r.Context(), `DROP SCHEMA mirror_queue CASCADE`)
 	must(r.T, err)
 	var wg sync.WaitGroup
 	for range 4 {
 		wg.Go(func() {
-			c, err := Open(r.Context(), r.store, r.pool.Config().ConnString())
+			c, err := Open(r.Context(), r.store, r.url)
 			if err != nil {
 				r.Error(err)
 				return

@@ -14,53 +14,74 @@ import (
 )
 
 const (
-	// minPoll is the least time between two looks at a run. Looks at a large run
-	// are further apart, so that they take a twentieth of the time at most.
-	minPoll = 100 * time.Millisecond
+	// Polls of a run are spaced so that they take a twentieth of the time, within these bounds.
+	minPollInterval = 100 * time.Millisecond
+	maxPollInterval = 10 * time.Second
 	// unservedAfter is how long rows wait untouched before they count as unserved.
 	unservedAfter = 3 * time.Second
 	// rescuedWithin is how long any living worker needs to take over from a silent one.
 	rescuedWithin = time.Minute
 )
 
-// A follower watches a run through the database.
+// A follower polls the database for a run's progress, and reports it.
 type follower struct {
 	*Cluster
 	run    store.Run
 	report func(run.QueueState)
 	queues []*watchedQueue
 
+	// As they were when the follower began.
 	paidBefore    mirror.Usage
 	repliesBefore int
 
-	counts  store.Counts
-	pending bool // some job of the run has not ended
-	due     time.Time
+	// As of the last poll.
+	counts   store.Counts
+	pending  bool // some job of the run has not ended
+	nextPoll time.Time
 }
 
+// A watchedQueue is one of the queues that hold a run's jobs.
 type watchedQueue struct {
-	name   string
-	models []string
-	next   int64     // the run's job that is first in line
-	free   bool      // to be taken
-	moved  time.Time // when a worker was last seen at it
+	name       string
+	models     []string
+	head       queueHead
+	lastActive time.Time // when a worker was last seen at it
 }
 
-func (c *Cluster) follow(ctx context.Context, stored store.Run, report func(run.QueueState)) (f *follower, err error) {
-	f = &follower{Cluster: c, run: stored, report: report}
-	for _, p := range stored.Parts {
-		q := &watchedQueue{name: queueFor(stored.Version, needs(p)), models: needs(p), moved: time.Now()}
-		if !slices.ContainsFunc(f.queues, func(other *watchedQueue) bool { return other.name == q.name }) {
-			f.queues = append(f.queues, q)
-		}
-	}
-	if f.counts, err = c.store.Count(ctx, stored.ID); err != nil {
+// A queueHead is the run's job that is first in line in a queue.
+type queueHead struct {
+	id        int64 // 0 if the run has no job left there
+	available bool  // a worker could take it
+}
+
+// follow returns a follower of a run, which has made its first report.
+func (c *Cluster) follow(ctx context.Context, stored store.Run, report func(run.QueueState)) (*follower, error) {
+	counts, err := c.store.Count(ctx, stored.ID)
+	if err != nil {
 		return nil, err
 	}
-	f.repliesBefore = f.counts.Replies
-	f.paidBefore, err = c.store.Paid(ctx, stored.ID)
-	report(run.QueueState{Counts: f.counts, Queueing: true})
-	return f, err
+	paid, err := c.store.Paid(ctx, stored.ID)
+	if err != nil {
+		return nil, err
+	}
+
+	f := &follower{
+		Cluster:       c,
+		run:           stored,
+		report:        report,
+		paidBefore:    paid,
+		repliesBefore: counts.Replies,
+		counts:        counts,
+	}
+	for _, part := range stored.Parts {
+		models := modelsOf(part)
+		name := queueFor(stored.Version, models)
+		if !slices.ContainsFunc(f.queues, func(q *watchedQueue) bool { return q.name == name }) {
+			f.queues = append(f.queues, &watchedQueue{name: name, models: models, lastActive: time.Now()})
+		}
+	}
+	report(run.QueueState{Counts: counts, Queueing: true})
+	return f, nil
 }
 
 func (f *follower) finished() bool { return f.counts.Done == f.run.Rows() }
@@ -68,36 +89,55 @@ func (f *follower) finished() bool { return f.counts.Done == f.run.Rows() }
 // wait reports on the run until it is finished, or has no job left.
 func (f *follower) wait(ctx context.Context) error {
 	for {
-		if err := f.look(ctx, false); err != nil || f.finished() || !f.pending {
+		if err := f.poll(ctx, false); err != nil {
 			return err
 		}
-		if err := limit.Sleep(ctx, time.Until(f.due)); err != nil {
+		if f.finished() || !f.pending {
+			return nil
+		}
+		if err := limit.Sleep(ctx, time.Until(f.nextPoll)); err != nil {
 			return err
 		}
 	}
 }
 
-// glance reports on a run that is being queued, if a report is due.
-func (f *follower) glance(ctx context.Context) error {
-	if time.Now().Before(f.due) {
+// pollIfDue reports on a run that is still being queued, unless the last report is recent.
+func (f *follower) pollIfDue(ctx context.Context) error {
+	if time.Now().Before(f.nextPoll) {
 		return nil
 	}
-	return f.look(ctx, true)
+	return f.poll(ctx, true)
 }
 
-func (f *follower) look(ctx context.Context, queueing bool) error {
-	began, p := time.Now(), run.QueueState{Queueing: queueing}
+// poll reads how the run stands, and reports it. If the run was cancelled or
+// removed, it returns [run.ErrCancelled].
+func (f *follower) poll(ctx context.Context, queueing bool) error {
+	began := time.Now()
+	state := run.QueueState{Queueing: queueing}
+
 	// The jobs come first: a job that has ended has stored its result.
-	if err := f.lookAtQueues(ctx, &p); err != nil {
+	if err := f.readQueues(ctx, &state); err != nil {
 		return err
 	}
-	switch status, err := f.store.Status(ctx, f.run.ID); {
-	case status == store.Cancelled, errors.Is(err, store.ErrNotFound):
-		// Rows may have been queued since.
-		return cmp.Or(f.withdraw(ctx, f.run.ID), run.ErrCancelled)
-	case err != nil:
+	err := f.checkWanted(ctx, f.run.ID)
+	if errors.Is(err, run.ErrCancelled) { // rows may have been queued since
+		return cmp.Or(f.withdraw(ctx, f.run.ID), err)
+	}
+	if err != nil {
 		return err
 	}
+	if err := f.readResults(ctx, &state); err != nil {
+		return err
+	}
+	f.report(state)
+
+	interval := min(max(19*time.Since(began), minPollInterval), maxPollInterval)
+	f.nextPoll = time.Now().Add(interval)
+	return nil
+}
+
+// readResults fills in the counts of results and replies.
+func (f *follower) readResults(ctx context.Context, state *run.QueueState) error {
 	counts, err := f.store.Count(ctx, f.run.ID)
 	if err != nil {
 		return err
@@ -106,64 +146,67 @@ func (f *follower) look(ctx context.Context, queueing bool) error {
 	if err != nil {
 		return err
 	}
-	f.counts, p.Counts = counts, counts
-	p.Spent = mirror.Usage{
+
+	f.counts = counts
+	state.Counts = counts
+	state.Spent = mirror.Usage{
 		Calls:        paid.Calls - f.paidBefore.Calls,
 		InputTokens:  paid.InputTokens - f.paidBefore.InputTokens,
 		OutputTokens: paid.OutputTokens - f.paidBefore.OutputTokens,
 	}
-	p.Reused = max(0, counts.Replies-f.repliesBefore-p.Spent.Calls)
-	f.report(p)
-
-	const maxPoll = 10 * time.Second // a look that met an outage took long for another reason
-	f.due = time.Now().Add(min(max(19*time.Since(began), minPoll), maxPoll))
+	state.Reused = max(0, counts.Replies-f.repliesBefore-state.Spent.Calls)
 	return nil
 }
 
-// queueState gives the living workers that hold a job of a queue, and the run's
-// job that is first in line there, or 0, and whether that is free to be taken.
-const queueState = `
-	WITH next AS (
-		SELECT id, state FROM river_job
-		WHERE state IN ('available', 'retryable', 'running', 'scheduled') AND queue = $1 AND args->>'run' = $2
-		ORDER BY state, queue, priority, scheduled_at, id LIMIT 1
-	)
-	SELECT ARRAY(
-		SELECT DISTINCT attempted_by[cardinality(attempted_by)] FROM river_job
-		WHERE state = 'running' AND queue = $1
-			AND GREATEST(attempted_at, (metadata->>'output')::timestamptz) > now() - $3::interval
-	), COALESCE((SELECT id FROM next), 0), EXISTS (SELECT FROM next WHERE state = 'available')`
-
-func (f *follower) lookAtQueues(ctx context.Context, p *run.QueueState) error {
-	workers := map[string]bool{}
+// readQueues fills in how many workers there are, and which rows wait in vain.
+func (f *follower) readQueues(ctx context.Context, state *run.QueueState) error {
+	allWorkers := map[string]bool{}
 	f.pending = false
 	for _, q := range f.queues {
-		var (
-			alive []string
-			next  int64
-			free  bool
-		)
-		err := f.store.Persist(ctx, func(ctx context.Context) error {
-			return f.pool.QueryRow(ctx, queueState, q.name, f.run.ID, silence).Scan(&alive, &next, &free)
-		})
+		head, workers, err := f.readQueue(ctx, q.name)
 		if err != nil {
 			return err
 		}
-		for _, worker := range alive {
-			workers[worker] = true
+		for _, worker := range workers {
+			allWorkers[worker] = true
 		}
-		if next == 0 || next != q.next || free != q.free || len(alive) > 0 {
-			q.moved = time.Now()
+		if head.id != 0 {
+			f.pending = true
 		}
-		q.next, q.free, f.pending = next, free, f.pending || next != 0
-		switch still := time.Since(q.moved); {
-		case still <= unservedAfter:
-		case free || still > rescuedWithin:
-			p.Unserved = q.models
-		default:
-			p.Stranded = true
+		if head.id == 0 || head != q.head || len(workers) > 0 {
+			q.lastActive = time.Now()
+		}
+		q.head = head
+
+		idle := time.Since(q.lastActive)
+		if idle <= unservedAfter {
+			continue
+		}
+		if head.available || idle > rescuedWithin {
+			state.Unserved = q.models
+		} else {
+			state.Stranded = true
 		}
 	}
-	p.Workers = len(workers)
+	state.Workers = len(allWorkers)
 	return nil
+}
+
+// readQueue returns the head of a queue, and the living workers that hold a job of any run from it.
+func (f *follower) readQueue(ctx context.Context, name string) (head queueHead, workers []string, err error) {
+	query := `
+		WITH head AS (
+			SELECT id, state FROM ` + f.jobTable() + `
+			WHERE state IN ('available', 'retryable', 'running', 'scheduled') AND queue = $1 AND args->>'run' = $2
+			ORDER BY state, queue, priority, scheduled_at, id LIMIT 1
+		)
+		SELECT
+			COALESCE((SELECT id FROM head), 0),
+			EXISTS (SELECT FROM head WHERE state = 'available'),
+			ARRAY(
+				SELECT DISTINCT attempted_by[cardinality(attempted_by)] FROM ` + f.jobTable() + `
+				WHERE state = 'running' AND queue = $1 AND ` + isAlive + `
+			)`
+	err = f.queryRow(ctx, query, []any{name, f.run.ID}, &head.id, &head.available, &workers)
+	return head, workers, err
 }

@@ -13,9 +13,11 @@ import (
 	"github.com/mirror/mirror/internal/store"
 )
 
-// A row is a job: one row of a file, in all the parts of a run that put it to the
+const jobKind = "mirror_row"
+
+// A rowJob is one row of a file, in all the parts of a run that put it to the
 // same models. Those share replies, for which two workers would both pay.
-type row struct {
+type rowJob struct {
 	Run   string `json:"run"   river:"unique"`
 	Part  int    `json:"part"  river:"unique"` // the first of those parts
 	Index int    `json:"index" river:"unique"`
@@ -26,10 +28,11 @@ type row struct {
 	Asked string `json:"asked"`
 }
 
-func (row) Kind() string { return "mirror_row" }
+// Kind implements [river.JobArgs].
+func (rowJob) Kind() string { return jobKind }
 
 // InsertOpts lets a row be queued again, but only once its job has ended.
-func (row) InsertOpts() river.InsertOpts {
+func (rowJob) InsertOpts() river.InsertOpts {
 	return river.InsertOpts{
 		MaxAttempts: 2 * patientAttempts,
 		UniqueOpts: river.UniqueOpts{ByArgs: true, ByState: []rivertype.JobState{
@@ -39,9 +42,9 @@ func (row) InsertOpts() river.InsertOpts {
 	}
 }
 
-// needs returns the models that a part takes, sorted, by what they are known by
-// among workers: their names without an address.
-func needs(p store.Part) []string {
+// modelsOf returns the models that a part takes, sorted, as PROVIDER/NAME. Workers
+// know a model by that alone.
+func modelsOf(p store.Part) []string {
 	var names []string
 	for task := &p.Task; task != nil; task = task.Then {
 		for _, source := range task.Models {
@@ -69,7 +72,8 @@ func queuesServedBy(version string, names []string) (queues []string) {
 	for _, name := range names {
 		for _, set := range sets {
 			set = append(slices.Clip(set), name)
-			sets, queues = append(sets, set), append(queues, queueFor(version, set))
+			sets = append(sets, set)
+			queues = append(queues, queueFor(version, set))
 		}
 	}
 	return queues

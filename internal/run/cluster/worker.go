@@ -3,11 +3,7 @@ package cluster
 import (
 	"cmp"
 	"context"
-	"errors"
 	"log/slog"
-	"maps"
-	"slices"
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -37,8 +33,8 @@ type Worker struct {
 	Hedge *provider.HedgeConfig
 	// Retry configures the retries of one call.
 	Retry provider.RetryConfig
-	// Rest is the first pause after a fault, which doubles up to a minute; 0 means 2 seconds.
-	Rest time.Duration
+	// Pause is how long a model that fails is first suspended; 0 means 2 seconds. It doubles up to a minute.
+	Pause time.Duration
 	// Hang is the shortest silence of a server that is taken for a hang; 0 means a minute.
 	Hang time.Duration
 	// Notify is told, in one line and from any goroutine, what its user should know.
@@ -61,124 +57,143 @@ func (w *Worker) Done() (rows int, spent mirror.Usage) {
 // its other models. After any other such failure, as with a bad key, it stops
 // and returns the error.
 func (c *Cluster) Serve(ctx context.Context, w *Worker) error {
-	s := &shift{Cluster: c, worker: w, voters: map[string]mirror.Voter{}, runs: map[string]*openRun{}}
-	s.open, s.end = context.WithCancelCause(ctx)
-	defer s.end(nil)
-	// What must outlast the shift's jobs ends with last.
-	last, leave := context.WithCancel(context.WithoutCancel(ctx))
-	var background sync.WaitGroup
-	defer background.Wait()
-	defer leave()
+	e := &executor{Cluster: c, worker: w, models: w.servedModels(), runs: map[string]*openRun{}}
+	e.accepting, e.stopAccepting = context.WithCancelCause(ctx)
+	defer e.stopAccepting(nil)
+	lifetime, endLifetime := context.WithCancel(context.WithoutCancel(ctx))
+	e.lifetime = lifetime
+	defer e.background.Wait()
+	defer endLifetime()
 
-	s.enlist(last, &background)
-	if err := c.store.Persist(ctx, func(try context.Context) error { return s.start(try, last) }); err != nil {
-		return unlessEnded(ctx, err)
+	err := c.store.Retry(ctx, e.start)
+	if err == nil {
+		err = e.serve()
 	}
-	for _, m := range s.models {
-		background.Go(func() { m.watch(last) })
-		go s.tend(m) // it may be held up by a database that is away, and is not waited for
-	}
-	<-s.open.Done()
-	s.stop(last)
-	return unlessEnded(ctx, context.Cause(s.open))
-}
-
-func unlessEnded(ctx context.Context, err error) error {
 	if ctx.Err() != nil {
 		return nil
 	}
 	return err
 }
 
-// enlist puts the worker's models on duty, inside their wrappers. Each server
-// has its own slots, so that the calls that one sits on hold up no other.
-func (s *shift) enlist(last context.Context, background *sync.WaitGroup) {
-	w := s.worker
-	pace, slots := limit.NewRate(w.RPM, w.TPM), map[string]*limit.Slots{}
-	for _, name := range slices.Sorted(maps.Keys(w.Models)) {
-		m, spec := &served{name: name, pulse: pulse{least: cmp.Or(w.Hang, time.Minute)}}, w.Names[name]
+// servedModels returns the worker's models with their limits. Each server has its
+// own slots, so that one that hangs holds up no other.
+func (w *Worker) servedModels() map[string]*servedModel {
+	sharedRate := limit.NewRate(w.RPM, w.TPM)
+	slots := map[string]*limit.Slots{}
+	models := map[string]*servedModel{}
+	for shortName, voter := range w.Models {
+		name := w.Names[shortName]
+		server := cmp.Or(name.URL, name.Provider)
+		if slots[server] == nil {
+			slots[server] = limit.NewSlots(w.Concurrency)
+		}
+
+		m := &servedModel{
+			name:  shortName,
+			voter: voter,
+			hangs: newHangDetector(cmp.Or(w.Hang, time.Minute)),
+			stack: limit.Stack{
+				Slots:      slots[server],
+				Budget:     &w.budget,
+				Rate:       sharedRate,
+				Retry:      w.Retry,
+				Hedge:      w.Hedge,
+				CacheFirst: name.Charges(),
+			},
+		}
 		m.resume()
-		server := cmp.Or(spec.URL, spec.Provider)
-		slots[server] = cmp.Or(slots[server], limit.NewSlots(w.Concurrency))
-		stack := limit.Stack{Slots: slots[server], Budget: &w.budget, Rate: pace, Retry: w.Retry, Hedge: w.Hedge, CacheFirst: spec.Charges()}
-		voter := w.Models[name]
-		voter.Model = stack.Wrap(finishing(last, m.pulse.wrap(voter.Model)), func(paid mirror.Model) mirror.Model {
-			m.model = paid
-			return m.journalled(background)
-		})
-		s.models, s.voters[name] = append(s.models, m), voter
+		models[shortName] = m
 	}
+	return models
 }
 
-// passing reports whether a model's failure may end by itself.
-func passing(err error) bool {
-	e, ok := errors.AsType[*provider.Error](err)
-	return ok && e.Retryable
-}
-
-// start begins to take jobs, which last ends. It gives up when try ends.
-func (s *shift) start(try, last context.Context) (err error) {
-	w := s.worker
+// start begins to take jobs. Ending ctx gives up the start, and has no effect after it.
+func (e *executor) start(ctx context.Context) error {
 	config := &river.Config{
-		Logger:  slog.New(&trouble{notify: w.Notify, seldom: rate.Sometimes{Interval: time.Minute}}),
+		Schema:  e.schema,
+		Logger:  slog.New(&errorLog{notify: e.worker.Notify, spacing: rate.Sometimes{Interval: time.Minute}}),
 		Workers: river.NewWorkers(),
 		Queues:  map[string]river.QueueConfig{},
 		// A slot is idle from the end of one row until the next is fetched.
 		FetchCooldown:        10 * time.Millisecond,
-		JobTimeout:           silence,
-		RescueStuckJobsAfter: silence,
+		JobTimeout:           maxSilence,
+		RescueStuckJobsAfter: maxSilence,
 		// The store has the results, and an ended job is only a copy of its row.
 		CompletedJobRetentionPeriod: time.Minute,
 		CancelledJobRetentionPeriod: time.Minute,
 	}
-	river.AddWorker(config.Workers, s)
-	s.queues = queuesServedBy(w.Version, slices.Sorted(maps.Keys(w.Models)))
-	for _, queue := range s.queues {
-		config.Queues[queue] = s.queueConfig()
+	river.AddWorker(config.Workers, e)
+	e.queues = e.wantedQueues()
+	for _, queue := range e.queues {
+		config.Queues[queue] = e.queueConfig()
 	}
-	if s.client, err = river.NewClient(riverpgxv5.New(s.pool), config); err != nil {
+	client, err := river.NewClient(riverpgxv5.New(e.pool), config)
+	if err != nil {
 		return err
 	}
-	jobs, giveUp := context.WithCancel(last)
-	defer context.AfterFunc(try, giveUp)()
-	return s.client.Start(jobs)
+	e.client = client
+
+	jobs, giveUp := context.WithCancel(e.lifetime)
+	stop := context.AfterFunc(ctx, giveUp)
+	defer stop()
+	return client.Start(jobs)
+}
+
+// serve watches over the models until the worker must stop, and returns why once its jobs have ended.
+func (e *executor) serve() error {
+	for _, m := range e.models {
+		e.background.Go(func() { m.suspendOnHang(e.lifetime) })
+		go e.pauseOnFailure(m) // it may be held up by a database that is away, and is not waited for
+	}
+	<-e.accepting.Done()
+	e.stop()
+	return context.Cause(e.accepting)
 }
 
 // stop waits for the jobs to end, and then for the queue to hear of it, unless its database is away.
-func (s *shift) stop(last context.Context) {
+func (e *executor) stop() {
 	stopped := make(chan struct{})
-	go func() { _ = s.client.Stop(last); close(stopped) }() // it fails only once last has ended
+	go func() {
+		defer close(stopped)
+		_ = e.client.Stop(e.lifetime) // it fails only once lifetime has ended
+	}()
+
 	for {
 		select {
 		case <-stopped:
 			return
 		case <-time.After(100 * time.Millisecond):
 		}
-		ctx, cancel := context.WithTimeout(last, time.Second)
-		err := s.pool.Ping(ctx)
-		if cancel(); err != nil && s.working.Load() == 0 {
+		if !e.databaseAnswers() && e.working.Load() == 0 {
 			return
 		}
 	}
 }
 
-// trouble passes on River's errors, which come in floods while the database is away.
-type trouble struct {
-	notify func(string)
-	seldom rate.Sometimes
+func (e *executor) databaseAnswers() bool {
+	ctx, cancel := context.WithTimeout(e.lifetime, time.Second)
+	defer cancel()
+	return e.pool.Ping(ctx) == nil
 }
 
-func (*trouble) Enabled(_ context.Context, level slog.Level) bool { return level >= slog.LevelError }
-func (t *trouble) WithAttrs([]slog.Attr) slog.Handler             { return t }
-func (t *trouble) WithGroup(string) slog.Handler                  { return t }
+// An errorLog is a [slog.Handler] that tells the user of River's errors. It passes on
+// only some, since they come in floods while the database is away.
+type errorLog struct {
+	notify  func(string)
+	spacing rate.Sometimes
+}
 
-func (t *trouble) Handle(_ context.Context, r slog.Record) error {
+func (*errorLog) Enabled(_ context.Context, level slog.Level) bool { return level >= slog.LevelError }
+func (l *errorLog) WithAttrs([]slog.Attr) slog.Handler             { return l }
+func (l *errorLog) WithGroup(string) slog.Handler                  { return l }
+
+func (l *errorLog) Handle(_ context.Context, r slog.Record) error {
 	cause := r.Message
 	for attr := range r.Attrs {
 		if attr.Key == "err" || attr.Key == "error" || attr.Key == "panic_val" {
 			cause = attr.Value.String()
 		}
 	}
-	t.seldom.Do(func() { t.notify("The queue had trouble, and keeps trying: " + cause) })
+	l.spacing.Do(func() { l.notify("The queue had trouble, and keeps trying: " + cause) })
 	return nil
 }

@@ -18,9 +18,10 @@ func Freezable(tb testing.TB, database string) (through string, freeze func() (t
 	must(tb, err)
 	tb.Cleanup(func() { front.Close() })
 
-	frost, address := new(sync.RWMutex), u.Host
+	frozen := new(sync.RWMutex)
+	address := u.Host
 	pass := func(to, from net.Conn) {
-		_, _ = io.Copy(frozenWriter{to, frost}, from)
+		_, _ = io.Copy(freezableWriter{to, frozen}, from)
 		to.Close()
 	}
 	go func() {
@@ -38,17 +39,22 @@ func Freezable(tb testing.TB, database string) (through string, freeze func() (t
 			go pass(client, server)
 		}
 	}()
+
 	u.Host = front.Addr().String()
-	return u.String(), func() func() { frost.Lock(); return frost.Unlock }
+	return u.String(), func() func() {
+		frozen.Lock()
+		return frozen.Unlock
+	}
 }
 
-type frozenWriter struct {
-	to    io.Writer
-	frost *sync.RWMutex
+// A freezableWriter blocks for as long as frozen is locked.
+type freezableWriter struct {
+	to     io.Writer
+	frozen *sync.RWMutex
 }
 
-func (w frozenWriter) Write(p []byte) (int, error) {
-	w.frost.RLock()
-	defer w.frost.RUnlock()
+func (w freezableWriter) Write(p []byte) (int, error) {
+	w.frozen.RLock()
+	defer w.frozen.RUnlock()
 	return w.to.Write(p)
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"net"
+	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -19,16 +20,16 @@ import (
 	"github.com/jackc/pgx/v5"
 )
 
-// Password is that of every server's one user.
+// Password is that of every user of every server.
 const Password = "open-sesame"
 
 // A Server is a PostgreSQL server on loopback, with a folder of its own.
 type Server struct {
-	bin, dir  string
-	port      int
-	settings  []string
-	attr      *syscall.SysProcAttr
-	databases atomic.Int32
+	bin, dir string
+	port     int
+	settings []string
+	attr     *syscall.SysProcAttr
+	names    atomic.Int32 // numbers the databases and the guests
 
 	cmd    *exec.Cmd
 	exited chan struct{}
@@ -46,6 +47,7 @@ func Start(tb testing.TB, settings ...string) *Server {
 		}
 		tb.Skip(note)
 	}
+
 	var err error
 	s.dir, err = os.MkdirTemp("", "mirror-postgres-") // another user could not reach tb.TempDir
 	must(tb, err)
@@ -59,6 +61,7 @@ func Start(tb testing.TB, settings ...string) *Server {
 	if err != nil {
 		tb.Fatalf("initdb: %v\n%s", err, out)
 	}
+
 	free, err := net.Listen("tcp", "127.0.0.1:0")
 	must(tb, err)
 	s.port = free.Addr().(*net.TCPAddr).Port
@@ -94,9 +97,39 @@ func findPrograms() string {
 // Database creates an empty database, and returns its URL.
 func (s *Server) Database(tb testing.TB) string {
 	tb.Helper()
-	name := fmt.Sprintf("test%d", s.databases.Add(1))
-	must(tb, s.exec(tb.Context(), "CREATE DATABASE "+name))
+	name := fmt.Sprintf("test%d", s.names.Add(1))
+	Exec(tb, s.url("postgres"), "CREATE DATABASE "+name)
 	return s.url(name)
+}
+
+// Guest creates a user who owns nothing, and returns the URL of a database for that user.
+func (s *Server) Guest(tb testing.TB, database string) string {
+	tb.Helper()
+	name := fmt.Sprintf("guest%d", s.names.Add(1))
+	Exec(tb, database, fmt.Sprintf("CREATE USER %s PASSWORD '%s'", name, Password))
+
+	u, err := url.Parse(database)
+	must(tb, err)
+	u.User = url.UserPassword(name, Password)
+	return u.String()
+}
+
+// Exec runs statements in the database at a URL, one by one on one connection.
+func Exec(tb testing.TB, database string, statements ...string) {
+	tb.Helper()
+	must(tb, execAll(tb.Context(), database, statements...))
+}
+
+// Value returns the one value that a query gives in the database at a URL.
+func Value[T any](tb testing.TB, database, query string, args ...any) T {
+	tb.Helper()
+	conn, err := pgx.Connect(tb.Context(), database)
+	must(tb, err)
+	defer conn.Close(tb.Context())
+
+	var value T
+	must(tb, conn.QueryRow(tb.Context(), query, args...).Scan(&value))
+	return value
 }
 
 // Restart ends the server as a crash would, and starts it again after a pause.
@@ -114,12 +147,14 @@ func (s *Server) Stop() time.Duration {
 	return s.cmd.ProcessState.UserTime() + s.cmd.ProcessState.SystemTime()
 }
 
+// start runs the server, and waits until it answers.
 func (s *Server) start(tb testing.TB) {
 	tb.Helper()
 	args := []string{"-D", "data", "-h", "127.0.0.1", "-p", strconv.Itoa(s.port), "-k", ""}
 	for _, setting := range s.settings {
 		args = append(args, "-c", setting)
 	}
+
 	log, err := os.Create(filepath.Join(s.dir, "log"))
 	must(tb, err)
 	defer log.Close()
@@ -127,12 +162,16 @@ func (s *Server) start(tb testing.TB) {
 	cmd.Stderr = log
 	must(tb, cmd.Start())
 	exited := make(chan struct{})
-	s.cmd, s.exited = cmd, exited
-	go func() { _ = cmd.Wait(); close(exited) }()
+	s.cmd = cmd
+	s.exited = exited
+	go func() {
+		defer close(exited)
+		_ = cmd.Wait()
+	}()
 
 	ctx, cancel := context.WithTimeout(tb.Context(), time.Minute)
 	defer cancel()
-	for s.exec(ctx, "SELECT 1") != nil {
+	for execAll(ctx, s.url("postgres"), "SELECT 1") != nil {
 		select {
 		case <-time.After(20 * time.Millisecond):
 			continue
@@ -144,6 +183,7 @@ func (s *Server) start(tb testing.TB) {
 	}
 }
 
+// crash ends the server without a checkpoint.
 func (s *Server) crash() {
 	if s.cmd == nil {
 		return
@@ -156,7 +196,8 @@ func (s *Server) crash() {
 
 func (s *Server) command(program string, args ...string) *exec.Cmd {
 	cmd := exec.Command(filepath.Join(s.bin, program), args...)
-	cmd.Dir, cmd.SysProcAttr = s.dir, s.attr
+	cmd.Dir = s.dir
+	cmd.SysProcAttr = s.attr
 	return cmd
 }
 
@@ -164,14 +205,19 @@ func (s *Server) url(database string) string {
 	return fmt.Sprintf("postgres://mirror:%s@127.0.0.1:%d/%s?sslmode=disable", Password, s.port, database)
 }
 
-func (s *Server) exec(ctx context.Context, statement string) error {
-	conn, err := pgx.Connect(ctx, s.url("postgres"))
+func execAll(ctx context.Context, database string, statements ...string) error {
+	conn, err := pgx.Connect(ctx, database)
 	if err != nil {
 		return err
 	}
 	defer conn.Close(ctx)
-	_, err = conn.Exec(ctx, statement)
-	return err
+
+	for _, statement := range statements {
+		if _, err := conn.Exec(ctx, statement); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func must(tb testing.TB, err error) {

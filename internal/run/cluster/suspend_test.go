@@ -17,18 +17,25 @@ import (
 )
 
 var (
-	errDown     = &provider.Error{Message: "down", Retryable: true, Fatal: true}
-	errTimedOut = &provider.Error{Message: "timed out", Retryable: true, Timeout: true}
+	errDown        = &provider.Error{Message: "down", Retryable: true, Fatal: true}
+	errUnavailable = &provider.Error{Message: "down", Status: 503, Retryable: true}
+	errTimedOut    = &provider.Error{Message: "timed out", Retryable: true, Timeout: true}
 )
 
-func hang(ctx context.Context) error { <-ctx.Done(); return ctx.Err() }
+func down(context.Context) error { return errDown }
+
+func hang(ctx context.Context) error {
+	<-ctx.Done()
+	return ctx.Err()
+}
 
 // another returns a rig with another run, which has a part for each number of samples.
 func (r rig) another(model string, rows int, samples ...int) rig {
 	h := store.Header{Version: "v1", Distributed: true}
 	for _, n := range samples {
 		h.Parts = append(h.Parts, store.Part{Rows: rows, Task: store.Task{
-			Models: []calibrate.Source{{Name: model}}, Settings: mirror.Settings{Method: mirror.MethodSelf, Samples: n, Stop: "never"},
+			Models:   []calibrate.Source{{Name: model}},
+			Settings: mirror.Settings{Method: mirror.MethodSelf, Samples: n, Stop: "never"},
 		}})
 	}
 	var err error
@@ -75,7 +82,8 @@ func (r rig) testSlow() {
 		}
 		close(gaveBack)
 	}()
-	if r.wantRun(0, rows, nil); calls.Load() != rows {
+	r.wantRun(0, rows, nil)
+	if calls.Load() != rows {
 		r.Errorf("%d calls, want %d", calls.Load(), rows)
 	}
 }
@@ -94,7 +102,10 @@ func (r rig) testHangingRow() {
 func (r rig) testNeighbour(bad func(context.Context) error) {
 	var badCalls, goodCalls atomic.Int64
 	notes := r.serveWith(0, map[string]fault{
-		"vllm/bad": func(ctx context.Context, _ string) error { badCalls.Add(1); return bad(ctx) },
+		"vllm/bad": func(ctx context.Context, _ string) error {
+			badCalls.Add(1)
+			return bad(ctx)
+		},
 		"vllm/m": func(ctx context.Context, _ string) error {
 			goodCalls.Add(1)
 			return limit.Sleep(ctx, 100*time.Millisecond)
@@ -104,10 +115,11 @@ func (r rig) testNeighbour(bad func(context.Context) error) {
 	good := sync.OnceFunc(func() {
 		r.wantRun(0, rows, nil)
 		var givenBack int
-		must(r.T, r.pool.QueryRow(r.Context(), `SELECT COUNT(*) FROM river_job
+		must(r.T, r.pool.QueryRow(r.Context(), `SELECT COUNT(*) FROM mirror_queue.river_job
 			WHERE args->>'run' = $1 AND (metadata ? 'snoozes' OR errors IS NOT NULL)`, r.run.ID).Scan(&givenBack))
 		if givenBack > 0 || goodCalls.Load() != rows {
-			r.Errorf("%d good rows were given back, and %d calls made; the worker said %d things", givenBack, goodCalls.Load(), len(notes))
+			r.Errorf("%d good rows were given back, and %d calls made; the worker said %d things",
+				givenBack, goodCalls.Load(), len(notes))
 		}
 		must(r.T, r.Cancel(r.Context(), waiting.run.ID))
 	})
@@ -124,7 +136,10 @@ func (r rig) testNeighbour(bad func(context.Context) error) {
 // The worker does not exit, and a row fails once it has been given back four times.
 func (r rig) testEveryCallFails() {
 	var calls atomic.Int64
-	r.serve(func(string) error { calls.Add(1); return errTimedOut })
+	r.serve(func(string) error {
+		calls.Add(1)
+		return errTimedOut
+	})
 	p, err := r.another("vllm/m", 1, 1).follow(nil)
 	if err != nil || p.Failed != 1 || calls.Load() != patientAttempts+1 {
 		r.Errorf("got %+v, %v after %d calls; want the row to fail on its fifth try", p, err, calls.Load())
@@ -134,7 +149,11 @@ func (r rig) testEveryCallFails() {
 func (r rig) testSharedReplies() {
 	var calls atomic.Int64
 	for range 2 {
-		r.serve(func(string) error { calls.Add(1); time.Sleep(20 * time.Millisecond); return nil })
+		r.serve(func(string) error {
+			calls.Add(1)
+			time.Sleep(20 * time.Millisecond)
+			return nil
+		})
 	}
 	p, err := r.another("vllm/m", 6, 1, 2, 3).follow(nil)
 	if err != nil || p.Done != 18 || calls.Load() != 18 {
