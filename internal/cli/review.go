@@ -15,7 +15,7 @@ import (
 // modelFlags are the flags of a run that go only with --by.
 var modelFlags = []string{
 	"dry-run", "base-url", "max-tokens", "timeout", "concurrency", "rpm", "tpm", "hedge",
-	"max-calls", "max-cost", "price", "input-price", "output-price",
+	"max-calls", "max-cost", "price", "input-price", "output-price", "examples", "shots",
 }
 
 type reviewFlags struct {

@@ -57,6 +57,11 @@ func (j *ModelJob) check(ctx context.Context) (*task.Plan, *Authors, error) {
 	if err := j.Runner.CheckBudget(plan); err != nil {
 		return nil, nil, err
 	}
+	plans, err := j.Runner.ReadExamples(plan)
+	if err != nil {
+		return nil, nil, err
+	}
+	plan = plans[0]
 
 	authors, err := ReadAuthors(ctx, j.Store, j.Run)
 	if err != nil {

@@ -42,6 +42,9 @@ func (s *Spec) Apply(vote mirror.Config, inForce mirror.Settings) (mirror.Config
 	if len(s.origins) == 0 {
 		return vote, nil
 	}
+	if s.Given("shots") && vote.Examples == nil {
+		return vote, llm.Refuse("shots", "says how many examples to show, and this vote has none; leave it out")
+	}
 	if vote.Profile != nil {
 		if err := s.checkCleared(inForce); err != nil {
 			return vote, err
