@@ -21,8 +21,9 @@ const MaxPause = 5 * time.Minute
 // saying 429, and keeps to that. It belongs inside the retries.
 //
 // If the service asks for a wait, all calls pause for that long, and then half
-// as many are let in at once. If it does not, nothing pauses: each refusal lets
-// in one call fewer. Successes let in more again.
+// as many are let in at once. If it does not, nothing pauses. A call that is refused
+// while others get replies goes again at once, since services also refuse at random.
+// A second refusal shows a limit, and lets in one call fewer. Successes let in more again.
 func Backoff(m mirror.Model) mirror.Model { return newBackoff(m, MaxPause) }
 
 func newBackoff(m mirror.Model, longest time.Duration) *backoff {
@@ -30,9 +31,9 @@ func newBackoff(m mirror.Model, longest time.Duration) *backoff {
 }
 
 const (
-	// A success widens the window by this much for each since the last refusal,
-	// so a service at its limit refuses about one call in seven.
-	growth = 0.03
+	// A success widens the window by this much for each since a limit was found,
+	// so a service at its limit refuses about one attempt in seven.
+	growth = 0.008
 	// haste is how much sooner than at an even pace a call may follow the last.
 	haste = 1.5
 	// maxGap is the longest time between two calls, unless the service asks for more.
@@ -50,7 +51,7 @@ type backoff struct {
 	// also spread over the time that one takes, so it has a meaning below 1.
 	window  float64
 	latency time.Duration // a moving mean
-	streak  int           // successes since the last 429
+	streak  int           // successes since a limit was last found
 	rebuffs int           // 429s, one after another, since the last success
 	resume  float64       // the window to go on with when the refusals end, as a quota's do at once
 	refused time.Time     // when the last 429 came
@@ -68,12 +69,38 @@ func (b *backoff) Complete(ctx context.Context, req mirror.Request) (mirror.Repl
 		}
 		began := time.Now()
 		reply, err := b.model.Complete(ctx, req)
+		if b.mayBeChance(err) {
+			began = time.Now()
+			reply, err = b.model.Complete(ctx, req)
+		}
+
 		// A call that found the limit queues again at once. If it rested, the window
 		// would grow meanwhile, and it would be the one too many every time.
 		if found := b.leave(pauses, began, err); !found || try == 2 {
 			return reply, err
 		}
 	}
+}
+
+// refusal returns err if it is a 429 that can be sat out, or else nil.
+func (b *backoff) refusal(err error) *provider.Error {
+	e, ok := errors.AsType[*provider.Error](err)
+	if !ok || e.Status != http.StatusTooManyRequests || !e.Retryable || e.RetryAfter > b.longest {
+		return nil
+	}
+	return e
+}
+
+// mayBeChance reports whether err is a 429 that need not mean a limit: it asks
+// for no wait, and the service has replied since it last showed one.
+func (b *backoff) mayBeChance(err error) bool {
+	e := b.refusal(err)
+	if e == nil || e.RetryAfter > 0 {
+		return false
+	}
+	b.Lock()
+	defer b.Unlock()
+	return b.streak > 0
 }
 
 func (b *backoff) enter(ctx context.Context) (pauses int, err error) {
@@ -129,18 +156,21 @@ func (b *backoff) leave(pauses int, began time.Time, err error) (foundLimit bool
 		took := time.Since(began)
 		b.latency = (7*cmp.Or(b.latency, took) + took) / 8
 		if began.After(b.refused) {
-			b.window, b.resume = max(b.window, b.resume), 0
+			b.window = max(b.window, b.resume)
+			b.resume = 0
 		}
 		b.widen(inFlight)
 	}
-	e, ok := errors.AsType[*provider.Error](err)
-	if !ok || e.Status != http.StatusTooManyRequests || !e.Retryable || e.RetryAfter > b.longest {
+
+	e := b.refusal(err)
+	if e == nil {
 		return false
 	}
 	if began.After(b.refused) {
 		b.rebuffs++
 	}
-	b.refused, b.asked = time.Now(), e.RetryAfter > 0
+	b.refused = time.Now()
+	b.asked = e.RetryAfter > 0
 	if !b.asked {
 		foundLimit = b.streak > 0
 		b.narrow(inFlight)
@@ -157,7 +187,8 @@ func (b *backoff) leave(pauses int, began time.Time, err error) (foundLimit bool
 }
 
 func (b *backoff) widen(inFlight float64) {
-	b.streak, b.rebuffs = b.streak+1, 0
+	b.streak++
+	b.rebuffs = 0
 	switch {
 	case b.window == 0, b.window > 2*inFlight+1: // more room than is used has not been tried
 	case b.asked:
@@ -171,7 +202,8 @@ func (b *backoff) widen(inFlight float64) {
 // service keeps refusing, it takes the quarter in any case.
 func (b *backoff) narrow(inFlight float64) {
 	b.window = min(cmp.Or(b.window, inFlight), inFlight)
-	b.resume, b.streak = cmp.Or(b.resume, min(b.window, float64(b.streak))/2), 0
+	b.resume = cmp.Or(b.resume, min(b.window, float64(b.streak))/2)
+	b.streak = 0
 	if b.latency == 0 { // with no reply yet, there is no pace to go by
 		b.window = max(b.window-1, 1)
 		b.until = time.Now().Add(500 * time.Millisecond)

@@ -33,6 +33,8 @@ func quota(calls int, every time.Duration) rule {
 	}
 }
 
+const outcome = "%.1f calls a second of %.1f, with %.0f%% of attempts refused and %d calls failed"
+
 // Each service says 429 with no Retry-After. The test's clock is not a real one.
 func TestBackoffUsesWhatIsAllowed(t *testing.T) {
 	for name, limited := range map[string]func(latency time.Duration) (allowed float64, takes rule){
@@ -56,7 +58,7 @@ func TestBackoffUsesWhatIsAllowed(t *testing.T) {
 						allowed = min(allowed, float64(slots)/latency.Seconds())
 						got, refused, failed := press(t.Context(), slots, latency, takes)
 						if got < 0.8*allowed || refused > 0.4 || failed > 0 {
-							t.Errorf("%.1f calls a second of %.1f, with %.0f%% of attempts refused and %d calls failed", got, allowed, 100*refused, failed)
+							t.Errorf(outcome, got, allowed, 100*refused, failed)
 						}
 					})
 				})
@@ -65,9 +67,30 @@ func TestBackoffUsesWhatIsAllowed(t *testing.T) {
 	}
 }
 
+// Each service also refuses one call in ten at random, whatever its load.
+func TestBackoffTakesChanceRefusalsForNoLimit(t *testing.T) {
+	for _, c := range []struct{ room, slots int }{{1000, 8}, {1000, 64}, {8, 8}, {8, 64}, {2, 16}} {
+		for _, latency := range []time.Duration{20 * time.Millisecond, 108 * time.Millisecond, 2 * time.Second} {
+			t.Run(fmt.Sprintf("%d at once/%v/%d slots", c.room, latency, c.slots), func(t *testing.T) {
+				synctest.Test(t, func(t *testing.T) {
+					random := rand.New(rand.NewPCG(3, 4))
+					takes := func(inFlight int) bool { return random.IntN(10) > 0 && inFlight < c.room }
+					allowed := float64(min(c.room, c.slots)) / latency.Seconds()
+
+					got, refused, failed := press(t.Context(), c.slots, latency, takes)
+					t.Logf("%.0f%% of the rate", 100*got/allowed)
+					if got < 0.8*allowed || refused > 0.4 || failed > 0 {
+						t.Errorf(outcome, got, allowed, 100*refused, failed)
+					}
+				})
+			})
+		}
+	}
+}
+
 // press keeps a service busy for a minute. It returns the replies a second over
 // the last 40 seconds, the share of attempts refused in them, and the calls that failed.
-func press(ctx context.Context, slots int, latency time.Duration, takes rule) (perSecond, refusedShare float64, failed int) {
+func press(ctx context.Context, slots int, latency time.Duration, takes rule) (perSecond, share float64, failed int) {
 	var (
 		mu                       sync.Mutex
 		inFlight, taken, refused int
@@ -84,18 +107,21 @@ func press(ctx context.Context, slots int, latency time.Duration, takes rule) (p
 		}
 		taken++
 		inFlight++
-		takes := time.Duration((0.5 + random.Float64()) * float64(latency-2*time.Millisecond))
+		took := time.Duration((0.5 + random.Float64()) * float64(latency-2*time.Millisecond))
 		mu.Unlock()
-		time.Sleep(takes)
+		time.Sleep(took)
 		mu.Lock()
 		inFlight--
 		return mirror.Reply{}, nil
 	})
+
 	time.AfterFunc(20*time.Second, func() {
 		mu.Lock()
 		defer mu.Unlock()
-		taken, refused = 0, 0
+		taken = 0
+		refused = 0
 	})
+
 	ctx, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
 	m := provider.Retry(Backoff(service), provider.RetryConfig{})
