@@ -188,6 +188,7 @@ func (p *poll) reflectRequest(majority, dissent *kind.Ballot) Request {
 func (p *poll) request(c Conversation, purpose Purpose, index int) Request {
 	return Request{
 		Conversation:   c,
+		Params:         p.params,
 		Temperature:    p.config.Temperature,
 		AnyTemperature: *p.config.Temperature == defaultTemperature,
 		MaxTokens:      p.config.MaxTokens,

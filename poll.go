@@ -58,6 +58,7 @@ type poll struct {
 	checklist string
 	stopped   vote.Reason
 
+	params   []string                   // the fields of the question that come from Settings.Params
 	verdicts map[[2]string]kind.Verdict // of the comparisons so far
 	fatal    error                      // of a comparison, if that ends the vote
 	ledger
@@ -82,6 +83,7 @@ func (s *Solver) newPoll(q Question) (*poll, error) {
 	}
 
 	p := &poll{Solver: s, question: q, text: q.Text(), unlike: unlike, verdicts: map[[2]string]kind.Verdict{}}
+	p.question.Conversation, p.params = llm.WithParams(q.Conversation, c.Params)
 	p.examples = wordExamples(q.Examples, s.kind)
 	p.demands = s.kind.Demands(c.Descriptions)
 	// A conversation that carries the schema needs it no second time, unless a

@@ -33,6 +33,10 @@ func (s Settings) under(p *calibrate.Profile) (Settings, error) {
 		s.Schema = nil
 	}
 
+	inert := llm.OnlyInert(s.Params)
+	s.Params = llm.WithoutInert(s.Params)
+	fitted.Params = llm.WithoutInert(fitted.Params)
+
 	want, _ := fitted.byName() // they were read from JSON
 	got, err := s.byName()
 	if err != nil {
@@ -42,6 +46,10 @@ func (s Settings) under(p *calibrate.Profile) (Settings, error) {
 		if !reflect.DeepEqual(got[name], want[name]) {
 			return Settings{}, contradiction(name, described(want[name]))
 		}
+	}
+	if inert != nil {
+		maps.Copy(inert, fitted.Params)
+		fitted.Params = inert
 	}
 	return fitted, nil
 }
@@ -149,12 +157,10 @@ func checkExtra(extra map[string]json.RawMessage) error {
 	return nil
 }
 
-// inert are the fields of a request that cannot change a reply, or that are
-// checked as settings.
-var inert = []string{
-	"user", "safety_identifier", "metadata", "store", "service_tier", "logprobs", "top_logprobs",
-	"prompt_cache_key", "prompt_cache_options", "prompt_cache_retention",
-	"response_format", "tools", "tool_choice", "parallel_tool_calls",
+// checkedElsewhere are the fields of a request that are checked as settings, or
+// that only ask for more to be reported.
+var checkedElsewhere = []string{
+	"response_format", "tools", "tool_choice", "parallel_tool_calls", "logprobs", "top_logprobs",
 }
 
 // isNeutral reports whether a field has the value that leaving it out gives on
@@ -164,7 +170,7 @@ func isNeutral(name string, value json.RawMessage) bool {
 		var penalty float64
 		return json.Unmarshal(value, &penalty) == nil && penalty == 0
 	}
-	return slices.Contains(inert, name) || string(value) == "null"
+	return llm.IsInert(name) || slices.Contains(checkedElsewhere, name) || string(value) == "null"
 }
 
 // judge calibrates the confidence in an answer and decides whether to abstain.

@@ -85,6 +85,11 @@ type Settings struct {
 	Temperature *float64 `json:"temperature,omitempty"`
 	// MaxTokens caps each reply. By default the model's own cap holds.
 	MaxTokens int `json:"max_tokens,omitempty"`
+	// Params are further fields of every request, such as "reasoning_effort". One
+	// that a question has in its Extra stays as that has it. A field that changes no
+	// reply, such as "service_tier", is no part of a profile. Those that a Solver
+	// sets itself, such as "seed", are refused.
+	Params map[string]any `json:"param,omitempty"`
 	// System is a system prompt to put before the conversation.
 	System string `json:"system,omitempty"`
 	// Format says how to read answers. By default each reply shows its kind.
@@ -174,6 +179,7 @@ func (s Settings) check() error {
 		oneOf("stop", s.Stop, vote.Beta, vote.Decided, vote.Never),
 		oneOf("reflect", s.Reflect, ReflectDissent, ReflectAlways),
 		oneOf("restate", s.Restate, RestateUnsure, RestateNever),
+		llm.CheckParams(s.Params),
 		prompt.Check(s.Prompts),
 		s.checkAnswer(),
 		s.checkDirect(),

@@ -18,7 +18,8 @@ const (
 	noLogprobs = "the model gave no usable log-probabilities, so short replies were voted on; " +
 		"use a model that gives them, or the method self"
 	thoughtFirst = "the model thought before it answered, so its log-probabilities tell nothing " +
-		"and its replies were voted on; turn its thinking off, or use the method self"
+		"and its replies were voted on; turn its thinking off with a param such as reasoning_effort=none, " +
+		"use another model, or use the method self"
 	// BeginAlike is the one that depends on the question, and not on the model.
 	BeginAlike = "some labels begin alike and one reply could not rank them, so short replies were voted on; " +
 		"give each label a first word of its own"

@@ -76,6 +76,9 @@ func weigh(r llm.Reply, labels []string, written int) (m mass, unclear string) {
 
 // whyUnusable returns the warning for a reply whose log-probabilities tell nothing, or "".
 func whyUnusable(r llm.Reply, labels []string) string {
+	if len(r.Logprobs) == 0 { // then it would not help to stop any thinking
+		return noLogprobs
+	}
 	text := fold(strings.TrimSpace(r.Text))
 	if r.ReasoningTokens > 0 || strings.TrimSpace(r.Reasoning) != "" || text != fold(answer.Visible(r.Text)) {
 		return thoughtFirst

@@ -70,7 +70,9 @@ func Fit(
 	if len(seen.systems) > 1 || !seen.systems[""] {
 		profile.Systems = slices.Sorted(maps.Keys(seen.systems))
 	}
-	profile.Settings, err = SettingsJSON(part.Settings)
+	fitted := part.Settings
+	fitted.Params = llm.WithoutInert(fitted.Params)
+	profile.Settings, err = SettingsJSON(fitted)
 	return profile, report, err
 }
 

@@ -142,8 +142,7 @@ func estimate(plan *task.Plan, prices model.Prices, load Workload) (low, high fl
 	short := mirror.Reply{InputTokens: size / mostBytes, OutputTokens: shortReply}
 	long := mirror.Reply{InputTokens: size/fewestBytes + 1, OutputTokens: cmp.Or(plan.Vote.MaxTokens, longReply)}
 	if plan.Vote.Method == mirror.MethodDirect {
-		short.OutputTokens = 1
-		long.OutputTokens = min(long.OutputTokens, 2*shortReply)
+		short.OutputTokens = 1 // the most stays, since a model may be one that cannot stop thinking
 	}
 	written := long
 	written.CacheWriteTokens = long.InputTokens

@@ -141,7 +141,7 @@ func hashRequest(identity string, req mirror.Request) (string, error) {
 		Seed        int32                      `json:"seed"`
 		Logprobs    int                        `json:"logprobs,omitempty"`
 		Attachments []string                   `json:"attachments,omitempty"`
-	}{identity, req.Messages, req.Extra, req.Schema, req.Temperature, req.MaxTokens, req.Seed, req.Logprobs,
-		llm.Digests(req.Attachments)})
+	}{identity, req.Messages, llm.WithoutInert(req.Extra), req.Schema, req.Temperature, req.MaxTokens, req.Seed,
+		req.Logprobs, llm.Digests(req.Attachments)})
 	return hex.EncodeToString(h.Sum(nil)), err
 }

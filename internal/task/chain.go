@@ -65,6 +65,9 @@ func (p *Plan) secondSpec() (*Spec, error) {
 		second.Models.BaseURL = first.Models.BaseURL
 		second.mark("base-url", first.origins["base-url"])
 	}
+	if name.Provider == p.Voters[0].Provider {
+		second.takeInertParams(first)
+	}
 	if name.Provider == model.Replay && !IsFile(first.Then) {
 		second.Vote.Method = mirror.MethodSelf
 	}

@@ -32,7 +32,8 @@ func Read(path string, skip ...string) (*Spec, error) {
 	s := &Spec{Files: []string{path}}
 	dir := filepath.Dir(path)
 	for pair := range slices.Chunk(root.Content, 2) {
-		key, value := pair[0], resolveAlias(pair[1])
+		key := pair[0]
+		value := resolveAlias(pair[1])
 		line := fmt.Sprintf("%s, line %d:", path, key.Line)
 		setting := Lookup(key.Value)
 		switch {
@@ -45,7 +46,11 @@ func Read(path string, skip ...string) (*Spec, error) {
 		}
 
 		s.mark(setting.Name, origin{place: line + " " + setting.Name, file: true})
-		err := setting.refuse(setting.Type.fromYAML(s, value, dir))
+		err := checkTexts(key, value, false)
+		if err == nil {
+			err = setting.Type.fromYAML(s, value, dir)
+		}
+		err = setting.refuse(err)
 		if refusal, ok := errors.AsType[*mirror.InputError](err); ok && refusal.Name == "" {
 			return nil, llm.Invalid("%s %w", line, err)
 		}
@@ -79,8 +84,7 @@ func parseFile(path string) (*yaml.Node, error) {
 	decoder := yaml.NewDecoder(strings.NewReader(text))
 	var doc yaml.Node
 	if err := decoder.Decode(&doc); err != nil && !errors.Is(err, io.EOF) {
-		return nil, llm.Invalid("%s, %s; indent with spaces, and put a text that holds : or { in quotes",
-			path, strings.TrimPrefix(err.Error(), "yaml: "))
+		return nil, llm.Invalid("%s, %s; %s", path, strings.TrimPrefix(err.Error(), "yaml: "), syntaxAdvice(err))
 	}
 	if doc.Content == nil || doc.Content[0].Kind != yaml.MappingNode {
 		return nil, llm.Invalid("%s is not a task; write one setting a line, as in samples: 5", path)
@@ -104,7 +108,7 @@ func (t Type) fromYAML(s *Spec, n *yaml.Node, dir string) error {
 	var texts []string
 	switch {
 	case n.Kind == yaml.MappingNode && t.mapping:
-		value, err := appendJSON(nil, n, t.list, 0)
+		value, err := appendJSON(nil, n, t.list && !t.typed, 0)
 		if err != nil {
 			return err
 		}
@@ -203,6 +207,9 @@ func scalarJSON(n *yaml.Node, asText bool) ([]byte, error) {
 		return []byte(n.Value), nil
 	}
 
+	if err := checkNumber(n); err != nil {
+		return nil, err
+	}
 	var value any
 	if n.Decode(&value) != nil {
 		return nil, lacked

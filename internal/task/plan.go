@@ -142,7 +142,7 @@ func (p *Plan) Change(change func(vote *mirror.Config, was *Plan)) (*Plan, error
 func Restore(p Plan, prices model.Prices) (*Plan, error) {
 	p.spec = &Spec{Vote: p.Vote, Input: p.Input, Prices: prices}
 	if p.Vote.Profile != nil {
-		p.spec.Vote.Settings = mirror.Settings{} // the profile has them
+		p.spec.Vote.Settings = mirror.Settings{Params: p.Vote.Params} // the profile has the rest
 	}
 	vote, err := p.ownConfig(nil).Resolve()
 	p.Vote = vote

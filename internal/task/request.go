@@ -66,7 +66,7 @@ func (s *Spec) over(vote mirror.Config, use Use) mirror.Config {
 	changed := &Spec{Vote: vote}
 	for _, setting := range Settings {
 		if s.Given(setting.Name) && setting.Use&use != 0 {
-			setting.Type.copy(changed, s)
+			setting.Type.override(changed, s)
 		}
 	}
 	return changed.Vote

@@ -253,6 +253,12 @@ var Settings = []*Setting{
 		Type: count(func(s *Spec) *int { return &s.Vote.MaxTokens }),
 	},
 	{
+		Name: "param",
+		Help: "a further field of every request, as `KEY=VALUE`, read as JSON if it is JSON; repeatable",
+		Use:  shaping | CompareOption,
+		Type: params(),
+	},
+	{
 		Name: "seed",
 		Help: "the seed that every call's seed is made from",
 		Use:  common | CompareOption | RequestOption,

@@ -117,7 +117,6 @@ func Merge(specs ...*Spec) *Spec {
 
 // take copies the settings that other gives.
 func (s *Spec) take(other *Spec) {
-	prices := s.Prices.With(other.Prices) // each wins for its own model only
 	for _, setting := range Settings {
 		if !other.Given(setting.Name) {
 			continue
@@ -126,10 +125,9 @@ func (s *Spec) take(other *Spec) {
 			Lookup(rival).Type.clear(s)
 			delete(s.origins, rival)
 		}
-		setting.Type.copy(s, other)
+		setting.Type.override(s, other)
 		s.mark(setting.Name, other.origins[setting.Name])
 	}
-	s.Prices = prices
 	s.Files = slices.Concat(s.Files, other.Files)
 }
 

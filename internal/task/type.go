@@ -31,11 +31,15 @@ type Type struct {
 	decode func(s *Spec, value []byte) error
 	// check, if set, refuses a value that was read, wherever it was given.
 	check func(*Spec) error
+	// merge, if set, adds a later value to an earlier one, which it would otherwise replace.
+	merge func(to, from *Spec)
 	// relative, if set, makes the paths in a text relative to a task file's folder.
 	relative func(text, dir string) string
 
 	// list says that there may be several values, and mapping that a task file may give a mapping.
 	list, mapping bool
+	// typed says that a list's mapping holds numbers and the like, and not only texts.
+	typed bool
 	// nonZero says that JSON may not give the zero value, which stands for the default.
 	nonZero bool
 }
@@ -80,6 +84,15 @@ func (t Type) copy(to, from *Spec) {
 	values := t.fields(from)
 	for i, field := range t.fields(to) {
 		reflect.ValueOf(field).Elem().Set(reflect.ValueOf(values[i]).Elem())
+	}
+}
+
+// override gives to the value that from has, which was given later.
+func (t Type) override(to, from *Spec) {
+	if t.merge != nil {
+		t.merge(to, from)
+	} else {
+		t.copy(to, from)
 	}
 }
 

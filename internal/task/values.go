@@ -224,6 +224,7 @@ func prices() Type {
 		fields:  func(s *Spec) []any { return []any{&s.Prices} },
 		parse:   parsePrices,
 		decode:  decodePrices,
+		merge:   func(to, from *Spec) { to.Prices = to.Prices.With(from.Prices) },
 	}
 }
 

@@ -2,7 +2,6 @@ package local
 
 import (
 	"context"
-	"net/http"
 	"os"
 	"path"
 	"path/filepath"
@@ -11,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/mirror/mirror"
-	"github.com/mirror/mirror/provider"
 	"github.com/mirror/mirror/provider/internal/wire"
 )
 
@@ -89,15 +87,12 @@ func (w weights) projector() string {
 
 // checkAttachments refuses what the model cannot be shown.
 func (m *Model) checkAttachments(req mirror.Request) error {
-	var message string
 	switch {
 	case wire.HasPDF(req):
-		message = m.Name() + " runs on llama.cpp, where " + wire.TakesNoPDFs
+		return wire.Unfit(m.Name() + " runs on llama.cpp, where " + wire.TakesNoPDFs)
 	case len(req.Attachments) > 0 && m.projector == "":
-		message = m.Name() + " takes no images, since no projector (an mmproj file) lies beside its weights; " +
-			"use a model that has one, such as local/ggml-org/SmolVLM-256M-Instruct-GGUF"
-	default:
-		return nil
+		return wire.Unfit(m.Name() + " takes no images, since no projector (an mmproj file) lies beside its weights; " +
+			"use a model that has one, such as local/ggml-org/SmolVLM-256M-Instruct-GGUF")
 	}
-	return &provider.Error{Message: message, Status: http.StatusBadRequest, Fatal: true}
+	return nil
 }

@@ -15,7 +15,6 @@ import (
 	"github.com/mirror/mirror"
 	"github.com/mirror/mirror/internal/model/limit"
 	"github.com/mirror/mirror/internal/model/vendors"
-	"github.com/mirror/mirror/provider"
 	"github.com/mirror/mirror/provider/internal/wire"
 )
 
@@ -147,8 +146,7 @@ func (m *Model) Complete(ctx context.Context, req mirror.Request) (mirror.Reply,
 
 func (m *Model) complete(ctx context.Context, req mirror.Request) (mirror.Reply, error) {
 	if m.vendor == "ollama" && wire.HasPDF(req) {
-		message := m.name + " runs on Ollama, where " + wire.TakesNoPDFs
-		return mirror.Reply{}, &provider.Error{Message: message, Status: http.StatusBadRequest, Fatal: true}
+		return mirror.Reply{}, wire.Unfit(m.name + " runs on Ollama, where " + wire.TakesNoPDFs)
 	}
 	messages, err := wire.Attach(req, m.vendor == "gemini")
 	if err != nil {

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/mirror/mirror"
 	"github.com/mirror/mirror/provider"
 )
 
@@ -16,10 +17,24 @@ type Refusal struct {
 	err   *provider.Error
 	param string // the request's field at fault, if the service names it
 	text  string // the service's words, in lower case
+	// unfit says that the model takes no such request at all, which is the user's to mend.
+	unfit bool
 }
 
 func (r *Refusal) Error() string { return r.err.Message }
-func (r *Refusal) Unwrap() error { return r.err }
+
+func (r *Refusal) Unwrap() []error {
+	if r.unfit {
+		return []error{r.err, &mirror.InputError{Reason: r.err.Message}}
+	}
+	return []error{r.err}
+}
+
+// Unfit returns the error of a request such as the model never takes. It is fatal,
+// and a [*mirror.InputError] too.
+func Unfit(message string) error {
+	return &Refusal{err: &provider.Error{Message: message, Status: http.StatusBadRequest, Fatal: true}, unfit: true}
+}
 
 // Invalid reports whether the service refused the request for something in it.
 func (r *Refusal) Invalid() bool {
@@ -38,10 +53,8 @@ func (r *Refusal) Blames(names ...string) bool {
 // Says reports whether the service's message holds any of the texts, given in lower case.
 func (r *Refusal) Says(texts ...string) bool { return holdsAny(r.text, texts...) }
 
-// Final returns the refusal as an error that every further call would meet, with a next step.
-func (r *Refusal) Final(next string) error {
-	return &provider.Error{Message: withNext(r.err.Message, next), Status: r.err.Status, Fatal: true}
-}
+// Final returns the refusal as an [Unfit] error, with a next step.
+func (r *Refusal) Final(next string) error { return Unfit(withNext(r.err.Message, next)) }
 
 func holdsAny(text string, parts ...string) bool {
 	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
@@ -82,6 +95,7 @@ func (e *Endpoint) Refusal(resp *Response) *Refusal {
 		r.err.RetryAfter = wait
 	case r.Says(noImages...):
 		r.err.Status = http.StatusBadRequest // some say 404, and some 500
+		r.unfit = true
 		next = takesNoImages
 	case report.daily:
 		next = "the day's quota is spent, so continue tomorrow or raise the limit"
