@@ -19,7 +19,9 @@ const (
 	messageVersion, messageKind, messageHeader = 0, 1, 2
 	schemaFields, schemaMetadata               = 1, 2
 
-	fieldName, fieldNullable, fieldKind, fieldType, fieldChildren = 0, 1, 2, 3, 5
+	fieldName, fieldNullable, fieldKind, fieldType = 0, 1, 2, 3
+	fieldDictionary, fieldChildren                 = 4, 5
+	dictionaryOrdered                              = 2
 )
 
 // arrowFrame is the length of the marker and the size that precede a message.
@@ -38,6 +40,9 @@ func extendArrowSchema(old string, fields []parquet.Field, kept int) (extended s
 	message := flatTable(data, flatbuffers.GetUOffsetT(data))
 	schema := flatTable(data, follow(message, messageHeader))
 	oldFields := fieldsByName(schema)
+	for _, at := range oldFields {
+		forgetOrder(flatTable(data, at))
+	}
 
 	// The old message is copied whole, and the new one points into the copy.
 	b := flatbuffers.NewBuilder(2 * len(data))
@@ -78,9 +83,21 @@ func flatTable(data []byte, at flatbuffers.UOffsetT) *flatbuffers.Table {
 	return &flatbuffers.Table{Bytes: data, Pos: at}
 }
 
+func slotOffset(slot flatbuffers.VOffsetT) flatbuffers.VOffsetT {
+	return (flatbuffers.VtableMetadataFields + slot) * flatbuffers.SizeVOffsetT
+}
+
+// forgetOrder makes an ordered category unordered. Its values are written as the
+// rows have them, and a reader would take that for their order.
+func forgetOrder(field *flatbuffers.Table) {
+	if at := follow(field, fieldDictionary); at != 0 {
+		flatTable(field.Bytes, at).MutateBoolSlot(slotOffset(dictionaryOrdered), false)
+	}
+}
+
 // follow returns where a table's slot points, or 0 if it is empty.
 func follow(t *flatbuffers.Table, slot flatbuffers.VOffsetT) flatbuffers.UOffsetT {
-	offset := t.Offset((flatbuffers.VtableMetadataFields + slot) * flatbuffers.SizeVOffsetT)
+	offset := t.Offset(slotOffset(slot))
 	if offset == 0 {
 		return 0
 	}

@@ -66,7 +66,7 @@ func splitFormat(format string) (before, pattern, after string) {
 		switch {
 		case token == ";":
 			return before, pattern, after
-		case strings.Contains("0#?,.", token) || strings.EqualFold(token, "general"):
+		case strings.Trim(token, "0#?,.") == "" || strings.EqualFold(token, "general"):
 			pattern += token
 			after = ""
 		case pattern == "":

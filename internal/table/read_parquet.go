@@ -13,7 +13,7 @@ import (
 type parquetRows struct {
 	root   parquet.Node
 	bare   *parquet.Schema
-	reader *parquet.Reader
+	reader parquet.Rows
 	batch  [1]parquet.Row
 	line   int
 	buf    bytes.Buffer
@@ -42,7 +42,8 @@ func (r *Reader) startParquet(file *io.SectionReader) (err error) {
 		return err
 	}
 
-	rows := &parquetRows{root: f.Root(), bare: bareSchema(f.Root().Fields()), reader: parquet.NewReader(f)}
+	reader := parquet.NewGenericReader[any](f)
+	rows := &parquetRows{root: f.Root(), bare: bareSchema(f.Root().Fields()), reader: reader}
 	r.closers = append(r.closers, rows.reader)
 	r.next = rows.next
 	r.Layout.Objects = true
