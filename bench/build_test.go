@@ -10,7 +10,8 @@ import (
 func buildMirror(b *testing.B) string {
 	b.Helper()
 	path := filepath.Join(b.TempDir(), "mirror")
-	if log, err := exec.CommandContext(b.Context(), "go", "build", "-o", path, "../cmd/mirror").CombinedOutput(); err != nil {
+	build := exec.CommandContext(b.Context(), "go", "build", "-o", path, "../cmd/mirror")
+	if log, err := build.CombinedOutput(); err != nil {
 		b.Fatalf("%v: %s", err, log)
 	}
 	return path

@@ -91,12 +91,15 @@ func BenchmarkCalibrationGuarantee(b *testing.B) {
 			stop               vote.Rule
 			maxError, answered float64
 		}{{vote.Never, 0.1, 0}, {vote.Never, 0.2, target.answered}, {vote.Beta, 0.2, 0}} {
-			b.Run(fmt.Sprintf("%s/stop=%s/max-error=%v", target.recording, limit.stop, limit.maxError), func(b *testing.B) {
+			name := fmt.Sprintf("%s/stop=%s/max-error=%v", target.recording, limit.stop, limit.maxError)
+			b.Run(name, func(b *testing.B) {
 				all, _ := votedOutcomes(b, target.recording, limit.stop)
 				var shares []float64
 				var certified, exceeded float64
 				for b.Loop() {
-					shares, certified, exceeded = nil, 0, 0
+					shares = nil
+					certified = 0
+					exceeded = 0
 					for seed := range calibrationSplits {
 						train, _ := labelSplit(all, seed)
 						profile, _, err := calibrate.Fit(train, calibrate.Options{MaxError: limit.maxError})
@@ -119,7 +122,8 @@ func BenchmarkCalibrationGuarantee(b *testing.B) {
 				b.ReportMetric(100*certified/calibrationSplits, "%certified")
 				b.ReportMetric(100*exceeded/calibrationSplits, "%exceeded")
 				if exceeded > calibrationSplits/10 {
-					b.Errorf("the error is exceeded in %v of %d splits, want at most a tenth", exceeded, calibrationSplits)
+					b.Errorf("the error is exceeded in %v of %d splits, want at most a tenth",
+						exceeded, calibrationSplits)
 				}
 				if share.Value < limit.answered {
 					b.Errorf("the share answered is %.3f, want at least %v", share.Value, limit.answered)
@@ -235,7 +239,8 @@ func plattScaling(b *testing.B, train []calibrate.Outcome) func(float64) float64
 	chance := func(w []float64, c float64) float64 { return distuv.Logistic{S: 1}.CDF(w[0]*c + w[1]) }
 	fit, err := optimize.Minimize(optimize.Problem{Func: func(w []float64) (loss float64) {
 		for _, o := range train {
-			p, y := chance(w, o.Confidence), label[o.Correct]
+			p := chance(w, o.Confidence)
+			y := label[o.Correct]
 			loss -= y*math.Log(p) + (1-y)*math.Log1p(-p)
 		}
 		return loss

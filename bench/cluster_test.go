@@ -11,8 +11,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/jackc/pgx/v5"
-
 	"github.com/mirror/mirror/internal/testenv/postgres"
 	"github.com/mirror/mirror/internal/testenv/standin"
 )
@@ -21,7 +19,8 @@ import (
 // server of its own that has 16 slots and takes 200 ms a call.
 func BenchmarkClusterScaling(b *testing.B) {
 	const rows, target = 800, 3.5
-	c, pg := newClusterRig(b, rows), postgres.Start(b)
+	c := newClusterRig(b, rows)
+	pg := postgres.Start(b)
 	server := standin.Config{Slots: 16, Delay: 200 * time.Millisecond}
 	for b.Loop() {
 		one, calls := c.run(pg.Database(b), 1, server)
@@ -46,16 +45,9 @@ func BenchmarkClusterDatabase(b *testing.B) {
 		db := pg.Database(b)
 		took, calls := c.run(db, 4, standin.Config{Slots: 16, Delay: 20 * time.Millisecond})
 
-		conn, err := pgx.Connect(b.Context(), db)
-		if err != nil {
-			b.Fatal(err)
-		}
-		var logged, kept float64
-		if err := conn.QueryRow(b.Context(), `SELECT wal_bytes, pg_total_relation_size('mirror_replies') +
-			pg_total_relation_size('mirror_results') FROM pg_stat_wal`).Scan(&logged, &kept); err != nil {
-			b.Fatal(err)
-		}
-		conn.Close(b.Context())
+		logged := postgres.Value[float64](b, db, `SELECT wal_bytes FROM pg_stat_wal`)
+		kept := postgres.Value[float64](b, db,
+			`SELECT pg_total_relation_size('mirror_replies') + pg_total_relation_size('mirror_results')`)
 		n := float64(calls)
 		b.ReportMetric(n/rows, "calls/row")
 		b.ReportMetric(n/took.Seconds(), "calls/s")
@@ -94,13 +86,18 @@ func (c clusterRig) run(db string, workers int, config standin.Config) (took tim
 		if err := worker.Start(); err != nil {
 			c.b.Fatal(err)
 		}
-		defer func() { _ = worker.Process.Kill(); _ = worker.Wait() }()
+		defer func() {
+			_ = worker.Process.Kill()
+			_ = worker.Wait()
+		}()
 		if line, _ := bufio.NewReader(log).ReadString('\n'); !strings.HasPrefix(line, "Serving") {
 			c.b.Fatalf("the worker said %q", line)
 		}
 	}
+
 	began := time.Now()
-	submitter := exec.Command(c.mirror, "run", c.input, "-o", c.input+".jsonl", "-m", "vllm/adder", "--distribute", "--db", db)
+	submitter := exec.Command(c.mirror, "run", c.input, "-o", c.input+".jsonl",
+		"-m", "vllm/adder", "--distribute", "--db", db)
 	if out, err := submitter.CombinedOutput(); err != nil {
 		c.b.Fatalf("%v: %s", err, out)
 	}

@@ -68,7 +68,8 @@ func meanCost(b *testing.B, path string, settings mirror.Settings, kind answer.K
 		if err != nil {
 			b.Fatal(err)
 		}
-		allCalls, allSteps = append(allCalls, float64(r.Usage.Calls)), append(allSteps, float64(r.Steps))
+		allCalls = append(allCalls, float64(r.Usage.Calls))
+		allSteps = append(allSteps, float64(r.Steps))
 	}
 	return stats.Mean(allCalls), stats.Mean(allSteps)
 }

@@ -34,11 +34,14 @@ const (
 // crashes PostgreSQL twice, and has the server fail one call in ten. It fails unless
 // both sheets are those of an undisturbed run, and only calls in flight were bought twice.
 func BenchmarkKills(b *testing.B) {
-	mirror, pg := buildMirror(b), postgres.Start(b, "fsync=off")
+	mirror := buildMirror(b)
+	pg := postgres.Start(b, "fsync=off")
 	for b.Loop() {
 		ctx, cancel := context.WithTimeout(b.Context(), 20*time.Minute)
 		calm := newLane(ctx, b, mirror, "store.db", 0)
-		local, spread := newLane(ctx, b, mirror, "store.db", 10), newLane(ctx, b, mirror, pg.Database(b), 10)
+		local := newLane(ctx, b, mirror, "store.db", 10)
+		spread := newLane(ctx, b, mirror, pg.Database(b), 10)
+
 		var lanes errgroup.Group
 		lanes.Go(func() error { return calm.steps(step{killsRun, 0}, step{killsReview, 0}, step{killsExport, 0}) })
 		lanes.Go(func() error { return local.steps(step{killsRun, 300}, step{killsReview, 200}, step{killsExport, 0}) })
@@ -55,7 +58,8 @@ func BenchmarkKills(b *testing.B) {
 			pg.Restart(b, time.Second)
 		}
 		err := lanes.Wait()
-		if cancel(); err != nil {
+		cancel()
+		if err != nil {
 			b.Fatal(err)
 		}
 
@@ -65,7 +69,9 @@ func BenchmarkKills(b *testing.B) {
 			if !bytes.Equal(l.sheet(b), calm.sheet(b)) || t.bought != calm.upstream.check(b, 0).bought {
 				b.Errorf("on %s, the sheet or its %d distinct calls differ from the undisturbed run's", l.db, t.bought)
 			}
-			total = tally{total.bought + t.bought, total.again + t.again, total.faults + t.faults}
+			total.bought += t.bought
+			total.again += t.again
+			total.faults += t.faults
 		}
 		b.ReportMetric(float64(local.kills.Load()+spread.kills.Load()), "kills")
 		b.ReportMetric(float64(total.bought), "replies")
@@ -115,7 +121,7 @@ func (l *lane) steps(steps ...step) error {
 		if err := l.kill(s, uint64(i)); err != nil {
 			return err
 		}
-		if err := l.live(l.ctx, s.line, 0); err != nil {
+		if err := l.run(l.ctx, s.line, 0); err != nil {
 			l.failed.Store(true)
 			return err
 		}
@@ -128,18 +134,21 @@ func (l *lane) steps(steps ...step) error {
 func (l *lane) kill(s step, seed uint64) error {
 	random := rand.New(rand.NewPCG(seed, 1))
 	for kills, ended := 0, 0; kills < s.kills; {
-		calls, lifetime := 1+random.IntN(5), 10*time.Second
+		calls := 1 + random.IntN(5)
+		lifetime := 10 * time.Second
 		if random.IntN(4) == 0 || strings.Contains(s.line, "--distribute") { // which makes no calls
 			lifetime = time.Duration(random.IntN(200)) * time.Millisecond
 		}
 		ctx, cancel := context.WithTimeout(l.ctx, lifetime)
-		err := l.live(ctx, s.line, calls)
+		err := l.run(ctx, s.line, calls)
 		cancel()
+
+		storeWasDown := err != nil && strings.Contains(err.Error(), "the store postgres:")
 		switch {
 		case errors.Is(err, errKilled):
 			kills++
 			l.kills.Add(1)
-		case err != nil && ended < 200 && strings.Contains(err.Error(), "the store postgres:"): // it began while that was down
+		case storeWasDown && ended < 200:
 			ended++
 			time.Sleep(100 * time.Millisecond)
 		default:
@@ -152,51 +161,57 @@ func (l *lane) kill(s step, seed uint64) error {
 
 // distribute answers the sheet with two workers at a time, while they and the submitting command are killed.
 func (l *lane) distribute(workerKills, submitterKills int) error {
-	const submit, work = killsRun + " --distribute", "worker -m vllm/adder"
-	var troubled errgroup.Group
-	troubled.Go(func() error {
+	const submit = killsRun + " --distribute"
+	const work = "worker -m vllm/adder"
+	var submitter errgroup.Group
+	submitter.Go(func() error {
 		if err := l.kill(step{submit, submitterKills}, 3); err != nil {
 			return err
 		}
 		return l.steps(step{submit, 0})
 	})
-	ctx, dismiss := context.WithCancel(l.ctx)
+	ctx, stopWorkers := context.WithCancel(l.ctx)
 	var workers errgroup.Group
 	for seed := range uint64(2) {
 		workers.Go(func() error {
 			if err := l.kill(step{work, workerKills / 2}, 4+seed); err != nil {
 				return err
 			}
-			_ = l.live(ctx, work, 0) // until the sheet is done
+			_ = l.run(ctx, work, 0) // until the sheet is done
 			return nil
 		})
 	}
-	err := troubled.Wait()
-	dismiss()
+	err := submitter.Wait()
+	stopWorkers()
 	return errors.Join(err, workers.Wait())
 }
 
 var errKilled = errors.New("killed")
 
-// live runs a command until it ends, or kills it at that call, if not 0, or when ctx ends.
-func (l *lane) live(ctx context.Context, line string, lastCall int) error {
+// run runs a command until it ends, or kills it at that call, if not 0, or when ctx ends.
+func (l *lane) run(ctx context.Context, line string, lastCall int) error {
 	killed, kill := context.WithCancel(context.WithoutCancel(ctx))
 	defer kill()
 	args := append(strings.Fields(line), "--db", l.db)
 	if !strings.Contains(line, "--distribute") && line != killsExport {
 		args = append(args, "--base-url", l.upstream.url, "--concurrency", strconv.Itoa(killsSlots))
 	}
-	life := l.upstream.begin(lastCall, kill)
+	proc := l.upstream.begin(lastCall, kill)
 	var log bytes.Buffer
 	cmd := exec.CommandContext(killed, l.mirror, args...)
-	cmd.Dir, cmd.Env, cmd.Stderr = l.dir, append(os.Environ(), "VLLM_API_KEY="+life.key), &log
+	cmd.Dir = l.dir
+	cmd.Env = append(os.Environ(), "VLLM_API_KEY="+proc.key)
+	cmd.Stderr = &log
 	if err := cmd.Start(); err != nil {
 		return err
 	}
-	defer context.AfterFunc(ctx, kill)()
-	switch err := cmd.Wait(); {
+	stop := context.AfterFunc(ctx, kill)
+	defer stop()
+
+	err := cmd.Wait()
+	switch {
 	case !cmd.ProcessState.Exited():
-		life.killed = true
+		proc.killed = true
 		return errKilled
 	case !cmd.ProcessState.Success():
 		return fmt.Errorf("mirror %s: %w: %s", line, err, &log)

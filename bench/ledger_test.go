@@ -24,18 +24,18 @@ type ledger struct {
 
 	mu     sync.Mutex
 	random *rand.Rand
-	lives  map[string]*life
-	buyers map[string][]*life // of each request, in order
+	byKey  map[string]*buyer
+	buyers map[string][]*buyer // of each request, in order
 	faults int
 }
 
-// A life is one process.
-type life struct {
+// A buyer is one process that calls the server.
+type buyer struct {
 	key       string
 	callsLeft int
 	kill      func()
 	killed    bool
-	failed    map[string]int // how often each of its requests was
+	failed    map[string]int // how often each of its requests has failed
 }
 
 // A tally counts distinct replies, further purchases of them, and failed calls.
@@ -43,8 +43,11 @@ type tally struct{ bought, again, faults int }
 
 func newLedger(b *testing.B, failEvery int) *ledger {
 	l := &ledger{
-		pass: towards(standin.Start(b, standin.Config{Delay: 2 * time.Millisecond})), failEvery: failEvery,
-		random: rand.New(rand.NewPCG(5, 6)), lives: map[string]*life{}, buyers: map[string][]*life{},
+		pass:      towards(standin.Start(b, standin.Config{Delay: 2 * time.Millisecond})),
+		failEvery: failEvery,
+		random:    rand.New(rand.NewPCG(5, 6)),
+		byKey:     map[string]*buyer{},
+		buyers:    map[string][]*buyer{},
 	}
 	front := httptest.NewServer(l)
 	b.Cleanup(front.Close)
@@ -52,12 +55,12 @@ func newLedger(b *testing.B, failEvery int) *ledger {
 	return l
 }
 
-// begin returns a new life, which is killed when its last call arrives.
-func (l *ledger) begin(lastCall int, kill func()) *life {
+// begin returns a new buyer, which is killed when its last call arrives.
+func (l *ledger) begin(lastCall int, kill func()) *buyer {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	p := &life{key: fmt.Sprint("process-", len(l.lives)), callsLeft: lastCall, kill: kill, failed: map[string]int{}}
-	l.lives[p.key] = p
+	p := &buyer{key: fmt.Sprint("process-", len(l.byKey)), callsLeft: lastCall, kill: kill, failed: map[string]int{}}
+	l.byKey[p.key] = p
 	return p
 }
 
@@ -75,11 +78,15 @@ func (l *ledger) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if err != nil {
 		return
 	}
-	request, next := string(body), l.pass
+	request := string(body)
+	next := l.pass
+
 	l.mu.Lock()
-	p := l.lives[strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")]
-	if p.callsLeft--; p.callsLeft == 0 {
-		time.AfterFunc(time.Duration(l.random.IntN(5000))*time.Microsecond, p.kill) // before, as or after its reply is stored
+	p := l.byKey[strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")]
+	p.callsLeft--
+	if p.callsLeft == 0 {
+		delay := time.Duration(l.random.IntN(5000)) * time.Microsecond // before, as or after its reply is stored
+		time.AfterFunc(delay, p.kill)
 	}
 	// A call that failed through all its retries would rightly change its vote.
 	if l.failEvery > 0 && l.random.IntN(l.failEvery) == 0 && p.failed[request] < 2 {
@@ -90,6 +97,7 @@ func (l *ledger) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		l.buyers[request] = append(l.buyers[request], p)
 	}
 	l.mu.Unlock()
+
 	r.Body = io.NopCloser(bytes.NewReader(body))
 	next.ServeHTTP(w, r)
 }
@@ -99,7 +107,8 @@ func (l *ledger) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 func (l *ledger) check(b *testing.B, inFlight int) tally {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	t, lost := tally{bought: len(l.buyers), faults: l.faults}, map[*life]int{}
+	t := tally{bought: len(l.buyers), faults: l.faults}
+	lost := map[*buyer]int{}
 	for _, buyers := range l.buyers {
 		for _, p := range buyers[:len(buyers)-1] {
 			t.again++

@@ -32,7 +32,8 @@ func BenchmarkWall(b *testing.B) {
 		b.Fatal(err)
 	}
 
-	ours, paper := &stopwatch{name: "default"}, &stopwatch{name: "paper", settings: mirror.Paper()}
+	ours := &stopwatch{name: "default"}
+	paper := &stopwatch{name: "paper", settings: mirror.Paper()}
 	var logRatios []float64
 	for i := 0; b.Loop(); i++ {
 		// Whichever goes second finds the question in the prefix cache, so they take turns.
@@ -45,7 +46,8 @@ func BenchmarkWall(b *testing.B) {
 	}
 
 	// A benchmark that fails prints no metrics, so the figures go to the log.
-	speedup, ratio := paper.report(b)/ours.report(b), stats.Mean(logRatios)
+	speedup := paper.report(b) / ours.report(b)
+	ratio := stats.Mean(logRatios)
 	b.Logf("%.2f times as fast in all; the geometric mean over questions is %.1f (%.1f to %.1f)",
 		speedup, math.Exp(ratio.Value), math.Exp(ratio.Low), math.Exp(ratio.High))
 	if speedup < 3 {
@@ -72,13 +74,15 @@ func (w *stopwatch) ask(b *testing.B, model mirror.Model, question string) {
 	if err != nil {
 		b.Fatal(err)
 	}
-	w.seconds, w.calls = append(w.seconds, time.Since(start).Seconds()), append(w.calls, float64(r.Usage.Calls))
+	w.seconds = append(w.seconds, time.Since(start).Seconds())
+	w.calls = append(w.calls, float64(r.Usage.Calls))
 }
 
 // report logs the means, and returns that of the seconds.
 func (w *stopwatch) report(b *testing.B) float64 {
 	b.Helper()
 	seconds := stats.Mean(w.seconds)
-	b.Logf("%s: %.0f ± %.0f s and %.1f calls a question", w.name, seconds.Value, seconds.High-seconds.Value, stats.Mean(w.calls).Value)
+	b.Logf("%s: %.0f ± %.0f s and %.1f calls a question",
+		w.name, seconds.Value, seconds.High-seconds.Value, stats.Mean(w.calls).Value)
 	return seconds.Value
 }

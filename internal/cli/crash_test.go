@@ -7,7 +7,9 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
+	"sync"
 	"syscall"
 	"testing"
 	"time"
@@ -54,25 +56,27 @@ func wantFile(t *testing.T, path string, want []byte) {
 
 func TestKilledRunResumes(t *testing.T) {
 	const slots, kills = 8, 6
-	input, dir := sums(t, 300), t.TempDir()
+	input := sums(t, 300)
+	dir := t.TempDir()
 	want, calls := unbroken(t, input)
 	server := standin.Start(t, standin.Config{Delay: 5 * time.Millisecond})
-	args := []string{"run", input, "-o", "out.jsonl", "-m", "vllm/adder", "--base-url", server.URL, "--concurrency", "8"}
-	out, old := filepath.Join(dir, "out.jsonl"), []byte("an earlier output\n")
-	if err := os.WriteFile(out, old, 0o600); err != nil {
-		t.Fatal(err)
-	}
+	args := []string{"run", input, "-o", "out.jsonl", "-m", "vllm/adder", "--base-url", server.URL}
+	args = append(args, "--concurrency", strconv.Itoa(slots))
+	const old = "an earlier output\n"
+	out := filepath.Join(dir, "out.jsonl")
+	writeFile(t, out, old)
 
 	for i := range kills {
 		_ = signalAfter(t, mirrorIn(t, dir, args...), syscall.SIGKILL, server, 1+i*calls/(kills+1))
-		wantFile(t, out, old)
+		wantFile(t, out, []byte(old))
 	}
 	if log, err := mirrorIn(t, dir, args...).CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, log)
 	}
 	wantFile(t, out, want)
 	if got := server.Repeats(); got > slots*kills || server.Calls()-got != calls {
-		t.Errorf("%d calls of which %d repeated; want %d distinct and at most %d repeated", server.Calls(), got, calls, slots*kills)
+		t.Errorf("%d calls of which %d repeated; want %d distinct and at most %d repeated",
+			server.Calls(), got, calls, slots*kills)
 	}
 	if left, _ := filepath.Glob(filepath.Join(dir, "*out.jsonl*")); len(left) != 1 {
 		t.Errorf("files left beside the output: %v", left)
@@ -83,30 +87,32 @@ func TestInterruptEndsCallsAndSaysHowToGoOn(t *testing.T) {
 	server := standin.Start(t, standin.Config{Delay: time.Hour})
 	cmd := mirrorIn(t, t.TempDir(), "run", sums(t, 5), "-m", "vllm/adder", "--base-url", server.URL)
 	var stdout, stderr bytes.Buffer
-	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	cmd.Stdout = &stdout
+	cmd.Stderr = &stderr
+
 	err := signalAfter(t, cmd, os.Interrupt, server, 1)
-	if exitStatus(err) != exitFailed || stdout.Len() > 0 || !strings.Contains(stderr.String(), "interrupted; the same command continues") {
+	advised := strings.Contains(stderr.String(), "interrupted; the same command continues")
+	if exitStatus(err) != exitFailed || stdout.Len() > 0 || !advised {
 		t.Errorf("exit: %v\nstdout: %s\nstderr: %s", err, &stdout, &stderr)
 	}
 }
 
 func TestTwoProcessesShareAStore(t *testing.T) {
-	input, dir := sums(t, 150), t.TempDir()
+	input := sums(t, 150)
+	dir := t.TempDir()
 	want, _ := unbroken(t, input)
 	server := standin.Start(t, standin.Config{Delay: time.Millisecond})
-	failures := make(chan []byte)
+
+	var both sync.WaitGroup
 	for _, out := range []string{"a.jsonl", "b.jsonl"} {
-		go func() {
-			log, err := mirrorIn(t, dir, "run", input, "-o", out, "-m", "vllm/adder", "--base-url", server.URL).CombinedOutput()
-			if err == nil {
-				log = nil
+		both.Go(func() {
+			cmd := mirrorIn(t, dir, "run", input, "-o", out, "-m", "vllm/adder", "--base-url", server.URL)
+			if log, err := cmd.CombinedOutput(); err != nil {
+				t.Errorf("%v: %s", err, log)
 			}
-			failures <- log
-		}()
+		})
 	}
-	if a, b := <-failures, <-failures; a != nil || b != nil {
-		t.Fatalf("%s\n%s", a, b)
-	}
+	both.Wait()
 	wantFile(t, filepath.Join(dir, "a.jsonl"), want)
 	wantFile(t, filepath.Join(dir, "b.jsonl"), want)
 }
@@ -114,13 +120,17 @@ func TestTwoProcessesShareAStore(t *testing.T) {
 // A limit on the size of files stands in for a full disk.
 func TestFullDiskLosesNothingStored(t *testing.T) {
 	const slots = 4
-	input, dir := sums(t, 300), t.TempDir()
+	input := sums(t, 300)
+	dir := t.TempDir()
 	want, _ := unbroken(t, input)
 	server := standin.Start(t, standin.Config{})
-	args := []string{"run", input, "-o", "out.jsonl", "-m", "vllm/adder", "--base-url", server.URL, "--concurrency", "4"}
+	args := []string{"run", input, "-o", "out.jsonl", "-m", "vllm/adder", "--base-url", server.URL}
+	args = append(args, "--concurrency", strconv.Itoa(slots))
 
-	cramped := exec.CommandContext(t.Context(), "sh", append([]string{"-c", `ulimit -f 1200 && exec mirror "$@"`, "sh"}, args...)...)
-	cramped.Dir, cramped.Env = dir, mirrorIn(t, dir).Env
+	const script = `ulimit -f 1200 && exec mirror "$@"`
+	cramped := exec.CommandContext(t.Context(), "sh", append([]string{"-c", script, "sh"}, args...)...)
+	cramped.Dir = dir
+	cramped.Env = mirrorIn(t, dir).Env
 	log, err := cramped.CombinedOutput()
 	if exitStatus(err) != exitFailed || !bytes.Contains(log, []byte("free some space")) || server.Calls() <= slots {
 		t.Fatalf("after %d calls: %v: %s", server.Calls(), err, log)

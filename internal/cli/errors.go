@@ -35,11 +35,14 @@ func (a *app) report(err error) int {
 	if errors.Is(err, errAbstained) {
 		return exitAbstained
 	}
-	status, message := exitFailed, err.Error()
+
+	status := exitFailed
+	message := err.Error()
 	if input, ok := errors.AsType[*mirror.InputError](err); ok {
 		status = exitUsage
 		if input.Name != "" {
-			message = strings.Replace(message, input.Error(), "--"+strings.ReplaceAll(input.Name, "_", "-")+" "+input.Reason, 1)
+			flag := "--" + strings.ReplaceAll(input.Name, "_", "-")
+			message = strings.Replace(message, input.Error(), flag+" "+input.Reason, 1)
 		}
 	}
 	a.err.Printf("%s %s\n", a.err.Paint(term.Bad, "mirror:"), term.Line(message))

@@ -41,12 +41,12 @@ func (f *taskFlags) register(cmd *cobra.Command, use task.Use) {
 			completeWords(cmd, s)
 		}
 	}
-	switch seed := flags.Lookup("seed"); {
-	case seed == nil:
-	case use&task.FileFlag == 0:
-		seed.DefValue = "random"
-	default:
-		seed.Usage += " (default 0)"
+	if seed := flags.Lookup("seed"); seed != nil {
+		if use&task.FileFlag == 0 {
+			seed.DefValue = "random"
+		} else {
+			seed.Usage += " (default 0)"
+		}
 	}
 }
 

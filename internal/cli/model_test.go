@@ -17,11 +17,15 @@ func askRealModel(t *testing.T, flags ...string) (r mirror.Result, notices strin
 	if testing.Short() {
 		t.Skip("downloads and runs a model")
 	}
-	cmd := exec.CommandContext(t.Context(), "mirror", "ask", "-m", "local/HuggingFaceTB/SmolLM2-135M-Instruct", "--json", "--trace",
+	args := []string{
+		"ask", "-m", "local/HuggingFaceTB/SmolLM2-135M-Instruct", "--json", "--trace",
 		"--samples", "4", "--temperature", "0.7", "--max-tokens", "300", "--seed", "1",
-		"--kind", "number", "Tom has 3 apples and buys 4 more. How many apples does he have?")
+		"--kind", "number", "Tom has 3 apples and buys 4 more. How many apples does he have?",
+	}
+	cmd := exec.CommandContext(t.Context(), "mirror", append(args, flags...)...)
 	var log strings.Builder
-	cmd.Args, cmd.Stderr = append(cmd.Args, flags...), &log
+	cmd.Stderr = &log
+
 	out, err := cmd.Output()
 	if strings.Contains(log.String(), "is not installed") && os.Getenv("CI") == "" {
 		t.Skipf("run 'make test' to install the runtime: %s", &log)
@@ -37,7 +41,8 @@ func askRealModel(t *testing.T, flags ...string) (r mirror.Result, notices strin
 
 func TestTinyModelVotesWithoutReflection(t *testing.T) {
 	r, notices := askRealModel(t, "--wave", "1", "--stop", "never")
-	if r.Samples != 4 || r.Reflections != 0 || !strings.Contains(notices, "too small to reflect, so this is a plain vote") {
+	told := strings.Contains(notices, "too small to reflect, so this is a plain vote")
+	if r.Samples != 4 || r.Reflections != 0 || !told {
 		t.Errorf("%d replies and %d reflections, after: %s", r.Samples, r.Reflections, notices)
 	}
 }

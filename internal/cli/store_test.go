@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -19,12 +20,13 @@ import (
 func TestSameCommandFourTimesPaysOnce(t *testing.T) {
 	input := sums(t, 40)
 	want, calls := unbroken(t, input)
-	for name, db := range map[string]func(*testing.T) string{
+	for name, newStore := range map[string]func(*testing.T) string{
 		"SQLite":     func(t *testing.T) string { return filepath.Join(t.TempDir(), "mirror.db") },
 		"PostgreSQL": func(t *testing.T) string { return postgres.Start(t, "fsync=off").Database(t) },
 	} {
 		t.Run(name, func(t *testing.T) {
-			db, server := db(t), standin.Start(t, standin.Config{Delay: 30 * time.Millisecond})
+			db := newStore(t)
+			server := standin.Start(t, standin.Config{Delay: 30 * time.Millisecond})
 			var all []*process
 			for range 4 {
 				all = append(all, spawn(t, "run -m vllm/adder --base-url", server.URL, input, "--db", db))
@@ -40,7 +42,8 @@ func TestSameCommandFourTimesPaysOnce(t *testing.T) {
 }
 
 func TestRunRemovedInProgress(t *testing.T) {
-	db, server := filepath.Join(t.TempDir(), "mirror.db"), standin.Start(t, standin.Config{Delay: 5 * time.Millisecond})
+	db := filepath.Join(t.TempDir(), "mirror.db")
+	server := standin.Start(t, standin.Config{Delay: 5 * time.Millisecond})
 	input := sums(t, 60)
 	want, _ := unbroken(t, input)
 	line := "run -m vllm/adder --base-url " + server.URL + " " + input + " --db"
@@ -57,7 +60,9 @@ func TestRunRemovedInProgress(t *testing.T) {
 }
 
 func TestClosedPipe(t *testing.T) {
-	input, dir, server := sums(t, 30), t.TempDir(), standin.Start(t, standin.Config{})
+	input := sums(t, 30)
+	dir := t.TempDir()
+	server := standin.Start(t, standin.Config{})
 	want, calls := unbroken(t, input)
 	reader, closed, err := os.Pipe()
 	if err != nil {
@@ -68,7 +73,8 @@ func TestClosedPipe(t *testing.T) {
 
 	// Nobody reads the messages, and the work is done all the same.
 	cmd := mirrorIn(t, dir, "run", input, "-o", "out.jsonl", "-m", "vllm/adder", "--base-url", server.URL)
-	cmd.Stdout, cmd.Stderr = closed, closed
+	cmd.Stdout = closed
+	cmd.Stderr = closed
 	if err := cmd.Run(); err != nil || server.Calls() != calls {
 		t.Fatalf("%v after %d of %d calls", err, server.Calls(), calls)
 	}
@@ -77,7 +83,8 @@ func TestClosedPipe(t *testing.T) {
 	// Nobody reads the data, which is no fault to complain of.
 	var said bytes.Buffer
 	cmd = mirrorIn(t, dir, "runs", "export", "last")
-	cmd.Stdout, cmd.Stderr = closed, &said
+	cmd.Stdout = closed
+	cmd.Stderr = &said
 	if err := cmd.Run(); exitStatus(err) != exitUnread || said.Len() > 0 {
 		t.Errorf("%v: %s", err, &said)
 	}
@@ -85,7 +92,8 @@ func TestClosedPipe(t *testing.T) {
 
 func TestInterruptWhilePostgresIsFrozen(t *testing.T) {
 	t.Parallel()
-	pg, server := postgres.Start(t, "fsync=off"), standin.Start(t, standin.Config{Delay: 20 * time.Millisecond})
+	pg := postgres.Start(t, "fsync=off")
+	server := standin.Start(t, standin.Config{Delay: 20 * time.Millisecond})
 	for line, begun := range map[string]func(*process){
 		"--base-url " + server.URL: func(*process) {
 			until(t, "some calls", func() bool { return server.Calls() > 50 })
@@ -105,7 +113,8 @@ func TestInterruptWhilePostgresIsFrozen(t *testing.T) {
 }
 
 func TestStoppedEvalHasEveryMethod(t *testing.T) {
-	db, server := filepath.Join(t.TempDir(), "mirror.db"), standin.Start(t, standin.Config{})
+	db := filepath.Join(t.TempDir(), "mirror.db")
+	server := standin.Start(t, standin.Config{})
 	const eval = "eval -m vllm/adder --max-calls 300 --concurrency 4 --base-url"
 	spawn(t, eval, server.URL, sums(t, 100), "--db", db).exits(exitFailed)
 	var run struct{ Parts []any }
@@ -114,6 +123,6 @@ func TestStoppedEvalHasEveryMethod(t *testing.T) {
 		t.Fatalf("%d parts, %v", len(run.Parts), err)
 	}
 	for part := range run.Parts {
-		spawn(t, "runs show last 2 --db", db, "--part", string(rune('1'+part))).exits(exitDone)
+		spawn(t, "runs show last 2 --db", db, "--part", strconv.Itoa(part+1)).exits(exitDone)
 	}
 }

@@ -16,16 +16,16 @@ import (
 	"github.com/mirror/mirror/provider"
 )
 
-// answerRows answers 1,000 rows, 4 at once and a second each, of which fail picks those that fail.
-func answerRows(t *testing.T, fail func(row int) error) (done, failed int, err error) {
+// answerRows answers 1,000 rows, 4 at once and a second each, of which those that the fault hits fail.
+func answerRows(t *testing.T, fault error, hits func(row int) bool) (done, failed int, err error) {
 	t.Helper()
 	config := mirror.Config{
 		Settings: mirror.Settings{Method: mirror.MethodCoT},
 		Model: mirror.ModelFunc(func(ctx context.Context, req mirror.Request) (mirror.Reply, error) {
 			row, _ := strconv.Atoi(req.Question)
-			if err := fail(row); err != nil {
+			if hits(row) {
 				time.Sleep(time.Millisecond)
-				return mirror.Reply{}, err
+				return mirror.Reply{}, fault
 			}
 			select {
 			case <-time.After(time.Second):
@@ -56,32 +56,36 @@ func answerRows(t *testing.T, fail func(row int) error) (done, failed int, err e
 func TestAnswer(t *testing.T) {
 	overloaded := &provider.Error{Message: "overloaded", Retryable: true}
 	refused := &provider.Error{Message: "refused"}
-	when := func(err error, picks func(int) bool) func(int) error {
-		return func(row int) error {
-			if picks(row) {
-				return err
-			}
-			return nil
-		}
+	even := func(row int) bool { return row%2 == 0 }
+	only7 := func(row int) bool { return row == 7 }
+	from := func(first int) func(int) bool {
+		return func(row int) bool { return row >= first }
 	}
+
 	for _, c := range []struct {
 		name         string
-		fail         func(int) error
+		fault        error
+		hits         func(row int) bool
 		done, failed int
 		err          string
 	}{
-		{"failing rows are marked", when(overloaded, func(r int) bool { return r%2 == 0 }), 1000, 500, ""},
-		{"rows at fault are no outage", when(refused, func(r int) bool { return r >= 10 }), 1000, 990, ""},
-		{"unless none is ever answered", when(refused, func(int) bool { return true }), 99, 99, "100 rows in a row have failed: refused"},
-		{"an outage ends the run", when(overloaded, func(int) bool { return true }), 99, 99, "100 rows in a row have failed: overloaded"},
-		{"a fatal error cancels the calls in flight", when(mirror.ErrFatal, func(r int) bool { return r == 7 }), 4, 0, mirror.ErrFatal.Error()},
-		{"a spending limit lets them finish", when(limit.ErrSpent, func(r int) bool { return r >= 7 }), 7, 0, limit.ErrSpent.Error()},
+		{"failing rows are marked", overloaded, even, 1000, 500, ""},
+		{"rows at fault are no outage", refused, from(10), 1000, 990, ""},
+		{"unless none is ever answered", refused, from(0), 99, 99, "100 rows in a row have failed: refused"},
+		{"an outage ends the run", overloaded, from(0), 99, 99, "100 rows in a row have failed: overloaded"},
+		{"a fatal error cancels the calls in flight", mirror.ErrFatal, only7, 4, 0, mirror.ErrFatal.Error()},
+		{"a spending limit lets them finish", limit.ErrSpent, from(7), 7, 0, limit.ErrSpent.Error()},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
-				done, failed, err := answerRows(t, c.fail)
-				if done != c.done || failed != c.failed || (err == nil) != (c.err == "") || err != nil && !strings.Contains(err.Error(), c.err) {
-					t.Errorf("%d done, %d failed, error %v; want %d, %d, %q", done, failed, err, c.done, c.failed, c.err)
+				done, failed, err := answerRows(t, c.fault, c.hits)
+				sameError := err == nil
+				if c.err != "" {
+					sameError = err != nil && strings.Contains(err.Error(), c.err)
+				}
+				if done != c.done || failed != c.failed || !sameError {
+					t.Errorf("%d done, %d failed, error %v; want %d, %d, %q",
+						done, failed, err, c.done, c.failed, c.err)
 				}
 			})
 		})
@@ -91,7 +95,9 @@ func TestAnswer(t *testing.T) {
 func TestAnswerGoesQuestionByQuestion(t *testing.T) {
 	config := mirror.Config{
 		Settings: mirror.Settings{Method: mirror.MethodCoT},
-		Model:    mirror.ModelFunc(func(context.Context, mirror.Request) (mirror.Reply, error) { return mirror.Reply{Text: "1"}, nil }),
+		Model: mirror.ModelFunc(func(context.Context, mirror.Request) (mirror.Reply, error) {
+			return mirror.Reply{Text: "1"}, nil
+		}),
 	}
 	part := func(rows int) Batch {
 		return Batch{Config: config, Items: func(yield func(dataset.Item, error) bool) {

@@ -9,7 +9,12 @@ import (
 
 func TestReadingsNameTheCommonestCause(t *testing.T) {
 	reply := func(text, vote, unfinished string, guessed bool) mirror.Result {
-		call := mirror.Call{Purpose: mirror.PurposeSample, Reply: mirror.Reply{Text: text, Unfinished: unfinished}, Answer: vote, Guessed: guessed}
+		call := mirror.Call{
+			Purpose: mirror.PurposeSample,
+			Reply:   mirror.Reply{Text: text, Unfinished: unfinished},
+			Answer:  vote,
+			Guessed: guessed,
+		}
 		return mirror.Result{Samples: 1, Trace: []mirror.Call{call, {Purpose: mirror.PurposeRestate}}}
 	}
 	var c Readings
@@ -25,9 +30,15 @@ func TestReadingsNameTheCommonestCause(t *testing.T) {
 		times  int
 		want   string
 	}{
-		{reply("Who knows?", "", "", false), 1, "2 of 21 replies (9.5%) were invalid or guessed. For example, “Hmm.” holds no answer"},
+		{
+			reply("Who knows?", "", "", false), 1,
+			"2 of 21 replies (9.5%) were invalid or guessed. For example, “Hmm.” holds no answer",
+		},
 		{reply("First we", "", "length", false), 3, "“First we” was cut off; raise --max-tokens"},
-		{reply("答案是十二", "", "", true), 4, "9 of 28 replies (32.1%) were invalid or guessed. For example, “答案是十二” was guessed at"},
+		{
+			reply("答案是十二", "", "", true), 4,
+			"9 of 28 replies (32.1%) were invalid or guessed. For example, “答案是十二” was guessed at",
+		},
 	} {
 		for range step.times {
 			c.add(step.result)

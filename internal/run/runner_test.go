@@ -205,7 +205,8 @@ func TestBoundsInATaskFileAreRefusedAcrossWorkers(t *testing.T) {
 
 func TestRowsThatDifferInAnImageAreDistinctQuestions(t *testing.T) {
 	f := newFixture(t)
-	const row = `{"answer": 2, "messages": [{"role": "user", "content": [{"type": "text", "text": "What is 1 plus 1?"},` +
+	const row = `{"answer": 2, "messages": [{"role": "user", "content": [` +
+		`{"type": "text", "text": "What is 1 plus 1?"},` +
 		`{"type": "image_url", "image_url": {"url": "data:image/png;base64,%d"}}]}]}`
 	job := f.job(f.rows("images.jsonl", "", row, calibrate.MinLabels), "method: cot")
 	f.must(CheckFittable(job.Parts[0].Set, "images.jsonl"))

@@ -20,10 +20,12 @@ func (s *Screen) Progress(status func() (share float64, text string)) (stop func
 	if s.styled {
 		return s.bar(status)
 	}
+
 	done := make(chan struct{})
 	var wg sync.WaitGroup
 	wg.Go(func() {
-		for tick := time.Tick(plainInterval); ; {
+		tick := time.Tick(plainInterval)
+		for {
 			select {
 			case <-tick:
 				_, text := status()
@@ -33,23 +35,29 @@ func (s *Screen) Progress(status func() (share float64, text string)) (stop func
 			}
 		}
 	})
-	return sync.OnceFunc(func() { close(done); wg.Wait() })
+	return sync.OnceFunc(func() {
+		close(done)
+		wg.Wait()
+	})
 }
 
+// bar is [Screen.Progress] on a terminal.
 func (s *Screen) bar(status func() (float64, string)) (stop func()) {
 	const width, steps = 20, 1000
 	p := mpb.New(mpb.WithOutput(s.w))
 	blocks := mpb.BarStyle().Lbound("").Filler("█").Tip("█").Padding("░").Rbound("").Build()
 	var share float64 // the text is made first, and on the same goroutine
 	filler := mpb.BarFillerFunc(func(w io.Writer, stats decor.Statistics) error {
-		stats.Current, stats.Total = int64(share*steps), steps
+		stats.Current = int64(share * steps)
+		stats.Total = steps
 		return blocks.Fill(w, stats)
 	})
-	// Add fails only after Wait.
-	bar, _ := p.Add(0, filler, mpb.BarWidth(width), mpb.AppendDecorators(decor.Any(func(decor.Statistics) (text string) {
+	label := decor.Any(func(decor.Statistics) (text string) {
 		share, text = status()
 		return text
-	})))
+	})
+
+	bar, _ := p.Add(0, filler, mpb.BarWidth(width), mpb.AppendDecorators(label)) // it fails only after Wait
 	s.setLive(p)
 	return sync.OnceFunc(func() {
 		s.mu.Lock()

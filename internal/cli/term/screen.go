@@ -55,7 +55,8 @@ func (s *Screen) Write(p []byte) (n int, err error) {
 	if s.live != nil {
 		return s.live.Write(p)
 	}
-	if n, err = s.w.Write(p); s.err == nil {
+	n, err = s.w.Write(p)
+	if s.err == nil {
 		s.err = err
 	}
 	return n, err

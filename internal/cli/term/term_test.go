@@ -6,7 +6,7 @@ import (
 )
 
 func TestText(t *testing.T) {
-	for _, c := range [][2]string{
+	for _, c := range []struct{ got, want string }{
 		{Clean("a\x1b[2J\r\nb\tc\r\u009b\u202eé\xff"), `a\x1b[2J` + "\nb\tc" + `\r\u009b\u202eé` + "\ufffd"},
 		{Line(" a\n\tb "), "a b"},
 		{Clip("日本語の文章", 7), "日本語…"},
@@ -15,8 +15,8 @@ func TestText(t *testing.T) {
 		{Count(1, "reply"), "1 reply"},
 		{Count(1200, "stored reply"), "1,200 stored replies"},
 	} {
-		if c[0] != c[1] {
-			t.Errorf("got %q, want %q", c[0], c[1])
+		if c.got != c.want {
+			t.Errorf("got %q, want %q", c.got, c.want)
 		}
 	}
 }

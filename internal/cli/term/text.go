@@ -26,8 +26,10 @@ func Clean(text string) string {
 // steers reports whether r can move the cursor, begin an escape code or
 // reverse the text around it.
 func steers(r rune) bool {
-	return unicode.IsControl(r) && r != '\n' && r != '\t' ||
-		'\u202a' <= r && r <= '\u202e' || '\u2066' <= r && r <= '\u2069'
+	control := unicode.IsControl(r) && r != '\n' && r != '\t'
+	directionOverride := '\u202a' <= r && r <= '\u202e'
+	directionIsolate := '\u2066' <= r && r <= '\u2069'
+	return control || directionOverride || directionIsolate
 }
 
 // Line is [Clean] for one line: it folds all blanks to single spaces.

@@ -74,9 +74,10 @@ func (s *shell) must(err error) {
 	}
 }
 
+// play writes a block that is a file, or runs the commands of a transcript and checks their output.
 func (s *shell) play(b block) {
 	if name, ok := b.option("file"); ok {
-		s.must(os.WriteFile(filepath.Join(s.dir, name), []byte(s.aim(b.text)), 0o600))
+		s.must(os.WriteFile(filepath.Join(s.dir, name), []byte(s.redirect(b.text)), 0o600))
 		return
 	}
 	if name, ok := b.option("data"); ok {
@@ -87,7 +88,8 @@ func (s *shell) play(b block) {
 	shown := prompt.Split(b.text, -1)[1:]
 	for i, m := range prompt.FindAllStringSubmatch(b.text, -1) {
 		got := strings.ReplaceAll(s.run(m[1]), "@"+s.model, "")
-		if got = strings.ReplaceAll(got, s.proxy, usualProxy); !shows(shown[i], got) {
+		got = strings.ReplaceAll(got, s.proxy, usualProxy)
+		if !shows(shown[i], got) {
 			s.t.Errorf("$ %s\nprints:\n%s\nbut the page shows:\n%s", m[1], got, shown[i])
 		}
 	}
@@ -98,8 +100,8 @@ var (
 	listening = regexp.MustCompile(`http://(127\.0\.0\.1:\d+)/\s*$`)
 )
 
-// aim points the models and the proxy that a text names at this test's own.
-func (s *shell) aim(text string) string {
+// redirect points the models and the proxy that a text names at this test's own.
+func (s *shell) redirect(text string) string {
 	text = served.ReplaceAllStringFunc(text, func(model string) string {
 		name, _, _ := strings.Cut(model, "@")
 		return name + "@" + s.model
@@ -112,16 +114,16 @@ func (s *shell) command(line string) *exec.Cmd {
 	cmd.Dir = s.dir
 	cmd.Env = []string{
 		"PATH=" + os.Getenv("PATH"), "HOME=" + s.dir, "LC_ALL=C.UTF-8",
-		"MIRROR_MODEL=" + s.aim("vllm/adder"), "HF_HUB_OFFLINE=1", "GORACE=atexit_sleep_ms=0",
+		"MIRROR_MODEL=" + s.redirect("vllm/adder"), "HF_HUB_OFFLINE=1", "GORACE=atexit_sleep_ms=0",
 	}
 	return cmd
 }
 
 func (s *shell) run(line string) string {
 	if server, ok := strings.CutSuffix(line, "&"); ok {
-		return s.serve(s.aim(server))
+		return s.serve(s.redirect(server))
 	}
-	cmd := s.command(s.aim(line))
+	cmd := s.command(s.redirect(line))
 	out, _ := cmd.CombinedOutput() // a page may show a failure
 	const notFound = 127
 	if cmd.ProcessState.ExitCode() == notFound && os.Getenv("CI") == "" {
@@ -149,13 +151,20 @@ func (s *shell) serve(line string) string {
 	return out.String()
 }
 
+const (
+	runID     = `[0-9a-f]{8}\b`
+	timestamp = `\d{4}-\d\d-\d\d \d\d:\d\d(:\d\d)?`
+	duration  = `in (\d+m)?\d+s\b`
+)
+
 var (
 	gaps     = regexp.MustCompile(`[ \t]+`)
 	progress = regexp.MustCompile(`(?m)^[\d,]+/[\d,]+ rows, .*\n`)
-	varying  = regexp.MustCompile(`(?m)(^|[^.\w])([0-9a-f]{8}\b|\d{4}-\d\d-\d\d \d\d:\d\d(:\d\d)?|in (\d+m)?\d+s\b|version \S+)`)
+	varying  = regexp.MustCompile(`(?m)(^|[^.\w])(` + runID + `|` + timestamp + `|` + duration + `|version \S+)`)
 )
 
-func steady(text string) string {
+// normalize removes what differs from one run of a command to the next.
+func normalize(text string) string {
 	text = varying.ReplaceAllString(progress.ReplaceAllString(text, ""), "$1*")
 	return strings.ReplaceAll(gaps.ReplaceAllString(text, " "), " \n", "\n")
 }
@@ -163,7 +172,7 @@ func steady(text string) string {
 // shows reports whether a page's text is a true picture of some output.
 func shows(shown, output string) bool {
 	var pattern strings.Builder
-	for line := range strings.Lines(steady(shown)) {
+	for line := range strings.Lines(normalize(shown)) {
 		if strings.TrimSpace(line) == "…" {
 			pattern.WriteString(`(?:.*\n)*`)
 		} else {
@@ -173,7 +182,7 @@ func shows(shown, output string) bool {
 	if output != "" && !strings.HasSuffix(output, "\n") {
 		output += "\n"
 	}
-	return regexp.MustCompile(`^` + pattern.String() + `$`).MatchString(steady(output))
+	return regexp.MustCompile(`^` + pattern.String() + `$`).MatchString(normalize(output))
 }
 
 func TestShows(t *testing.T) {

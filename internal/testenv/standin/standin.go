@@ -97,6 +97,7 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, `{"error": {"message": "not a chat request"}}`, http.StatusBadRequest)
 		return
 	}
+
 	s.mu.Lock()
 	s.calls++
 	s.seen[sha256.Sum256(body)] = true
@@ -115,7 +116,8 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	prompt := mirror.Conversation{Messages: req.Messages}.Text()
 	switch {
 	case req.Model == "locked":
-		http.Error(w, fmt.Sprintf(`{"error": {"message": %q}}`, "wrong key: "+r.Header.Get("Authorization")), http.StatusUnauthorized)
+		message := "wrong key: " + r.Header.Get("Authorization")
+		http.Error(w, fmt.Sprintf(`{"error": {"message": %q}}`, message), http.StatusUnauthorized)
 	case strings.Contains(prompt, "REJECT"):
 		http.Error(w, `{"error": {"message": "this prompt is rejected"}}`, http.StatusBadRequest)
 	case req.Model == "wordy" && 0 < req.MaxTokens && req.MaxTokens < 100:
@@ -123,9 +125,10 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 		fmt.Fprint(w, `{"choices": [{"finish_reason": "length", "message": {"content": "Let me think"}}]}`)
 	case req.Logprobs && labelList.MatchString(prompt):
 		w.Header().Set("Content-Type", "application/json")
-		token := weigh(prompt)
+		token := labelToken(prompt)
 		logprobs, _ := json.Marshal(token)
-		fmt.Fprintf(w, `{"choices": [{"finish_reason": "stop", "message": {"content": %q}, "logprobs": {"content": [%s]}}],
+		fmt.Fprintf(w, `{"choices": [{"finish_reason": "stop", "message": {"content": %q},
+			"logprobs": {"content": [%s]}}],
 			"usage": {"prompt_tokens": 40, "completion_tokens": 1}}`, token.Text, logprobs)
 	default:
 		served := req.Model
@@ -141,13 +144,15 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 
 var labelList = regexp.MustCompile(`(?s)these labels: ([^\n]*)\.\n(.*)`)
 
-// weigh returns the one token of a reply to a prompt that lists labels.
-func weigh(prompt string) mirror.Token {
+// labelToken returns the one token of a reply to a prompt that lists labels.
+func labelToken(prompt string) mirror.Token {
 	found := labelList.FindStringSubmatch(prompt)
-	labels, p := strings.Split(found[1], ", "), 0.9
+	labels := strings.Split(found[1], ", ")
+	p := 0.9
 	best := slices.IndexFunc(labels, func(label string) bool { return strings.Contains(found[2], label) })
 	if best < 0 {
-		best, p = 0, 0.5
+		best = 0
+		p = 0.5
 	}
 	token := mirror.Token{Text: labels[best], Logprob: math.Log(p)}
 	for _, label := range slices.Delete(labels, best, best+1) {
