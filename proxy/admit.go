@@ -15,74 +15,71 @@ import (
 const (
 	// smallBody is the size of the largest body that only the queue bounds.
 	smallBody = 16 << 10
-	// leastRoom is how many bytes of larger bodies fit in hand at once, unless
+	// minBytesInHand is how many bytes of larger bodies fit in hand at once, unless
 	// bodiesInHand of the largest size take more.
-	leastRoom    = 48 << 20
-	bodiesInHand = 4
+	minBytesInHand = 48 << 20
+	bodiesInHand   = 4
 )
 
 var (
 	errQueueFull = &api.Error{
-		Status: http.StatusTooManyRequests, Code: "queue_full",
+		Status:  http.StatusTooManyRequests,
+		Code:    "queue_full",
 		Message: "the server's queue is full; try again shortly",
 	}
 	errNoRoom = &api.Error{
-		Status: http.StatusTooManyRequests, Code: "queue_full",
+		Status:  http.StatusTooManyRequests,
+		Code:    "queue_full",
 		Message: "the server has as many large requests in hand as it can hold; try again shortly",
 	}
 )
 
 // admit reads a request's body, if there is room for it and it comes in time.
 // The request is then in hand, until the caller releases it.
-func (s *server) admit(x *exchange) (body []byte, err error) {
-	from := http.MaxBytesReader(x.w, x.r.Body, s.MaxBodyBytes)
-	if x.r.ContentLength > s.MaxBodyBytes {
-		return nil, s.unreadable(&http.MaxBytesError{})
+func (s *server) admit(r *request) ([]byte, error) {
+	if r.ContentLength > s.config.MaxBodyBytes {
+		return nil, s.bodyError(&http.MaxBytesError{})
 	}
-	if x.queued = s.enqueue(); !x.queued {
-		return nil, turnAway(from, errQueueFull)
+	body := http.MaxBytesReader(r.w, r.Body, s.config.MaxBodyBytes)
+	select {
+	case s.queue <- struct{}{}:
+		r.queued = true
+	default:
+		return nil, turnAway(body, errQueueFull)
 	}
-	// A large body takes all its room at once, or many would each hold a part
-	// and none could finish. One that never starts to come takes none.
-	size := x.r.ContentLength
+
+	size := r.ContentLength
 	if size < 0 {
-		size = s.MaxBodyBytes
+		size = s.config.MaxBodyBytes
 	}
 	buf := bytes.NewBuffer(make([]byte, 0, min(size, smallBody)+bytes.MinRead))
-	if _, err = io.CopyN(buf, from, smallBody+1); err == nil {
-		if !s.room.TryAcquire(size) {
-			return nil, turnAway(from, errNoRoom)
+	_, err := io.CopyN(buf, body, smallBody+1)
+	if err == nil {
+		// A large body takes all its room at once, or many would each hold a part
+		// and none could finish. One that never starts to come takes none.
+		if !s.bodyBytes.TryAcquire(size) {
+			return nil, turnAway(body, errNoRoom)
 		}
-		x.held = size
-		buf.Grow(int(max(x.r.ContentLength-smallBody, 0)) + bytes.MinRead)
-		if _, err = buf.ReadFrom(from); err == nil {
-			x.held = int64(buf.Len())
-			s.room.Release(size - x.held)
-		}
+		buf.Grow(int(max(r.ContentLength-smallBody, 0)) + bytes.MinRead)
+		_, err = buf.ReadFrom(body)
+		r.heldBytes = int64(buf.Len())
+		s.bodyBytes.Release(size - r.heldBytes)
 	}
 	if err != nil && !errors.Is(err, io.EOF) {
-		return nil, s.unreadable(err)
+		return nil, s.bodyError(err)
 	}
-	_ = http.NewResponseController(x.w).SetReadDeadline(time.Time{})
+
+	_ = http.NewResponseController(r.w).SetReadDeadline(time.Time{})
 	return buf.Bytes(), nil
 }
 
-func (s *server) enqueue() bool {
-	select {
-	case s.queue <- struct{}{}:
-		return true
-	default:
-		return false
-	}
-}
-
-// release gives back the room that admit took, whether or not it succeeded.
-func (s *server) release(x *exchange) {
-	if x.queued {
+// release gives back what admit took, whether or not it succeeded.
+func (s *server) release(r *request) {
+	if r.queued {
 		<-s.queue
 	}
-	if x.held > 0 {
-		s.room.Release(x.held)
+	if r.heldBytes > 0 {
+		s.bodyBytes.Release(r.heldBytes)
 	}
 }
 
@@ -93,18 +90,16 @@ func turnAway(body io.Reader, err error) error {
 	return err
 }
 
-func (s *server) unreadable(err error) error {
-	switch _, tooLarge := errors.AsType[*http.MaxBytesError](err); {
-	case tooLarge:
-		return &api.Error{
-			Status: http.StatusRequestEntityTooLarge, Code: "request_too_large",
-			Message: fmt.Sprintf("the body is over the limit of %d bytes; send less", s.MaxBodyBytes),
-		}
-	case errors.Is(err, os.ErrDeadlineExceeded):
-		return &api.Error{
-			Status: http.StatusRequestTimeout, Code: "request_timeout",
-			Message: fmt.Sprintf("the body did not arrive within %s; send it again", s.patience),
-		}
+// bodyError returns what a client is told of an error in reading its body.
+func (s *server) bodyError(err error) error {
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+		message := fmt.Sprintf("the body is over the limit of %d bytes; send less", s.config.MaxBodyBytes)
+		return &api.Error{Status: http.StatusRequestEntityTooLarge, Code: "request_too_large", Message: message}
 	}
-	return &api.Error{Status: http.StatusBadRequest, Code: "incomplete_body", Message: "the body was cut short; send it again"}
+	if errors.Is(err, os.ErrDeadlineExceeded) {
+		message := fmt.Sprintf("the body did not arrive within %s; send it again", s.clientTimeout)
+		return &api.Error{Status: http.StatusRequestTimeout, Code: "request_timeout", Message: message}
+	}
+	const message = "the body was cut short; send it again"
+	return &api.Error{Status: http.StatusBadRequest, Code: "incomplete_body", Message: message}
 }

@@ -15,7 +15,7 @@ func TestBytesInHand(t *testing.T) {
 	c := voting(model)
 	c.MaxBodyBytes = 2 << 20
 	const room = 3 << 20
-	f := start(t, c, func(s *server) { s.room = semaphore.NewWeighted(room) })
+	f := start(t, c, func(s *server) { s.bodyBytes = semaphore.NewWeighted(room) })
 	large := question(`"user":"` + strings.Repeat("x", 1<<20) + `"`)
 	post := func(body io.Reader) *http.Response {
 		resp, err := f.Client().Post(f.URL+chatPath, "application/json", body)
@@ -50,7 +50,7 @@ func TestBytesInHand(t *testing.T) {
 	f.post(chatPath, large[:len(large)-1]).refused(400, "", "not a JSON object")
 
 	f.Close()
-	if !f.Config.Handler.(*server).room.TryAcquire(room) {
+	if !f.Config.Handler.(*server).bodyBytes.TryAcquire(room) {
 		t.Error("some room was never given back")
 	}
 }

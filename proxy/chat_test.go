@@ -72,9 +72,10 @@ func TestSeeds(t *testing.T) {
 const sizeSchema = `{"type":"object","required":["size"],"properties":{"size":{"type":"integer"}}}`
 
 func TestJSONVote(t *testing.T) {
-	const schema = `{"required":["size"],"properties":{"size":{"type":"integer"},"colour":{}}}`
-	const format = `"response_format":{"type":"json_schema","json_schema":{"name":"jar","schema":` + schema + `}}`
-	const inOrder, fenced = `{"size": 2, "colour": "red"}`, "Here:\n```json\n{\"size\": 2, \"colour\": \"red\"}\n```"
+	format := jsonSchema(`{"type":"object","required":["size"],
+		"properties":{"size":{"type":"integer"},"colour":{"type":"string"}}}`)
+	const inOrder = `{"size": 2, "colour": "red"}`
+	const fenced = "Here:\n```json\n" + inOrder + "\n```"
 	for first, content := range map[string]string{inOrder: inOrder, fenced: `{"colour":"red","size":2}`} {
 		model := says(first, `{"colour":"blue","size":2}`, `{"colour":"red","size":2}`, `{"size":"big"}`)
 		start(t, voting(model)).chat(format+`,"mirror":{"samples":4}`).has(
@@ -213,6 +214,7 @@ func TestBadRequests(t *testing.T) {
 		{`"response_format":{"type":"json_schema","json_schema":{"schema":{"$ref":"other.json"}}}`, "", "never loaded"},
 		{`"mirror":3`, "mirror", "an object"},
 		{`"mirror":{"base_url":"x"}`, "mirror.base_url", "not an option"},
+		{`"mirror":{"event":true}`, "mirror.event", "deadline, events, free"},
 		{`"mirror":{"samples":0}`, "mirror.samples", "from 1"},
 		{`"mirror":{"samples":-1}`, "mirror.samples", "from 1"},
 		{`"mirror":{"samples":65}`, "mirror.samples", "at most 64"},
@@ -243,11 +245,11 @@ func TestBadRequests(t *testing.T) {
 func TestOptionsReachTheirSettings(t *testing.T) {
 	const given = `{"samples":3,"method":"self","stop":"never","wave":2,"reflect":"always","kind":"json",
 		"choices":["a"],"pattern":"x","schema":{"type":"object"},"day_first":true}`
-	var j job
+	j := job{task: new(servedTask)}
 	if err := json.Unmarshal([]byte(given), &j.Options); err != nil {
 		t.Fatal(err)
 	}
-	if err := new(server).applyOptions(&j); err != nil {
+	if err := j.applyOptions(); err != nil {
 		t.Fatal(err)
 	}
 	asDocument(t, j.config.Settings).has("", given)

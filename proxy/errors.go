@@ -1,9 +1,7 @@
 package proxy
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"io"
 	"log/slog"
@@ -20,51 +18,101 @@ import (
 // statusHungUp is the customary status, in logs, of a request whose client left.
 const statusHungUp = 499
 
-// explain returns what a client is told of an error.
-func explain(ctx context.Context, err error) *api.Error {
+func noSuchModel(message string) error {
+	return &api.Error{Status: http.StatusNotFound, Code: "model_not_found", Param: "model", Message: message}
+}
+
+// clientError returns what a client is told of an error.
+func clientError(ctx context.Context, err error) *api.Error {
 	if e, ok := errors.AsType[*api.Error](err); ok {
 		return e
 	}
 	if e, ok := errors.AsType[*mirror.InputError](err); ok {
-		return &api.Error{Status: http.StatusBadRequest, Code: "invalid_value", Param: e.Name, Message: e.Error()}
+		return &api.Error{Status: http.StatusBadRequest, Code: api.InvalidValue, Param: e.Name, Message: e.Error()}
 	}
-	switch cause := context.Cause(ctx); {
-	case errors.Is(cause, context.Canceled):
+
+	ended := context.Cause(ctx)
+	if errors.Is(ended, context.Canceled) {
 		return &api.Error{Status: statusHungUp, Code: "cancelled", Message: "the request was cancelled"}
-	case cause != nil:
-		return &api.Error{Status: http.StatusServiceUnavailable, Code: "unavailable", Message: cause.Error()}
 	}
-	// The upstream's status is passed on only where it means the same to the
-	// client. Its 401, for one, is about the server's key.
-	e := &api.Error{Status: http.StatusBadGateway, Code: "upstream_error", Message: err.Error()}
-	switch p, ok := errors.AsType[*provider.Error](err); {
-	case !ok:
-	case p.Timeout:
-		e.Status, e.Code = http.StatusGatewayTimeout, "upstream_timeout"
-	case p.Status == http.StatusTooManyRequests:
-		e.Status, e.Code = p.Status, "upstream_rate_limit"
-	case !p.Fatal && (p.Status == http.StatusBadRequest || p.Status == http.StatusRequestEntityTooLarge || p.Status == http.StatusUnprocessableEntity):
-		e.Status, e.Code = http.StatusBadRequest, "upstream_refused"
+	if ended != nil {
+		return &api.Error{Status: http.StatusServiceUnavailable, Code: "unavailable", Message: ended.Error()}
 	}
-	return e
+	status, code := upstreamStatus(err)
+	return &api.Error{Status: status, Code: code, Message: err.Error()}
+}
+
+// upstreamStatus returns the status and the code for a model's error. The upstream's
+// status is passed on only where it means the same to the client. Its 401, for one,
+// is about the server's key.
+func upstreamStatus(err error) (status int, code string) {
+	if e, ok := errors.AsType[*provider.Error](err); ok {
+		switch {
+		case e.Timeout:
+			return http.StatusGatewayTimeout, "upstream_timeout"
+		case e.Status == http.StatusTooManyRequests:
+			return e.Status, "upstream_rate_limit"
+		case !e.Fatal && refusesBody(e.Status):
+			return http.StatusBadRequest, "upstream_refused"
+		}
+	}
+	return http.StatusBadGateway, "upstream_error"
+}
+
+func refusesBody(status int) bool {
+	return status == http.StatusBadRequest ||
+		status == http.StatusRequestEntityTooLarge ||
+		status == http.StatusUnprocessableEntity
+}
+
+// logError adds an error's code and its cause to the request's line of the log.
+func (r *request) logError(err error) {
+	r.log(slog.String("error", clientError(r.Context(), err).Code))
+	upstream, ok := errors.AsType[*provider.Error](err)
+	if !ok {
+		return
+	}
+	r.log(slog.String("cause", causeOf(upstream)))
+	if upstream.Status != 0 {
+		r.log(slog.Int("upstream_status", upstream.Status))
+	}
+}
+
+// causeOf says why a service failed in our own words, since its words may quote the prompt.
+func causeOf(e *provider.Error) string {
+	switch {
+	case e.Status == 0: // no response came, so the words are ours
+		return e.Message
+	case e.Status == http.StatusUnauthorized, e.Status == http.StatusForbidden:
+		return "the service refused the server's key, or its use of this model"
+	case e.Status == http.StatusPaymentRequired:
+		return "the account has no credit left"
+	case e.Status == http.StatusNotFound:
+		return "the service has no such model or path"
+	case e.Status == http.StatusTooManyRequests && e.Fatal && e.RetryAfter == 0:
+		return "the account's quota is spent"
+	case e.Status == http.StatusTooManyRequests:
+		return "the service's rate limit is reached"
+	case e.Status >= http.StatusInternalServerError:
+		return "the service is failing"
+	case e.Fatal:
+		return "the service refuses every call; the response has its words"
+	case e.Status >= http.StatusBadRequest:
+		return "the service refused the call; the response has its words"
+	}
+	return "the service's response could not be used"
 }
 
 // fail records an error and, unless a response has begun, responds with it.
-func (x *exchange) fail(err error) {
-	e := explain(x.r.Context(), err)
-	x.status, x.log = e.Status, append(x.log, slog.String("error", e.Code))
-	upstream, _ := errors.AsType[*provider.Error](err)
-	switch {
-	case upstream == nil:
-	case upstream.Status == 0: // in our own words: those of a service may quote the prompt
-		x.log = append(x.log, slog.String("cause", upstream.Message))
-	default:
-		x.log = append(x.log, slog.Int("upstream_status", upstream.Status))
-	}
-	if x.begun {
+func (r *request) fail(err error) {
+	e := clientError(r.Context(), err)
+	r.status = e.Status
+	r.logError(err)
+	if r.begun {
 		return
 	}
-	header := x.w.Header()
+
+	header := r.w.Header()
 	switch {
 	case e.Code == errQueueFull.Code, e.Status == http.StatusServiceUnavailable:
 		header.Set("Retry-After", "1")
@@ -72,41 +120,25 @@ func (x *exchange) fail(err error) {
 		// Calls have had their retries, and an SDK's would repeat the whole vote.
 		header.Set("X-Should-Retry", "false")
 	}
-	if upstream != nil && upstream.RetryAfter > 0 {
-		header.Set("Retry-After", strconv.Itoa(int(math.Ceil(upstream.RetryAfter.Seconds()))))
+	if upstream, ok := errors.AsType[*provider.Error](err); ok && upstream.RetryAfter > 0 {
+		seconds := int(math.Ceil(upstream.RetryAfter.Seconds()))
+		header.Set("Retry-After", strconv.Itoa(seconds))
 	}
-	if e == errBadKey {
+	switch e.Status {
+	case http.StatusUnauthorized:
 		header.Set("WWW-Authenticate", "Bearer")
-	}
-	if e.Status == http.StatusRequestEntityTooLarge {
+	case http.StatusRequestEntityTooLarge:
 		header.Set("Connection", "close") // or net/http would wait for the body first
-		defer x.linger()
+		defer r.discardBriefly()
 	}
-	x.respond(e.Status, e.Body())
+	r.respond(e.Status, e.Body())
 }
 
-// linger discards for a moment what the client is still sending. Many clients
+// discardBriefly discards for a moment what the client is still sending. Many clients
 // read nothing until they have sent all, and would see only a broken pipe.
-func (x *exchange) linger() {
-	control := http.NewResponseController(x.w)
+func (r *request) discardBriefly() {
+	control := http.NewResponseController(r.w)
 	if control.Flush() == nil && control.SetReadDeadline(time.Now().Add(2*time.Second)) == nil {
-		_, _ = io.Copy(io.Discard, x.r.Body)
+		_, _ = io.Copy(io.Discard, r.Body)
 	}
-}
-
-func writeJSON(w http.ResponseWriter, status int, body any) {
-	data := jsonLine(body)
-	w.Header().Set("Content-Type", "application/json")
-	w.Header().Set("Content-Length", strconv.Itoa(len(data)))
-	w.WriteHeader(status)
-	_, _ = w.Write(data) // if the client has left, there is no one to tell
-}
-
-// jsonLine returns a line of JSON. Every value that the proxy sends has one.
-func jsonLine(value any) []byte {
-	var line bytes.Buffer
-	enc := json.NewEncoder(&line)
-	enc.SetEscapeHTML(false)
-	_ = enc.Encode(value)
-	return line.Bytes()
 }

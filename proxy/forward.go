@@ -28,26 +28,31 @@ import (
 
 func newTransport(connections int) *http.Transport {
 	return &http.Transport{
-		Proxy: http.ProxyFromEnvironment, ForceAttemptHTTP2: true,
-		DialContext:         (&net.Dialer{Timeout: 10 * time.Second}).DialContext,
-		TLSHandshakeTimeout: 10 * time.Second, ResponseHeaderTimeout: 10 * time.Minute,
-		MaxIdleConnsPerHost: connections, IdleConnTimeout: time.Minute,
+		Proxy:                 http.ProxyFromEnvironment,
+		ForceAttemptHTTP2:     true,
+		DialContext:           (&net.Dialer{Timeout: 10 * time.Second}).DialContext,
+		TLSHandshakeTimeout:   10 * time.Second,
+		ResponseHeaderTimeout: 10 * time.Minute,
+		MaxIdleConnsPerHost:   connections,
+		IdleConnTimeout:       time.Minute,
 	}
 }
 
 // upstreamRequest returns a request with only the client's body and trace, and its secrets.
-func (s *server) upstreamRequest(ctx context.Context, method, path string, body []byte) (*http.Request, secrets, error) {
-	base, key, err := s.Upstream(ctx)
+func (s *server) upstreamRequest(ctx context.Context, verb, path string, body []byte) (*http.Request, secrets, error) {
+	base, key, err := s.config.Upstream(ctx)
 	if err != nil {
 		return nil, nil, err
 	}
-	req, err := http.NewRequestWithContext(ctx, method, base, bytes.NewReader(body))
+	req, err := http.NewRequestWithContext(ctx, verb, base, bytes.NewReader(body))
 	if err != nil {
 		return nil, nil, errors.New("the upstream's address is not a URL")
 	}
-	req.URL.Path, req.URL.RawPath = strings.TrimRight(req.URL.Path, "/")+path, ""
+	req.URL.Path = strings.TrimRight(req.URL.Path, "/") + path
+	req.URL.RawPath = ""
 	req.Header.Set("Content-Type", "application/json")
 	trace.Inject(ctx, req.Header)
+
 	password, _ := req.URL.User.Password()
 	if key != "" {
 		req.Header.Set("Authorization", "Bearer "+key)
@@ -57,6 +62,7 @@ func (s *server) upstreamRequest(ctx context.Context, method, path string, body 
 	return req, secrets{key, password, req.URL.RawQuery}, nil
 }
 
+// secrets are texts that no client may see.
 type secrets []string
 
 // The length of the shortest secret to redact. Servers that need no key are
@@ -76,89 +82,113 @@ func (s secrets) redact(text []byte, shortest int) []byte {
 }
 
 // forward passes a request through to the upstream, and the response back as it comes.
-func (s *server) forward(x *exchange, body []byte) error {
-	if s.Upstream == nil {
-		return api.Invalid("model", `must be "mirror": this server has no OpenAI-compatible upstream to pass other models to`)
+func (s *server) forward(r *request, body []byte) error {
+	if s.config.Upstream == nil {
+		const reason = `must be "mirror": this server has no OpenAI-compatible upstream to pass other models to`
+		return api.Invalid("model", reason)
 	}
-	req, hidden, err := s.upstreamRequest(x.r.Context(), http.MethodPost, strings.TrimPrefix(x.r.Pattern, "/v1"), body)
-	if err == nil {
-		(&httputil.ReverseProxy{
-			Transport: s.transport, ErrorLog: log.New(io.Discard, "", 0),
-			Rewrite:        func(r *httputil.ProxyRequest) { r.Out = req },
-			ModifyResponse: func(resp *http.Response) error { return x.screen(resp, hidden) },
-			ErrorHandler: func(_ http.ResponseWriter, _ *http.Request, cause error) {
-				if err = cause; !errors.Is(cause, mirror.ErrFatal) {
-					text := hidden.redact([]byte(cause.Error()), anySecret)
-					err = &provider.Error{Message: fmt.Sprintf("no response from the upstream (%s); check that it is running", text), Timeout: os.IsTimeout(cause)}
-				}
-			},
-		}).ServeHTTP(x.w, x.r)
-	}
+	err := s.roundTrip(r, body)
 	if err != nil && !errors.Is(err, mirror.ErrFatal) {
-		x.w.Header().Set("X-Should-Retry", "true") // as the client would without the proxy
+		r.w.Header().Set("X-Should-Retry", "true") // as the client would without the proxy
 	}
 	return err
 }
 
+func (s *server) roundTrip(r *request, body []byte) error {
+	path := strings.TrimPrefix(r.Pattern, "/v1")
+	out, hidden, err := s.upstreamRequest(r.Context(), http.MethodPost, path, body)
+	if err != nil {
+		return err
+	}
+
+	var failure error
+	reverse := httputil.ReverseProxy{
+		Transport:      s.transport,
+		ErrorLog:       log.New(io.Discard, "", 0),
+		Rewrite:        func(pair *httputil.ProxyRequest) { pair.Out = out },
+		ModifyResponse: func(resp *http.Response) error { return r.filterResponse(resp, hidden) },
+		ErrorHandler:   func(_ http.ResponseWriter, _ *http.Request, err error) { failure = err },
+	}
+	reverse.ServeHTTP(r.w, r.Request)
+	if failure == nil || errors.Is(failure, mirror.ErrFatal) {
+		return failure
+	}
+
+	cause := hidden.redact([]byte(failure.Error()), anySecret)
+	message := fmt.Sprintf("no response from the upstream (%s); check that it is running", cause)
+	return &provider.Error{Message: message, Timeout: os.IsTimeout(failure)}
+}
+
 var passedHeader = regexp.MustCompile(`^(Retry-After|X-Ratelimit-|X-Should-Retry$)`)
 
-// screen leaves in an upstream's response only what a client may see.
-func (x *exchange) screen(resp *http.Response, hidden secrets) error {
-	switch status := resp.StatusCode; {
-	case status == http.StatusUnauthorized: // its words may quote a part of the key
-		return &provider.Error{Status: status, Fatal: true, Message: "the upstream refused the server's key; its operator must set a valid one"}
-	case status/100 == 3:
-		return &provider.Error{Status: status, Fatal: true, Message: "the upstream redirects; the server's operator must give its new address"}
+// filterResponse leaves in an upstream's response only what a client may see.
+func (r *request) filterResponse(resp *http.Response, hidden secrets) error {
+	if resp.StatusCode == http.StatusUnauthorized { // its words may quote a part of the key
+		const message = "the upstream refused the server's key; its operator must set a valid one"
+		return &provider.Error{Status: resp.StatusCode, Fatal: true, Message: message}
 	}
-	header, body := http.Header{"Content-Type": {"application/json"}}, io.Reader(resp.Body)
+	if resp.StatusCode/100 == 3 {
+		const message = "the upstream redirects; the server's operator must give its new address"
+		return &provider.Error{Status: resp.StatusCode, Fatal: true, Message: message}
+	}
+
+	header := http.Header{"Content-Type": {"application/json"}}
 	for name, values := range resp.Header {
 		if passedHeader.MatchString(name) {
 			header.Set(name, string(hidden.redact([]byte(values[0]), longSecret)))
 		}
 	}
+	var body io.Reader = resp.Body
 	if resp.StatusCode >= http.StatusBadRequest {
-		x.log, body = append(x.log, slog.Int("upstream_status", resp.StatusCode)), upstreamError(resp, hidden)
+		r.log(slog.Int("upstream_status", resp.StatusCode))
+		body = bytes.NewReader(errorBody(resp, hidden))
 	} else if strings.HasPrefix(resp.Header.Get("Content-Type"), eventStreamType) {
 		setStreamHeaders(header)
 	}
-	x.begun, x.status = true, resp.StatusCode
-	resp.Header, resp.Body = header, &relay{Closer: resp.Body, x: x, lines: bufio.NewReader(body), hidden: hidden}
+
+	r.begun = true
+	r.status = resp.StatusCode
+	resp.Header = header
+	resp.Body = &redactedBody{Closer: resp.Body, request: r, lines: bufio.NewReader(body), hidden: hidden}
 	return nil
 }
 
-// upstreamError returns the body of an upstream's error, in OpenAI's shape.
-func upstreamError(resp *http.Response, hidden secrets) io.Reader {
+// errorBody returns the body of an upstream's error, in OpenAI's shape.
+func errorBody(resp *http.Response, hidden secrets) []byte {
 	data, _ := io.ReadAll(io.LimitReader(resp.Body, 1<<20))
-	var body any
-	if json.Unmarshal(data, &body) == nil {
-		data = jsonLine(body) // afresh, so that no escape hides a secret
+	var parsed any
+	if json.Unmarshal(data, &parsed) == nil {
+		data = jsonLine(parsed) // afresh, so that no escape hides a secret
 	}
-	if data = hidden.redact(data, anySecret); body == nil || gjson.GetBytes(data, "error.message").Str == "" {
-		e := api.Error{Status: resp.StatusCode, Code: "upstream_error", Message: fmt.Sprintf("the upstream answered %d: %.300s", resp.StatusCode, bytes.TrimSpace(data))}
-		data = jsonLine(e.Body())
+	data = hidden.redact(data, anySecret)
+	if parsed != nil && gjson.GetBytes(data, "error.message").Str != "" {
+		return data
 	}
-	return bytes.NewReader(data)
+
+	message := fmt.Sprintf("the upstream answered %d: %.300s", resp.StatusCode, bytes.TrimSpace(data))
+	e := api.Error{Status: resp.StatusCode, Code: "upstream_error", Message: message}
+	return jsonLine(e.Body())
 }
 
-// A relay is a body that is redacted line by line, since no secret spans two lines.
-type relay struct {
+// A redactedBody is redacted line by line, since no secret spans two lines.
+type redactedBody struct {
 	io.Closer
-	x      *exchange
-	hidden secrets
-	lines  *bufio.Reader
-	line   bytes.Reader
+	request *request
+	hidden  secrets
+	lines   *bufio.Reader
+	line    bytes.Reader
 }
 
-func (r *relay) Read(p []byte) (int, error) {
-	if r.line.Len() == 0 {
-		_ = http.NewResponseController(r.x.w).SetWriteDeadline(time.Time{}) // this wait is not the client's fault
-		line, err := r.lines.ReadBytes('\n')
+func (b *redactedBody) Read(p []byte) (int, error) {
+	if b.line.Len() == 0 {
+		b.request.clearWriteDeadline()
+		line, err := b.lines.ReadBytes('\n')
 		if err != nil && err != io.EOF {
-			r.x.fail(&provider.Error{Message: "the upstream's response broke off"})
+			b.request.fail(&provider.Error{Message: "the upstream's response broke off"})
 			return 0, err
 		}
-		r.line.Reset(r.hidden.redact(line, longSecret))
+		b.line.Reset(b.hidden.redact(line, longSecret))
 	}
-	r.x.awaitClient()
-	return r.line.Read(p)
+	b.request.setWriteDeadline()
+	return b.line.Read(p)
 }

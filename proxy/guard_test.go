@@ -88,15 +88,15 @@ func TestBodyLimits(t *testing.T) {
 	}
 }
 
-func TestPatience(t *testing.T) {
-	const patience = 200 * time.Millisecond
+func TestClientTimeout(t *testing.T) {
+	const timeout = 200 * time.Millisecond
 	model := gated(votesFor("1"), 0)
-	f := start(t, voting(model), func(s *server) { s.patience = patience })
+	f := start(t, voting(model), func(s *server) { s.clientTimeout = timeout })
 	if got := statusOf(t, f, "Content-Length: 100\r\n\r\n{"); got != http.StatusRequestTimeout {
 		t.Errorf("a stalled body got %d", got)
 	}
 	// A slow vote is not a slow client.
-	time.AfterFunc(2*patience, func() { close(model.open) })
+	time.AfterFunc(2*timeout, func() { close(model.open) })
 	f.chat("").has("mirror.answer", `"1"`)
 }
 

@@ -18,46 +18,49 @@ type listing struct {
 	OwnedBy string `json:"owned_by"`
 }
 
-func (s *server) listModels(x *exchange) error {
-	x.respond(http.StatusOK, map[string]any{"object": "list", "data": s.models(x.r.Context())})
+func (s *server) listModels(r *request) error {
+	r.respond(http.StatusOK, map[string]any{"object": "list", "data": s.allModels(r.Context())})
 	return nil
 }
 
-func (s *server) showModel(x *exchange) error {
-	id, models := x.r.PathValue("id"), s.offered()
+func (s *server) showModel(r *request) error {
+	id := r.PathValue("id")
+	models := s.taskModels()
 	if !s.votes(id) || strings.HasPrefix(id, namedPrefix) {
-		models = s.models(x.r.Context())
+		models = s.allModels(r.Context())
 	}
 	i := slices.IndexFunc(models, func(m listing) bool { return m.ID == id })
 	if i < 0 {
 		return noSuchModel("there is no such model; /v1/models lists them")
 	}
-	x.respond(http.StatusOK, models[i])
+	r.respond(http.StatusOK, models[i])
 	return nil
 }
 
-func (s *server) voting(id string) listing {
+func (s *server) ownListing(id string) listing {
 	return listing{ID: id, Object: "model", Created: s.started.Unix(), OwnedBy: "mirror"}
 }
 
-func (s *server) offered() (models []listing) {
-	for _, o := range s.offers {
-		models = append(models, s.voting(o.model))
+// taskModels returns "mirror" and the tasks.
+func (s *server) taskModels() []listing {
+	var models []listing
+	for _, t := range s.tasks {
+		models = append(models, s.ownListing(t.model))
 	}
 	return models
 }
 
-// models returns "mirror" and the tasks, then each of the upstream's models and its vote.
-func (s *server) models(ctx context.Context) []listing {
-	models := s.offered()
+// allModels returns those, and then each of the upstream's models and its vote.
+func (s *server) allModels(ctx context.Context) []listing {
+	models := s.taskModels()
 	for _, m := range s.upstreamModels(ctx) {
 		if s.votes(m.ID) || !isModelName(m.ID) {
 			continue // hidden by our own, or the path of a file
 		}
 		m.Object = "model"
 		models = append(models, m)
-		if s.Named != nil && s.offers[0].Solver.Profile == nil {
-			models = append(models, s.voting(namedPrefix+m.ID))
+		if s.config.Named != nil && s.config.Solver.Profile == nil {
+			models = append(models, s.ownListing(namedPrefix+m.ID))
 		}
 	}
 	return models
@@ -66,11 +69,12 @@ func (s *server) models(ctx context.Context) []listing {
 // upstreamModels returns none if the upstream does not list them promptly.
 // Clients take a failed listing for a dead server.
 func (s *server) upstreamModels(ctx context.Context) []listing {
-	if s.Upstream == nil {
+	if s.config.Upstream == nil {
 		return nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, 3*time.Second)
 	defer cancel()
+
 	req, hidden, err := s.upstreamRequest(ctx, http.MethodGet, "/models", nil)
 	if err != nil {
 		return nil
@@ -80,6 +84,7 @@ func (s *server) upstreamModels(ctx context.Context) []listing {
 		return nil
 	}
 	defer resp.Body.Close()
+
 	data, _ := io.ReadAll(io.LimitReader(resp.Body, 8<<20))
 	var list struct{ Data []listing }
 	_ = json.Unmarshal(hidden.redact(data, longSecret), &list)

@@ -1,8 +1,10 @@
 package proxy
 
 import (
+	"bytes"
 	"context"
 	"fmt"
+	"log/slog"
 	"strings"
 	"testing"
 
@@ -165,4 +167,36 @@ func TestConfidenceInAPromptsSchema(t *testing.T) {
 	start(t, voting(model)).chat(`"messages":[{"role":"system","content":`+system+`},{"role":"user","content":"Which jar?"}],
 		"mirror":{"samples":3,"stop":"never"}`).has(
 		"choices.0.message.content", asDocument(t, fenced(`{"size":2,"mirror_confidence":0.8}`)).text)
+}
+
+// failsAfter returns a model whose service fails for good after so many replies.
+func failsAfter(replies int, m mirror.Model) mirror.Model {
+	return mirror.ModelFunc(func(ctx context.Context, req mirror.Request) (mirror.Reply, error) {
+		if req.Index >= replies {
+			return mirror.Reply{}, &provider.Error{Status: 402, Fatal: true, Message: "no credit"}
+		}
+		return m.Complete(ctx, req)
+	})
+}
+
+func TestFailedVoteKeepsItsTallyAndLogsItsCause(t *testing.T) {
+	var log bytes.Buffer
+	c := voting(failsAfter(4, votesFor("7", "7", "8")))
+	c.Logger = slog.New(slog.NewJSONHandler(&log, nil))
+	f := start(t, c)
+	f.chat("").has(
+		"mirror.votes", `[{"answer":"7","count":3},{"answer":"8","count":1}]`,
+		"mirror.error", `"no credit"`,
+	)
+	f.chat(`"mirror":{"on_abstain":"error"}`).refused(422, "", "The vote failed after 4 replies")
+
+	f.Close()
+	for line := range strings.Lines(log.String()) {
+		document{t, line}.has("level", `"ERROR"`, "cause", `"the account has no credit left"`, "upstream_status", "402")
+	}
+}
+
+func TestRefusalNamesTheDeadline(t *testing.T) {
+	start(t, voting(gated(votesFor("7"), 0))).chat(`"mirror":{"deadline":0.01}`).has(
+		"choices.0.message.refusal", `"The vote abstained: it reached its deadline before any reply came."`)
 }

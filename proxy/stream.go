@@ -10,12 +10,14 @@ import (
 	"github.com/mirror/mirror/proxy/internal/api"
 )
 
-// stream answers a job with server-sent events. The response begins with the
-// first keep-alive or event, so that an error before then keeps its HTTP status.
-func (s *server) stream(x *exchange, j *job) error {
-	out := &eventStream{x: x, responder: j.Responder}
+// stream answers a job with server-sent events. Each sign of life is the events that
+// idle returns, or a comment if there are none. The response begins with the first
+// sign or event, so that an error before then keeps its HTTP status.
+func (s *server) stream(r *request, j *job, idle func() []api.Event) error {
+	out := &eventStream{request: r, responder: j.Responder}
 	if j.events {
-		observe, reporter := j.config.Observe, j.Responder.(api.Reporter)
+		reporter := j.Responder.(api.Reporter)
+		observe := j.config.Observe
 		j.config.Observe = func(call mirror.Call, sofar mirror.Result) {
 			if observe != nil {
 				observe(call, sofar)
@@ -23,38 +25,33 @@ func (s *server) stream(x *exchange, j *job) error {
 			out.send(reporter.Progress(call, sofar))
 		}
 	}
-	stop := out.keepAlive(s.keepAlive)
-	outcome, err := s.solve(x, j)
+
+	stop := every(s.keepAlive, func() { out.send(idle()...) })
+	outcome, err := j.run(r)
 	stop()
 
 	switch {
 	case err == nil:
 		out.begin()
 		out.send(j.Closing(outcome)...)
-	case x.begun:
-		out.send(j.Failure(explain(x.r.Context(), err)))
+	case r.begun:
+		out.send(j.Failure(clientError(r.Context(), err)))
 	}
 	return err
 }
 
-// An eventStream writes server-sent events.
-type eventStream struct {
-	x         *exchange
-	responder api.Responder
+func noEvents() []api.Event { return nil }
 
-	mu  sync.Mutex // held by send
-	buf bytes.Buffer
-}
-
-// keepAlive sends a comment at each interval, until stop returns.
-func (s *eventStream) keepAlive(interval time.Duration) (stop func()) {
+// every calls f at each interval, until stop returns.
+func every(interval time.Duration, f func()) (stop func()) {
 	done := make(chan struct{})
 	var wg sync.WaitGroup
 	wg.Go(func() {
-		for tick := time.Tick(interval); ; {
+		tick := time.Tick(interval)
+		for {
 			select {
 			case <-tick:
-				s.send()
+				f()
 			case <-done:
 				return
 			}
@@ -66,26 +63,37 @@ func (s *eventStream) keepAlive(interval time.Duration) (stop func()) {
 	}
 }
 
+// An eventStream writes server-sent events.
+type eventStream struct {
+	request   *request
+	responder api.Responder
+
+	mu  sync.Mutex // held by send
+	buf bytes.Buffer
+}
+
 // send writes events at once, or a comment if there are none.
 func (s *eventStream) send(events ...api.Event) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.begin()
-	if s.add(events); len(events) == 0 {
+	s.add(events)
+	if len(events) == 0 {
 		s.buf.WriteString(": keep-alive\n\n")
 	}
-	s.x.awaitClient()
-	_, _ = s.buf.WriteTo(s.x.w)
-	control := http.NewResponseController(s.x.w)
-	_ = control.Flush()                       // a failure ends the request's context
-	_ = control.SetWriteDeadline(time.Time{}) // the wait that follows is not the client's fault
+
+	// A failure to write ends the request's context.
+	s.request.setWriteDeadline()
+	_, _ = s.buf.WriteTo(s.request.w)
+	_ = http.NewResponseController(s.request.w).Flush()
+	s.request.clearWriteDeadline()
 }
 
 // begin prepares the headers and the opening events, if it has not yet.
 func (s *eventStream) begin() {
-	if !s.x.begun {
-		s.x.begun = true
-		setStreamHeaders(s.x.w.Header())
+	if !s.request.begun {
+		s.request.begun = true
+		setStreamHeaders(s.request.w.Header())
 		s.add(s.responder.Opening())
 	}
 }

@@ -54,6 +54,7 @@ func TestTasks(t *testing.T) {
 
 	for words, task := range map[string]Task{
 		"two tasks are named": c.Tasks[1],
+		"has no name":         {Solver: c.Solver},
 		"stray brace":         {Name: "x", Solver: c.Solver, Template: "{"},
 		"OnAbstain":           {Name: "x", Solver: c.Solver, OnAbstain: "skip"},
 		"the task x: model":   {Name: "x"},
@@ -273,4 +274,59 @@ func TestAnApplicationsOwnForms(t *testing.T) {
 	const tools = `"tools":[{"type":"function","function":{"name":"weigh"}}]`
 	start(t, voting(says("3", "4", "4", "6"))).chat(app+","+tools+`,"mirror":{"samples":4,"stop":"never"}`).has(
 		"choices.0.message.content", `"4"`, "mirror.answer", `"[]"`, "mirror.confidence", "0.5")
+}
+
+func TestLabelsKeepTheirDescriptions(t *testing.T) {
+	first := votesFor("big")
+	second := votesFor("big")
+	c := voting(first)
+	c.Solver.Choices = []string{"big", "small"}
+	c.Solver.Descriptions = map[string]string{"big": "over a litre", "small": "under a litre"}
+	c.Solver.MinConfidence = 1
+	c.Solver.Then = &mirror.Config{Model: second}
+	f := start(t, c)
+
+	for choices, want := range map[string]string{
+		`["Big","other"]`:           "Big, other.\n- Big: over a litre\n\n",
+		`{"big":"huge","small":""}`: "big, small.\n- big: huge\n\n",
+	} {
+		f.chat(`"mirror":{"choices":`+choices+`}`).has("mirror.escalated", "true")
+		for _, model := range []*script{first, second} {
+			if asked := model.requests()[0].Text(); !strings.Contains(asked, want) {
+				t.Errorf("with %s, the model was asked %q", choices, asked)
+			}
+		}
+	}
+}
+
+func TestQuestionKeepsTheClientsConversation(t *testing.T) {
+	first := votesFor("1")
+	second := votesFor("2")
+	c := voting(first)
+	c.Solver.MinConfidence = 1
+	c.Solver.Then = &mirror.Config{Model: second}
+	c.Question = func(text string) (mirror.Question, error) {
+		q := mirror.NewQuestion("First: " + text)
+		q.Then = new(mirror.NewQuestion("Second: " + text))
+		return q, nil
+	}
+	start(t, c).chat(`"top_p":0.5,"messages":[{"role":"system","content":"Be brief."},{"role":"user","content":"Hi"}]`)
+
+	for model, text := range map[*script]string{first: "First: Hi", second: "Second: Hi"} {
+		asDocument(t, model.requests()[0]).has(
+			"Messages.0.content", `"Be brief."`,
+			"Messages.1.content", `"`+text+`"`,
+			"Extra.top_p", "0.5",
+		)
+	}
+}
+
+func TestInstruct(t *testing.T) {
+	model := says("3")
+	c := voting(model)
+	c.Instruct = true
+	start(t, c).respond(`"instructions":"One word."`)
+	if asked := model.requests()[0].Text(); !strings.Contains(asked, "So the answer is") {
+		t.Errorf("the model was asked %q", asked)
+	}
 }

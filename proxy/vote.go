@@ -1,144 +1,170 @@
 package proxy
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"log/slog"
-	"net"
 	"net/http"
 	"slices"
 	"strconv"
 
 	"github.com/mirror/mirror"
+	"github.com/mirror/mirror/internal/display"
+	"github.com/mirror/mirror/internal/llm"
 	"github.com/mirror/mirror/internal/model/limit"
 	"github.com/mirror/mirror/provider"
 	"github.com/mirror/mirror/proxy/internal/api"
 )
 
+// A parser reads a body as a request for a vote, in the terms of one API.
+type parser func(*api.Body) (api.Request, error)
+
+// noVote is the parser of the paths that only pass through.
+func noVote(*api.Body) (api.Request, error) {
+	const reason = "cannot be a vote at this path; use /v1/chat/completions or /v1/responses"
+	return api.Request{}, api.Invalid("model", reason)
+}
+
 // complete returns the handler of a path that calls a model. It votes on what
-// parse reads, or passes the request through. Where parse is nil there is no vote.
-func (s *server) complete(parse func(*api.Body) (api.Request, error)) func(*exchange) error {
-	return func(x *exchange) error {
-		defer s.release(x)
-		data, err := s.admit(x)
+// parse reads, or passes the request through.
+func (s *server) complete(parse parser) func(*request) error {
+	return func(r *request) error {
+		defer s.release(r)
+		data, body, err := s.readBody(r)
 		if err != nil {
 			return err
 		}
-		body, err := api.ParseBody(data)
+		if !s.votes(body.Model) {
+			return s.forward(r, data)
+		}
+
+		parsed, err := parse(body)
 		if err != nil {
 			return err
 		}
-		x.log = append(x.log, slog.String("model", fmt.Sprintf("%.100s", body.Model)))
-		switch {
-		case !s.votes(body.Model):
-			return s.forward(x, data)
-		case parse == nil:
-			return api.Invalid("model", "cannot be a vote at this path; use /v1/chat/completions or /v1/responses")
-		}
-		req, err := parse(body)
+		j, err := s.newJob(body.Model, parsed)
 		if err != nil {
 			return err
 		}
-		j, err := s.plan(body.Model, req)
+		if j.Stream {
+			return s.stream(r, j, noEvents)
+		}
+
+		outcome, err := j.run(r)
 		if err != nil {
 			return err
 		}
-		if req.Stream {
-			return s.stream(x, j)
-		}
-		outcome, err := s.solve(x, j)
-		if err == nil {
-			x.respond(http.StatusOK, j.Whole(outcome))
-		}
-		return err
+		r.respond(http.StatusOK, j.Whole(outcome))
+		return nil
 	}
 }
 
-// solve runs a job's vote, records it, and returns what to say of it.
-func (s *server) solve(x *exchange, j *job) (api.Outcome, error) {
-	solver, err := mirror.New(j.prepare(j.config))
+// readBody admits a request, and returns its body both as it came and parsed.
+// The caller must release the request.
+func (s *server) readBody(r *request) ([]byte, *api.Body, error) {
+	data, err := s.admit(r)
 	if err != nil {
-		return api.Outcome{}, j.reword(err)
+		return nil, nil, err
 	}
-	share := limit.Share{Client: x.client() + j.User, Samples: solver.Settings().Samples}
-	question := mirror.Question{Conversation: j.Conversation}
-	if j.thenText != "" {
-		question.Then = new(question.WithText(j.thenText))
+	body, err := api.ParseBody(data)
+	if err != nil {
+		return nil, nil, err
 	}
-	r, err := solver.Answer(limit.WithShare(x.r.Context(), share), question)
-	if _, refused := errors.AsType[*mirror.InputError](err); refused {
-		return api.Outcome{}, j.reword(err)
-	}
-	calls := r.Trace
-	if !j.config.Trace {
-		r.Trace = nil
-	}
-	r.Warnings = append(r.Warnings, j.Warnings...)
+	r.log(slog.String("model", fmt.Sprintf("%.100s", body.Model)))
+	return data, body, nil
+}
 
-	j.offer.metrics.vote(r)
-	x.log = append(x.log, slog.Int("calls", r.Usage.Calls), slog.Int("tokens", r.Usage.InputTokens+r.Usage.OutputTokens))
+// run takes the job's vote, records it, and returns what to say of it.
+func (j *job) run(r *request) (api.Outcome, error) {
+	config := withModels(j.config, j.Confidence.Hide)
+	config.Trace = true // if no reply wins, the response is one of the calls
+	solver, err := mirror.New(config)
 	if err != nil {
-		// A plain call would have been made before the service began to fail.
-		if _, replied := api.PlainReply(calls); !replied || x.r.Context().Err() != nil {
-			return api.Outcome{}, j.reword(err)
+		return api.Outcome{}, j.blame(err)
+	}
+	share := limit.Share{Client: r.client() + j.User, Samples: solver.Settings().Samples}
+	result, err := solver.Answer(limit.WithShare(r.Context(), share), j.question)
+	if llm.IsInvalid(err) {
+		return api.Outcome{}, j.blame(err)
+	}
+
+	calls := result.Trace
+	if !j.config.Trace {
+		result.Trace = nil
+	}
+	result.Warnings = append(result.Warnings, j.Warnings...)
+	j.task.metrics.countVote(result)
+	r.logUsage(result)
+
+	if err != nil {
+		// A reply that came before the service failed is what a plain call would have given.
+		_, replied := api.PlainReply(calls)
+		if !replied || r.Context().Err() != nil {
+			return api.Outcome{}, j.blame(err)
 		}
-		x.log = append(x.log, slog.String("error", explain(x.r.Context(), err).Code))
+		r.level = slog.LevelError
+		r.logError(err)
 	}
-	x.log = append(x.log, slog.Float64("confidence", r.Confidence), slog.Bool("abstained", r.Abstained), slog.String("stopped", string(r.Stopped)))
+	r.log(
+		slog.Float64("confidence", result.Confidence),
+		slog.Bool("abstained", result.Abstained),
+		slog.String("stopped", string(result.Stopped)),
+	)
 	if !j.Stream {
-		header := x.w.Header()
-		header.Set("X-Mirror-Confidence", strconv.FormatFloat(r.Confidence, 'f', -1, 64))
-		header.Set("X-Mirror-Calibrated", strconv.FormatBool(r.Calibrated))
-		header.Set("X-Mirror-Abstained", strconv.FormatBool(r.Abstained))
+		setResultHeaders(r.w.Header(), result)
 	}
-	return j.outcome(r, calls)
+	return j.outcome(result, calls)
+}
+
+func (r *request) logUsage(result mirror.Result) {
+	usage := result.Usage
+	r.log(slog.Int("calls", usage.Calls), slog.Int("tokens", usage.InputTokens+usage.OutputTokens))
+	if result.Lost > 0 {
+		r.log(slog.Int("failed_calls", result.Lost))
+	}
+}
+
+func setResultHeaders(header http.Header, result mirror.Result) {
+	header.Set("X-Mirror-Confidence", strconv.FormatFloat(result.Confidence, 'f', -1, 64))
+	header.Set("X-Mirror-Calibrated", strconv.FormatBool(result.Calibrated))
+	header.Set("X-Mirror-Abstained", strconv.FormatBool(result.Abstained))
 }
 
 // outcome returns what the client gets for a result.
-func (j *job) outcome(r mirror.Result, calls []mirror.Call) (api.Outcome, error) {
-	if !r.Abstained || j.onAbstain == abstainAnswer {
-		return j.Outcome(r, calls), nil
+func (j *job) outcome(result mirror.Result, calls []mirror.Call) (api.Outcome, error) {
+	if !result.Abstained {
+		return j.Outcome(result, calls, ""), nil
 	}
-	reason := "The vote abstained: no reply held a valid answer."
-	if r.Answer != "" {
-		reason = fmt.Sprintf("The vote abstained: its confidence is %.3g.", r.Confidence)
+	resolved, _ := j.config.Resolve() // it has made a Solver
+	reason := display.Abstention(result, resolved)
+
+	switch j.onAbstain {
+	case abstainRefuse:
+		return api.Refusal(result, reason), nil
+	case abstainError:
+		status := http.StatusUnprocessableEntity
+		return api.Outcome{}, &api.Error{Status: status, Code: "abstained", Message: reason, Result: &result}
 	}
-	if j.onAbstain == abstainRefuse {
-		return api.Refusal(r, reason), nil
-	}
-	return api.Outcome{}, &api.Error{Status: http.StatusUnprocessableEntity, Code: "abstained", Message: reason, Result: &r}
+	return j.Outcome(result, calls, reason), nil
 }
 
-// prepare returns c with what the server needs of any vote: every call, no
-// confidence that a model made up, and the client's sampling in a second vote too.
-func (j *job) prepare(c mirror.Config) mirror.Config {
-	c.Trace, c.Panel = true, slices.Clone(c.Panel)
+// withModels returns c with each of its voters' models wrapped, in both votes of a chain.
+func withModels(c mirror.Config, wrap func(mirror.Model) mirror.Model) mirror.Config {
 	if c.Model != nil {
-		c.Model = j.Gauge.Wrap(c.Model)
+		c.Model = wrap(c.Model)
 	}
+	c.Panel = slices.Clone(c.Panel)
 	for i, voter := range c.Panel {
-		c.Panel[i].Model = j.Gauge.Wrap(voter.Model)
+		c.Panel[i].Model = wrap(voter.Model)
 	}
 	if c.Then != nil {
-		if c.Then = new(j.prepare(*c.Then)); c.Then.Profile == nil {
-			c.Then.Temperature = cmp.Or(j.Temperature, c.Then.Temperature)
-			if j.MaxTokens > 0 {
-				c.Then.MaxTokens = min(j.MaxTokens, cmp.Or(c.Then.MaxTokens, j.MaxTokens))
-			}
-		}
+		c.Then = new(withModels(*c.Then, wrap))
 	}
 	return c
 }
 
-// client tells clients apart, as far as a request shows. It may hold a key.
-func (x *exchange) client() string {
-	host, _, _ := net.SplitHostPort(x.r.RemoteAddr)
-	return host + x.r.Header.Get("Authorization") + x.r.UserAgent()
-}
-
-// reword puts a solver's error in the terms of the request.
-func (j *job) reword(err error) error {
+// blame makes a Solver's error name the field of the request that caused it, if one did.
+func (j *job) blame(err error) error {
 	if e, ok := errors.AsType[*mirror.InputError](err); ok {
 		switch {
 		case j.Options[e.Name] != nil:
@@ -153,8 +179,4 @@ func (j *job) reword(err error) error {
 		return noSuchModel(e.Message)
 	}
 	return err
-}
-
-func noSuchModel(message string) error {
-	return &api.Error{Status: http.StatusNotFound, Code: "model_not_found", Param: "model", Message: message}
 }

@@ -58,8 +58,9 @@ func (a *app) ask(ctx context.Context, f *askFlags, args []string) error {
 	}
 	if f.json {
 		err = errors.Join(err, a.out.JSON(result))
-	} else if err == nil {
-		printResult(a.out, *result)
+	} else if err == nil || result.Samples > 0 {
+		vote, _ := plan.Config(nil).Resolve() // the plan was checked so
+		printResult(a.out, *result, vote)
 	}
 	if err == nil && result.Abstained {
 		return errAbstained

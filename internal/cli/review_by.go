@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/mirror/mirror/internal/cli/term"
+	"github.com/mirror/mirror/internal/display"
 	"github.com/mirror/mirror/internal/review"
 	"github.com/mirror/mirror/internal/store"
 )
@@ -49,7 +50,7 @@ func (a *app) printModelSummary(f *reviewFlags, sum *review.ModelSummary) error 
 	if sum.Stage == review.Done {
 		saved := ""
 		if u := sum.Saved; u.Calls > 0 {
-			saved = fmt.Sprintf(", about %s (%s)%s", term.Count(u.Calls, "call"), tokensInWords(u), moneyInWords(u))
+			saved = fmt.Sprintf(", about %s (%s)%s", term.Count(u.Calls, "call"), display.Tokens(u), display.Costing(u))
 		}
 		a.notef("Saved asking it %s of %s%s.", term.Int(sum.Kept), term.Count(sum.Rows, "row"), saved)
 	}

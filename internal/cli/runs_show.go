@@ -44,7 +44,7 @@ func (a *app) showCommand(f *runsFlags) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return a.showEntry(f, e)
+			return a.showEntry(f, e, stored.Parts[part].Task)
 		}),
 	}
 	registerPart(cmd, &number)
@@ -119,7 +119,7 @@ func printPart(s *term.Screen, index int, p store.Part) {
 	printFact(s, "Template", term.Clean(p.Template))
 }
 
-func (a *app) showEntry(f *runsFlags, e store.Entry) error {
+func (a *app) showEntry(f *runsFlags, e store.Entry, t store.Task) error {
 	if f.json {
 		return a.out.JSON(struct {
 			Row      int    `json:"row"`
@@ -133,6 +133,6 @@ func (a *app) showEntry(f *runsFlags, e store.Entry) error {
 	printFact(a.out, "Known", term.Clean(e.Accepted()))
 	printFact(a.out, "Warnings", term.Clean(strings.Join(e.Result.Warnings, "\n")))
 	a.out.Printf("\n")
-	printResult(a.out, e.Result)
+	printResult(a.out, e.Result, storedVote(t))
 	return nil
 }

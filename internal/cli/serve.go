@@ -46,7 +46,8 @@ An interrupt or SIGTERM finishes the requests in hand; a second ends at once.`,
 	flags.StringVar(&f.listen, "listen", "127.0.0.1:8080", "`HOST:PORT` to listen on; port 0 takes a free one")
 	f.register(cmd, task.VoteFlag|task.ServeFlag)
 	flags.Lookup("concurrency").DefValue = strconv.Itoa(serveConcurrency)
-	flags.IntVar(&f.maxSamples, "max-samples", 0, "the most replies that a request may ask for (default: 64, or --samples if more)")
+	flags.IntVar(&f.maxSamples, "max-samples", 0,
+		"the most replies that a request may ask for (default: 64, or --samples if more)")
 	flags.IntVar(&f.maxBodyMiB, "max-body", 8, "the largest request, in `MiB`")
 	flags.IntVar(&f.maxQueue, "max-queue", 0, "the most requests in hand at once (default: 2048; 64 for local)")
 	flags.BoolVar(&f.json, "json", false, "print the address, and log, as JSON")

@@ -11,8 +11,8 @@ import (
 	"github.com/mirror/mirror/internal/model"
 	"github.com/mirror/mirror/internal/model/limit"
 	"github.com/mirror/mirror/internal/model/pool"
+	"github.com/mirror/mirror/internal/model/recording"
 	"github.com/mirror/mirror/internal/task"
-	"github.com/mirror/mirror/provider/replay"
 	"github.com/mirror/mirror/proxy"
 )
 
@@ -45,29 +45,21 @@ func (f *serveFlags) proxyConfig(plans []*task.Plan, models *pool.Pool) proxy.Co
 	}
 
 	first := plans[0].Voters[0]
+	own := servedTask(plans[0], voter)
 	c := proxy.Config{
+		Solver:       own.Solver,
+		FixedSeed:    own.FixedSeed,
+		OnAbstain:    own.OnAbstain,
+		Template:     own.Template,
+		Question:     own.Question,
+		Instruct:     plans[0].WordsText() || plans[0].Rewords() || plans[0].Given("as-is"),
 		Upstream:     models.Model(first).Endpoint,
 		MaxSamples:   f.maxSamples,
 		MaxBodyBytes: int64(f.maxBodyMiB) << 20,
 		MaxQueue:     f.maxQueue,
 	}
-	for i, plan := range plans {
-		served := proxy.Task{Solver: plan.Config(voter), FixedSeed: plan.Given("seed"), OnAbstain: plan.OnAbstain}
-		if plan.WordsText() {
-			served.Template = plan.Input.Template
-		}
-		if plan.Rewords() {
-			served.ThenTemplate = cmp.Or(plan.Then.Input.Template, "{text}")
-		}
-		if i > 0 {
-			served.Name = plan.Name
-		} else if !plan.WordsText() && !plan.Rewords() && !plan.Given("as-is") {
-			c.Solver = served.Solver
-			c.FixedSeed = served.FixedSeed
-			c.OnAbstain = served.OnAbstain
-			continue
-		}
-		c.Tasks = append(c.Tasks, served)
+	for _, plan := range plans[1:] {
+		c.Tasks = append(c.Tasks, servedTask(plan, voter))
 	}
 	if first.Remote() {
 		c.Named = models.Siblings(first, stack)
@@ -78,13 +70,27 @@ func (f *serveFlags) proxyConfig(plans []*task.Plan, models *pool.Pool) proxy.Co
 	return c
 }
 
+func servedTask(plan *task.Plan, voter func(model.Name) mirror.Voter) proxy.Task {
+	served := proxy.Task{
+		Name:      plan.Name,
+		Solver:    plan.Config(voter),
+		FixedSeed: plan.Given("seed"),
+		OnAbstain: plan.OnAbstain,
+		Question:  plan.Question,
+	}
+	if plan.WordsText() {
+		served.Template = plan.Input.Template
+	}
+	return served
+}
+
 // blameRequest makes what a recording lacks the fault of the request.
-func blameRequest(recording mirror.Model) mirror.Model {
+func blameRequest(replay mirror.Model) mirror.Model {
 	lacking := llm.Invalid("the server replays a recording; ask a question that it holds, " +
 		"for no more replies than it has, with method self or cot")
 	return mirror.ModelFunc(func(ctx context.Context, req mirror.Request) (mirror.Reply, error) {
-		reply, err := recording.Complete(ctx, req)
-		if errors.Is(err, replay.ErrNotRecorded) {
+		reply, err := replay.Complete(ctx, req)
+		if errors.Is(err, recording.ErrNotRecorded) {
 			err = errors.Join(lacking, mirror.ErrFatal)
 		}
 		return reply, err

@@ -6,6 +6,7 @@ import (
 
 	"github.com/mirror/mirror"
 	"github.com/mirror/mirror/internal/cli/term"
+	"github.com/mirror/mirror/internal/display"
 	"github.com/mirror/mirror/internal/run"
 )
 
@@ -59,5 +60,5 @@ func (a *app) printSummary(s run.Summary, parts int) {
 
 func (a *app) printSpent(spent mirror.Usage, reused int) {
 	a.notef("Spent %s (%s)%s; reused %s.",
-		term.Count(spent.Calls, "call"), tokensInWords(spent), moneyInWords(spent), term.Count(reused, "stored reply"))
+		term.Count(spent.Calls, "call"), display.Tokens(spent), display.Costing(spent), term.Count(reused, "stored reply"))
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/mirror/mirror"
 	"github.com/mirror/mirror/internal/cli/term"
+	"github.com/mirror/mirror/internal/display"
 	"github.com/mirror/mirror/internal/llm"
 	"github.com/mirror/mirror/internal/model"
 	"github.com/mirror/mirror/internal/run"
@@ -119,6 +120,7 @@ func (a *app) work(ctx context.Context, f *workerFlags) error {
 	defer stopTelling()
 	err = queue.Serve(ctx, w)
 	rows, spent := w.Done()
-	a.notef("Answered %s with %s (%s).", term.Count(rows, "row"), term.Count(spent.Calls, "call"), tokensInWords(spent))
+	calls := term.Count(spent.Calls, "call")
+	a.notef("Answered %s with %s (%s).", term.Count(rows, "row"), calls, display.Tokens(spent))
 	return err
 }

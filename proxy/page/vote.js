@@ -1,178 +1,139 @@
-// The vote: asking, and showing it as it happens.
 
-const endings = {
-  budget: "every reply drawn",
-  decided: "stopped early: the winner could not change",
-  beta: "stopped early: the lead was stable",
-  deadline: "cut short by the deadline",
-  tokens: "cut short by the token limit",
-};
+// The vote: asking, following it as it happens, and stopping.
 
-// patience is how many seconds may pass without a word before the page says so.
-const patience = 10;
+// quietSeconds is how long may pass without a word before the page says so.
+const quietSeconds = 10;
 
-let running; // the vote on show: its request, its AbortController, and when it last heard of a call and from the server
-let answers = []; // in the order first seen, which gives each its colour
+// running is the vote in progress, if there is one. It has the request's body, its
+// AbortController, the times of the last call and of the last event, and why its calls wait.
+let running;
 
-function coloured(node, answer) {
-  if (!answers.includes(answer)) answers.push(answer);
-  node.style.setProperty("--tone", `var(--series-${Math.min(answers.indexOf(answer) + 1, 6)})`);
-  return node;
+function secondsSince(time) {
+  return Math.floor((Date.now() - time) / 1000);
 }
 
-function share(label, figure, fraction) {
-  return el("li", "", said("span", "verbatim", label), el("span", "num", figure), bar(fraction));
+// delayText says what a vote is waiting for, if that is worth saying. A server that
+// hangs sends no events, and one whose model hangs sends empty ones.
+function delayText(vote) {
+  const waited = 5 * Math.floor(secondsSince(vote.lastCall) / 5); // a screen reader tells of each change
+  if (secondsSince(vote.lastEvent) >= quietSeconds) {
+    return `The server has sent nothing for ${waited} seconds. Wait, or press Stop and check that it is running.`;
+  }
+  if (vote.wait) {
+    return `The vote is waiting, because ${vote.wait}. It goes on by itself.`;
+  }
+  if (waited >= quietSeconds) {
+    return `The model has not replied for ${waited} seconds, and the server is still waiting for it. ` +
+      "Wait, or press Stop and check the model's service.";
+  }
+  return "";
 }
 
-function shares(title, fractions = {}) {
-  const rows = Object.entries(fractions).map(([label, fraction]) => share(label || "(whole)", percent(fraction), fraction));
-  return rows.length ? [el("h3", "", title), el("ol", "shares", ...rows)] : [];
-}
-
-function showState(text, tone = "") {
-  $("state").textContent = text;
-  $("state").className = `badge ${tone}`;
-}
-
-// showResult gives the place of the answer only to a vote that has ended and stands by it.
-function showResult(r, ended) {
-  const abstained = ended && r.abstained;
-  $("answer-title").textContent = ended ? "Answer" : "Leading so far";
-  $("answer").textContent = abstained ? "Abstained" : [r.answer ?? "–", r.unit].filter(Boolean).join(" ");
-  $("answer").classList.toggle("long", $("answer").textContent.length > 40);
-  $("answer").classList.toggle("none", abstained);
-  $("abstention").hidden = !abstained;
-  $("abstention").replaceChildren(...(r.answer
-    ? ["The vote was not sure enough. Do not act on its best guess: ", said("bdi", "verbatim", r.answer)]
-    : ["No reply held a valid answer."]));
-  $("confidence").textContent = r.answer ? percent(r.confidence) : "–";
-  $("confidence-title").textContent = `Confidence (${r.calibrated ? "calibrated" : "uncalibrated"})`;
-
-  const byWords = r.compared === "words";
-  const votes = byWords || r.probabilities ? [] : r.votes.filter((v) => v.count > 0);
-  $("votes").replaceChildren(...votes.map((v) => coloured(share(v.answer, count(v.count, "vote"), v.count / r.samples), v.answer)));
-  $("fields").replaceChildren(...shares("Agreement on each part", r.fields), ...shares("Probability of each label", r.probabilities));
-
-  const remarks = [
-    byWords && "The replies are prose, so the confidence shows how alike their words are.",
-    r.free && `These fields cast no vote: ${r.free.join(", ")}.`,
-    r.escalated && `A first vote abstained at ${percent(r.first.confidence)}, and handed the question on.`,
-  ];
-  $("warnings").replaceChildren(...remarks.filter(Boolean).map((text) => el("p", "muted small verbatim", text)), ...r.warnings.map((w) => el("p", "note", w)));
-  $("checklist").textContent = r.checklist || "Empty. It grows when a reflection finds why two replies disagree.";
-  $("checklist").classList.toggle("muted", !r.checklist);
-  $("cost").textContent = [
-    count(r.samples, "reply", "replies"),
-    count(r.reflections, "reflection"),
-    count(r.usage.input_tokens + r.usage.output_tokens, "token"),
-    endings[r.stopped],
-  ].filter(Boolean).join(" · ");
-}
-
-function showCall(call) {
-  const text = call.error || call.text;
-  const badge = callBadge(call);
-  const by = [call.model, call.purpose === "guided" && "with the checklist"].filter(Boolean).join(", ");
-  $("calls").append(el("details", "",
-    el("summary", "", el("strong", "", callTitle(call)), call.answer && call.purpose !== "compare" ? coloured(badge, call.answer) : badge, said("span", "gist muted", text.slice(0, 200))),
-    el("p", "verbatim", text, el("span", "muted", by && `\n— ${by}`))));
-}
-
-// showDelay tells a model that hangs from a server that does, which would send no keep-alives.
 function showDelay() {
-  const since = (time) => Math.floor((Date.now() - time) / 1000);
-  $("delay").hidden = !running || since(running.called) < patience;
-  if ($("delay").hidden) return;
-  const waited = 5 * Math.floor(since(running.called) / 5); // a screen reader tells of each change
-  const text = since(running.heard) < patience
-    ? `The model has not replied for ${waited} seconds, and the server is still waiting for it. Wait, or press Stop and check the model's service.`
-    : `The server has sent nothing for ${waited} seconds. Wait, or press Stop and check that it is running.`;
-  if ($("delay").textContent !== text) $("delay").textContent = text;
-}
-
-// chunks yields the data of each event in a stream, and calls heard at any sign of life.
-async function* chunks(response, heard) {
-  const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
-  for (let rest = "", read; !(read = await reader.read()).done; ) {
-    heard();
-    const lines = (rest + read.value).split("\n");
-    rest = lines.pop();
-    for (const line of lines) {
-      if (line.startsWith("data: {")) yield JSON.parse(line.slice("data: ".length));
-    }
-  }
-}
-
-// follow shows a vote as it happens, and returns its result.
-async function follow(vote) {
-  const response = await fetch("v1/chat/completions", {
-    method: "POST", body: vote.body, signal: vote.control.signal, headers: { "Content-Type": "application/json", ...authorization() },
-  });
-  if (!response.ok) {
-    const body = await response.json().catch(() => ({}));
-    throw new Error(body.error?.message ?? `the server answered ${response.status}`);
-  }
-  let result;
-  for await (const chunk of chunks(response, () => (vote.heard = Date.now()))) {
-    if (chunk.error) throw new Error(chunk.error.message);
-    if (chunk.mirror_event) {
-      vote.called = Date.now();
-      showCall(chunk.mirror_event.call);
-      showResult(chunk.mirror_event.result, false);
-    }
-    result = chunk.mirror ?? result;
-  }
-  if (!result) throw new Error("the connection ended before the vote did; ask again");
-  return result;
+  const text = running ? delayText(running) : "";
+  if ($("delay").textContent !== text) showText("delay", text);
 }
 
 function setRunning(vote) {
   running = vote;
-  if (!running && document.activeElement === $("stop")) $("question").focus();
-  $("stop").disabled = $("waiting").hidden = !running;
+  if (!running && document.activeElement === $("stop")) $("ask").focus({ preventScroll: true });
+  $("stop").disabled = !running;
+  $("waiting").hidden = !running;
   showDelay();
 }
 
-function showError(error) {
-  $("error").textContent = error instanceof TypeError ? `cannot reach the server (${error.message}); check that it is running` : error.message;
-  $("error").hidden = false;
+// readEvents yields the data of each event in a stream.
+async function* readEvents(response) {
+  const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
+  let rest = "";
+  while (true) {
+    const { done, value } = await reader.read();
+    if (done) return;
+    const lines = (rest + value).split("\n");
+    rest = lines.pop();
+    for (const line of lines) {
+      if (line.startsWith("data: ")) yield JSON.parse(line.slice("data: ".length));
+    }
+  }
+}
+
+// follow shows a vote as it happens, until it has ended.
+async function follow(vote) {
+  const response = await fetchOK("page/vote", {
+    method: "POST",
+    body: vote.body,
+    signal: vote.control.signal,
+    headers: { "Content-Type": "application/json" },
+  });
+  for await (const event of readEvents(response)) {
+    if (running !== vote) return;
+    if (event.error) throw new Error(event.error);
+    vote.lastEvent = Date.now();
+    vote.wait = event.wait;
+    if (event.call) {
+      vote.lastCall = Date.now();
+      showCall(event.call);
+    }
+    if (event.result) showResult(event.result, event.ended);
+    if (event.ended) return;
+    showDelay();
+  }
+  throw new Error("the connection ended before the vote did; ask again");
+}
+
+// showUnfinished leaves on show what a vote had when it was stopped, or broke off with an error.
+function showUnfinished(vote, error) {
+  const stopped = vote.control.signal.aborted;
+  showState(stopped ? "stopped" : "failed", "bad");
+  $("answer-title").textContent = stopped ? "Leading when you stopped it" : "Leading when it failed";
+  $("vote").hidden = !$("calls").hasChildNodes();
+  if (!stopped) showError(error);
+}
+
+function stop() {
+  running?.control.abort();
+}
+
+// forgetVote ends any vote in progress, and takes the last result off the page.
+function forgetVote() {
+  stop();
+  setRunning(undefined);
+  clearResult();
 }
 
 async function ask() {
-  await loadOffers();
-  const body = request();
+  await loadTasks();
+  if (!checkForm()) return;
+  const body = requestBody();
   if (running?.body === body) return; // as from a double tap
-  running?.control.abort();
-  const mine = { body, control: new AbortController(), called: Date.now(), heard: Date.now() };
-  setRunning(mine);
-  answers = [];
-  $("calls").replaceChildren();
-  $("error").hidden = true;
+
+  forgetVote();
+  const vote = { body, control: new AbortController(), lastCall: Date.now(), lastEvent: Date.now() };
+  setRunning(vote);
   $("vote").hidden = false;
-  showResult({ votes: [], warnings: [], samples: 0, reflections: 0, usage: { input_tokens: 0, output_tokens: 0 } }, false);
-  showState("voting");
+  bringIntoView($("vote"));
   try {
-    const r = await follow(mine);
-    showResult(r, true);
-    if (!r.answer) showState("no answer", "bad");
-    else if (r.abstained) showState("abstained", "warn");
-    else if (r.tie) showState("tie", "warn");
-    else showState("answered", "good");
+    await follow(vote);
   } catch (error) {
-    if (running !== mine) return; // a newer question has the page
-    showState(mine.control.signal.aborted ? "stopped" : "failed", "bad");
-    if (!mine.control.signal.aborted) showError(error);
-    $("vote").hidden = !$("calls").hasChildNodes();
+    if (running === vote) showUnfinished(vote, error);
   }
-  setRunning(undefined);
+  if (running === vote) setRunning(undefined);
 }
 
-setInterval(showDelay, 1000);
 $("form").addEventListener("submit", (event) => {
   event.preventDefault();
-  ask().catch(showError);
+  ask().catch((error) => {
+    forgetVote();
+    showError(error);
+  });
 });
-// A quick vote has ended before the second tap of two, which must not buy another.
-$("ask").addEventListener("click", (event) => event.detail > 1 && event.preventDefault());
-$("stop").addEventListener("click", () => running?.control.abort());
-addEventListener("keydown", (event) => event.key === "Escape" && running?.control.abort());
+$("ask").addEventListener("click", (event) => {
+  // A quick vote has ended before the second tap of two, which must not buy another.
+  if (event.detail > 1) event.preventDefault();
+});
+$("task").addEventListener("change", forgetVote);
+$("stop").addEventListener("click", stop);
+addEventListener("keydown", (event) => {
+  if (event.key === "Escape") stop();
+});
+setInterval(showDelay, 1000);

@@ -11,7 +11,8 @@ import (
 // Chat reads b as a request to /v1/chat/completions.
 func Chat(b *Body) (Request, error) {
 	r := b.request("max_tokens", "max_completion_tokens")
-	if b.take("messages", &r.Conversation.Messages, "a list of objects, each with a role and a content of text or parts"); len(r.Conversation.Messages) == 0 {
+	b.take("messages", &r.Conversation.Messages, "a list of objects, each with a role and a content of text or parts")
+	if len(r.Conversation.Messages) == 0 {
 		b.refuse("messages", "is missing; give at least one from the user")
 	}
 	var stream struct {
@@ -24,12 +25,14 @@ func Chat(b *Body) (Request, error) {
 		b.refuse("functions", "cannot be voted on; use tools")
 	}
 	var modalities []string
-	if b.peek("modalities", &modalities, "a list of strings"); slices.Contains(modalities, "audio") {
+	b.peek("modalities", &modalities, "a list of strings")
+	if slices.Contains(modalities, "audio") {
 		b.refuse("modalities", "cannot include audio in a vote; ask for text")
 	}
 	if string(b.fields["logprobs"]) == "true" {
 		r.Warnings = append(r.Warnings, "a vote returns no logprobs; use mirror.confidence")
 	}
+
 	r.Responder = chat{b.envelope("chatcmpl-"), stream.IncludeUsage}
 	return b.finish(r)
 }
@@ -109,17 +112,23 @@ type progress struct {
 }
 
 func usageOf(r mirror.Result) *chatUsage {
-	u := &chatUsage{Prompt: r.Usage.InputTokens, Completion: r.Usage.OutputTokens, Total: r.Usage.InputTokens + r.Usage.OutputTokens}
-	u.PromptDetails.Cached, u.CompletionDetails.Reasoning = r.Usage.CachedTokens, r.Usage.ReasoningTokens
+	u := &chatUsage{Prompt: r.Usage.InputTokens, Completion: r.Usage.OutputTokens}
+	u.Total = u.Prompt + u.Completion
+	u.PromptDetails.Cached = r.Usage.CachedTokens
+	u.CompletionDetails.Reasoning = r.Usage.ReasoningTokens
 	return u
 }
 
 // message returns the assistant's message and the reason that it finished.
 func (c chat) message(o Outcome) (m message, finish string) {
-	m, finish = message{Role: "assistant", Content: nullable(o.text), Refusal: nullable(o.refusal), Reasoning: o.reasoning}, "stop"
+	m = message{Role: "assistant", Content: nullable(o.text), Refusal: nullable(o.refusal), Reasoning: o.reasoning}
+	finish = "stop"
 	for _, call := range o.calls {
 		m.ToolCalls = append(m.ToolCalls, toolCall{
-			ID: call.ID, Type: "function", Function: function{call.Name, call.Arguments}, ExtraContent: call.ExtraContent,
+			ID:           call.ID,
+			Type:         "function",
+			Function:     function{call.Name, call.Arguments},
+			ExtraContent: call.ExtraContent,
 		})
 		finish = "tool_calls"
 	}
@@ -166,7 +175,8 @@ func (c chat) Closing(o Outcome) []Event {
 	events := []Event{{Data: c.chunk(delta(m), "")}, {Data: last}}
 	if c.streamsUsage {
 		last = c.chunk(delta{}, "")
-		last.Choices, last.Usage = []choice{}, usageOf(o.Result)
+		last.Choices = []choice{}
+		last.Usage = usageOf(o.Result)
 		events = append(events, Event{Data: last})
 	}
 	last.Mirror = &o.Result

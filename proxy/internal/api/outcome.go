@@ -25,26 +25,39 @@ type Outcome struct {
 	blank bool
 }
 
-// noReply is the refusal of a vote in which no reply had content. The SDKs'
-// parse helpers read a refusal as "nothing to parse", and do not raise.
-const noReply = "No reply held a valid answer; see mirror.warnings and mirror.stopped."
-
-func sameID(a, b mirror.ToolCall) bool { return a.ID == b.ID }
-
 // Outcome returns the winning reply in the form that the client asked for. If
 // no reply won, it returns what a plain call would have: the first of the
-// vote's calls that has content, as it came.
-func (r *Request) Outcome(result mirror.Result, calls []mirror.Call) Outcome {
+// vote's calls that has content, as it came. If none has, abstention is the
+// refusal, which the SDKs' parse helpers read as "nothing to parse".
+func (r *Request) Outcome(result mirror.Result, calls []mirror.Call, abstention string) Outcome {
+	reply := r.reply(result, calls)
+	o := Outcome{Result: result, text: reply.Text, blank: !r.json && !hasContent(reply)}
+	switch {
+	case reply.Unfinished == "length", reply.Unfinished == "content_filter":
+		o.cut = reply.Unfinished
+	case reply.Unfinished == "refusal", !hasContent(reply):
+		o.text = ""
+		o.refusal = cmp.Or(reply.Text, abstention)
+		return o
+	}
+
+	seen := map[string]bool{"": true}
+	for _, call := range reply.ToolCalls {
+		if seen[call.ID] {
+			call.ID = "call_" + rand.Text()
+		}
+		seen[call.ID] = true
+		call.Arguments = cmp.Or(call.Arguments, "{}")
+		o.calls = append(o.calls, call)
+		o.reasoning = reply.Reasoning
+	}
+	return o
+}
+
+// reply returns the reply that stands for a result.
+func (r *Request) reply(result mirror.Result, calls []mirror.Call) mirror.Reply {
 	reply := mirror.Reply{Text: result.Reply, ToolCalls: result.ToolCalls}
-	i := slices.IndexFunc(calls, func(c mirror.Call) bool { return reflect.DeepEqual(c.ToolCalls, reply.ToolCalls) })
-	if i < 0 { // the vote has removed arguments
-		i = slices.IndexFunc(calls, func(c mirror.Call) bool {
-			return slices.EqualFunc(c.ToolCalls, reply.ToolCalls, sameID)
-		})
-	}
-	if i >= 0 && len(reply.ToolCalls) > 0 {
-		reply.Reasoning = calls[i].Reasoning
-	}
+	reply.Reasoning = reasoningBehind(result.ToolCalls, calls)
 	switch {
 	case result.Answer == "":
 		reply, _ = PlainReply(calls)
@@ -53,30 +66,31 @@ func (r *Request) Outcome(result mirror.Result, calls []mirror.Call) Outcome {
 	case r.json && !json.Valid([]byte(reply.Text)):
 		reply.Text = result.Answer
 	}
-	reply = r.Gauge.fill(reply, result.Confidence)
-	if r.tool != "" && reply.Text != "" && reply.Unfinished != "refusal" {
-		reply.Text, reply.ToolCalls = "", []mirror.ToolCall{{Name: r.tool, Arguments: reply.Text}}
-	}
 
-	o := Outcome{Result: result, text: reply.Text, blank: !r.json && !hasContent(reply)}
-	switch {
-	case reply.Unfinished == "length", reply.Unfinished == "content_filter":
-		o.cut = reply.Unfinished
-	case reply.Unfinished == "refusal", !hasContent(reply):
-		o.text, o.refusal = "", cmp.Or(reply.Text, noReply)
-		return o
+	reply = r.Confidence.fill(reply, result.Confidence)
+	if r.tool != "" && reply.Text != "" && reply.Unfinished != "refusal" {
+		reply.ToolCalls = []mirror.ToolCall{{Name: r.tool, Arguments: reply.Text}}
+		reply.Text = ""
 	}
-	seen := map[string]bool{"": true}
-	for _, call := range reply.ToolCalls {
-		if seen[call.ID] {
-			call.ID = "call_" + rand.Text()
-		}
-		seen[call.ID] = true
-		call.Arguments = cmp.Or(call.Arguments, "{}")
-		o.calls, o.reasoning = append(o.calls, call), reply.Reasoning
-	}
-	return o
+	return reply
 }
+
+// reasoningBehind returns the thinking of the reply that made some tool calls.
+func reasoningBehind(toolCalls []mirror.ToolCall, calls []mirror.Call) string {
+	if len(toolCalls) == 0 {
+		return ""
+	}
+	i := slices.IndexFunc(calls, func(c mirror.Call) bool { return reflect.DeepEqual(c.ToolCalls, toolCalls) })
+	if i < 0 { // the vote has removed arguments
+		i = slices.IndexFunc(calls, func(c mirror.Call) bool { return slices.EqualFunc(c.ToolCalls, toolCalls, sameID) })
+	}
+	if i < 0 {
+		return ""
+	}
+	return calls[i].Reasoning
+}
+
+func sameID(a, b mirror.ToolCall) bool { return a.ID == b.ID }
 
 // Refusal returns the outcome that withholds a result's reply.
 func Refusal(result mirror.Result, reason string) Outcome {
@@ -88,7 +102,7 @@ func Refusal(result mirror.Result, reason string) Outcome {
 func PlainReply(calls []mirror.Call) (first mirror.Reply, ok bool) {
 	var replies []mirror.Reply
 	for _, c := range calls {
-		if c.Error == "" && (c.Purpose == mirror.PurposeSample || c.Purpose == mirror.PurposeGuided) {
+		if c.Error == "" && c.Purpose.IsReply() {
 			c.Text = answer.Visible(c.Text)
 			replies = append(replies, c.Reply)
 		}

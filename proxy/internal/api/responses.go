@@ -31,15 +31,23 @@ func (s *responses) begun() object {
 	})
 }
 
-func (s *responses) ended(o Outcome, output []object) object {
+func (s *responses) ended(o Outcome, items []item) object {
+	output := []object{}
+	for _, it := range items {
+		output = append(output, it.whole)
+	}
 	u := usageOf(o.Result)
-	response := with(s.begun(), object{"status": "completed", "output": output, "mirror": o.Result, "usage": object{
-		"input_tokens": u.Prompt, "output_tokens": u.Completion, "total_tokens": u.Total,
+	usage := object{
+		"input_tokens":          u.Prompt,
+		"output_tokens":         u.Completion,
+		"total_tokens":          u.Total,
 		"input_tokens_details":  object{"cached_tokens": u.PromptDetails.Cached, "cache_write_tokens": 0},
 		"output_tokens_details": object{"reasoning_tokens": u.CompletionDetails.Reasoning},
-	}})
+	}
+	response := with(s.begun(), object{"status": "completed", "output": output, "mirror": o.Result, "usage": usage})
 	if o.cut != "" {
-		response["status"], response["incomplete_details"] = "incomplete", object{"reason": incompleteReasons[o.cut]}
+		response["status"] = "incomplete"
+		response["incomplete_details"] = object{"reason": incompleteReasons[o.cut]}
 	}
 	return response
 }
@@ -66,49 +74,86 @@ func splitCallID(callID string) (id string, extra json.RawMessage) {
 	return callID, nil
 }
 
-// output returns the items that an outcome becomes, and the events that build them.
-func (s *responses) output(o Outcome) (items, events []object) {
-	items = []object{}
-	// add takes an item, its fields while it is empty, and the events that fill it.
-	add := func(item, empty object, filling ...object) {
-		at := object{"output_index": len(items)}
-		item["status"], empty["status"] = "completed", "in_progress"
-		if o.cut != "" {
-			item["status"] = "incomplete"
-		}
-		events = append(events, with(at, object{"type": "response.output_item.added", "item": with(item, empty)}))
-		for _, event := range filling {
-			event["item_id"] = item["id"]
-			events = append(events, with(at, event))
-		}
-		events = append(events, with(at, object{"type": "response.output_item.done", "item": item}))
-		items = append(items, item)
-	}
+// An item is one of a response's output.
+type item struct {
+	whole   object
+	empty   object   // the fields that differ while a stream has yet to fill it
+	filling []object // the events that do
+}
+
+// itemsOf returns the items that an outcome becomes.
+func itemsOf(o Outcome) []item {
+	var items []item
 	if o.reasoning != "" {
-		add(object{"type": "reasoning", "id": "rs_" + rand.Text(), "summary": []any{}, "content": []object{{"type": "reasoning_text", "text": o.reasoning}}}, object{})
+		items = append(items, reasoningItem(o.reasoning))
 	}
-	if o.text != "" || o.refusal != "" {
-		kind, field, text := "output_text", "text", o.text
-		part, at := object{"annotations": []any{}}, object{"content_index": 0, "logprobs": []any{}}
-		if o.refusal != "" {
-			kind, field, text = "refusal", "refusal", o.refusal
-			part, at = object{}, object{"content_index": 0}
-		}
-		part["type"], part[field] = kind, text
-		add(object{"type": "message", "id": "msg_" + rand.Text(), "role": "assistant", "content": []object{part}},
-			object{"content": []any{}},
-			object{"type": "response.content_part.added", "content_index": 0, "part": with(part, object{field: ""})},
-			with(at, object{"type": "response." + kind + ".delta", "delta": text}),
-			with(at, object{"type": "response." + kind + ".done", field: text}),
-			object{"type": "response.content_part.done", "content_index": 0, "part": part})
+	if o.refusal != "" {
+		items = append(items, messageItem(object{"type": "refusal", "refusal": o.refusal}, "refusal", object{}))
+	} else if o.text != "" {
+		part := object{"type": "output_text", "text": o.text, "annotations": []any{}}
+		items = append(items, messageItem(part, "text", object{"logprobs": []any{}}))
 	}
 	for _, call := range o.calls {
-		add(object{"type": "function_call", "id": "fc_" + rand.Text(), "call_id": callID(call), "name": call.Name, "arguments": call.Arguments},
-			object{"arguments": ""},
-			object{"type": "response.function_call_arguments.delta", "delta": call.Arguments},
-			object{"type": "response.function_call_arguments.done", "name": call.Name, "arguments": call.Arguments})
+		items = append(items, callItem(call))
 	}
-	return items, events
+
+	for _, it := range items {
+		it.whole["status"] = "completed"
+		if o.cut != "" {
+			it.whole["status"] = "incomplete"
+		}
+	}
+	return items
+}
+
+func reasoningItem(text string) item {
+	content := []object{{"type": "reasoning_text", "text": text}}
+	return item{whole: object{"type": "reasoning", "id": "rs_" + rand.Text(), "summary": []any{}, "content": content}}
+}
+
+// messageItem returns the message of one part, whose text is in the named field.
+// The events of that text also have the fields of extra.
+func messageItem(part object, field string, extra object) item {
+	prefix := "response." + part["type"].(string)
+	return item{
+		whole: object{"type": "message", "id": "msg_" + rand.Text(), "role": "assistant", "content": []object{part}},
+		empty: object{"content": []any{}},
+		filling: []object{
+			{"type": "response.content_part.added", "content_index": 0, "part": with(part, object{field: ""})},
+			with(extra, object{"type": prefix + ".delta", "content_index": 0, "delta": part[field]}),
+			with(extra, object{"type": prefix + ".done", "content_index": 0, field: part[field]}),
+			{"type": "response.content_part.done", "content_index": 0, "part": part},
+		},
+	}
+}
+
+func callItem(call mirror.ToolCall) item {
+	return item{
+		whole: object{
+			"type":      "function_call",
+			"id":        "fc_" + rand.Text(),
+			"call_id":   callID(call),
+			"name":      call.Name,
+			"arguments": call.Arguments,
+		},
+		empty: object{"arguments": ""},
+		filling: []object{
+			{"type": "response.function_call_arguments.delta", "delta": call.Arguments},
+			{"type": "response.function_call_arguments.done", "name": call.Name, "arguments": call.Arguments},
+		},
+	}
+}
+
+// events returns those that build the item, at an index of the output.
+func (it item) events(index int) []object {
+	begun := with(it.whole, it.empty)
+	begun["status"] = "in_progress"
+
+	events := []object{{"type": "response.output_item.added", "output_index": index, "item": begun}}
+	for _, event := range it.filling {
+		events = append(events, with(event, object{"output_index": index, "item_id": it.whole["id"]}))
+	}
+	return append(events, object{"type": "response.output_item.done", "output_index": index, "item": it.whole})
 }
 
 // number makes the stream's next events of objects that have a type.
@@ -122,24 +167,30 @@ func (s *responses) number(objects ...object) []Event {
 	return events
 }
 
-func (s *responses) Whole(o Outcome) any {
-	items, _ := s.output(o)
-	return s.ended(o, items)
-}
+func (s *responses) Whole(o Outcome) any { return s.ended(o, itemsOf(o)) }
 
 func (s *responses) Opening() []Event {
 	response := s.begun()
-	return s.number(object{"type": "response.created", "response": response}, object{"type": "response.in_progress", "response": response})
+	return s.number(
+		object{"type": "response.created", "response": response},
+		object{"type": "response.in_progress", "response": response},
+	)
 }
 
 func (s *responses) Closing(o Outcome) []Event {
-	items, events := s.output(o)
+	items := itemsOf(o)
+	var events []object
+	for i, it := range items {
+		events = append(events, it.events(i)...)
+	}
 	response := s.ended(o, items)
-	return s.number(append(events, object{"type": "response." + response["status"].(string), "response": response})...)
+	events = append(events, object{"type": "response." + response["status"].(string), "response": response})
+	return s.number(events...)
 }
 
 // Failure gives the error twice: flat, as the API defines the event, and under
 // "error", which is what makes the SDKs raise.
 func (s *responses) Failure(e *Error) Event {
-	return s.number(with(e.Body(), object{"type": "error", "code": e.Code, "message": e.Message, "param": nullable(e.Param)}))[0]
+	flat := object{"type": "error", "code": e.Code, "message": e.Message, "param": nullable(e.Param)}
+	return s.number(with(e.Body(), flat))[0]
 }

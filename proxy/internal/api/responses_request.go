@@ -19,7 +19,9 @@ func Responses(b *Body) (Request, error) {
 			b.refuse(name, "needs stored state, and this server keeps none; send the whole conversation in input")
 		}
 	}
-	if background := false; b.take("background", &background, "true or false") && background {
+	var background bool
+	b.take("background", &background, "true or false")
+	if background {
 		b.refuse("background", "needs stored state, and this server keeps none; stream the response instead")
 	}
 	// Chat Completions lacks these, or gives them another meaning.
@@ -29,16 +31,21 @@ func Responses(b *Body) (Request, error) {
 	} {
 		delete(b.fields, name)
 	}
-	if instructions := ""; b.take("instructions", &instructions, "a string") && instructions != "" {
+
+	var instructions string
+	b.take("instructions", &instructions, "a string")
+	if instructions != "" {
 		r.Conversation.Messages = []mirror.Message{{Role: "system", Content: instructions}}
 	}
 	r.Conversation.Messages = b.input(r.Conversation.Messages)
 	b.convertText()
 	b.convertTools()
 	var reasoning struct{ Effort string }
-	if b.take("reasoning", &reasoning, "an object"); reasoning.Effort != "" {
+	b.take("reasoning", &reasoning, "an object")
+	if reasoning.Effort != "" {
 		b.put("reasoning_effort", reasoning.Effort)
 	}
+
 	r.Responder = &responses{envelope: b.envelope("resp_"), echo: echo}
 	return b.finish(r)
 }
@@ -46,8 +53,15 @@ func Responses(b *Body) (Request, error) {
 // echo returns the request's fields that a response repeats.
 func (b *Body) echo() object {
 	echo := object{
-		"instructions": nil, "max_output_tokens": nil, "metadata": object{}, "parallel_tool_calls": true, "temperature": nil,
-		"text": object{"format": object{"type": "text"}}, "tool_choice": "auto", "tools": []any{}, "top_p": nil,
+		"instructions":        nil,
+		"max_output_tokens":   nil,
+		"metadata":            object{},
+		"parallel_tool_calls": true,
+		"temperature":         nil,
+		"text":                object{"format": object{"type": "text"}},
+		"tool_choice":         "auto",
+		"tools":               []any{},
+		"top_p":               nil,
 	}
 	for name := range echo {
 		if b.has(name) {
@@ -69,64 +83,95 @@ func (b *Body) input(messages []mirror.Message) []mirror.Message {
 	case !input.IsArray():
 		b.refuse("input", "must be a string or a list of items")
 	}
-	var calls []toolCall // made together, so they share one message
-	var reasoning string // behind the next calls
+
+	history := history{messages: messages}
 	for _, item := range input.Array() {
-		id, extra := splitCallID(item.Get("call_id").Str)
-		switch kind, role := cmp.Or(item.Get("type").Str, "message"), item.Get("role").Str; {
-		case kind == "message" && role != "":
-			messages, calls = append(messages, b.message(role, item.Get("content"))), nil
-		case kind == "message":
-			b.refuse("input", "has a message without a role; give it one")
-		case kind == "function_call":
-			if n := len(messages); n == 0 || messages[n-1].Role != "assistant" {
-				messages = append(messages, mirror.Message{Role: "assistant"})
-			}
-			calls = append(calls, toolCall{ID: id, ExtraContent: extra, Type: "function", Function: function{item.Get("name").Str, item.Get("arguments").String()}})
-			messages[len(messages)-1].Extra = map[string]json.RawMessage{"content": encode(nil), "tool_calls": encode(calls)}
-			if reasoning != "" {
-				messages[len(messages)-1].Extra["reasoning_content"] = encode(reasoning)
-			}
-		case kind == "function_call_output":
-			m := b.message("tool", item.Get("output"))
-			m.Extra = map[string]json.RawMessage{"tool_call_id": encode(id)}
-			messages, calls, reasoning = append(messages, m), nil, ""
-		case kind == "reasoning":
-			reasoning = item.Get(`content.#(type=="reasoning_text").text`).Str
-		case kind == "item_reference":
-			b.refuse("input", "refers to a stored item, and this server keeps none; send the item whole. In Vercel's AI SDK, set providerOptions.openai.store to false, or use .chat()")
-		default:
-			b.refuse("input", "has an item of type %.40q, which a vote cannot use; send messages and function calls", kind)
-		}
+		b.addItem(&history, item)
 	}
-	return messages
+	return history.messages
+}
+
+// A history gathers the items of an input as messages.
+type history struct {
+	messages  []mirror.Message
+	calls     []toolCall // made together, so they share the last message
+	reasoning string     // behind the next calls
+}
+
+func (b *Body) addItem(h *history, item gjson.Result) {
+	switch kind := cmp.Or(item.Get("type").Str, "message"); kind {
+	case "message":
+		role := item.Get("role").Str
+		if role == "" {
+			b.refuse("input", "has a message without a role; give it one")
+		}
+		h.messages = append(h.messages, b.message(role, item.Get("content")))
+		h.calls = nil
+	case "function_call":
+		h.addCall(item)
+	case "function_call_output":
+		id, _ := splitCallID(item.Get("call_id").Str)
+		m := b.message("tool", item.Get("output"))
+		m.Extra = map[string]json.RawMessage{"tool_call_id": encode(id)}
+		h.messages = append(h.messages, m)
+		h.calls = nil
+		h.reasoning = ""
+	case "reasoning":
+		h.reasoning = item.Get(`content.#(type=="reasoning_text").text`).Str
+	case "item_reference":
+		b.refuse("input", "refers to a stored item, and this server keeps none; send the item whole. "+
+			"In Vercel's AI SDK, set providerOptions.openai.store to false, or use .chat()")
+	default:
+		const reason = "has an item of type %.40q, which a vote cannot use; send messages and function calls"
+		b.refuse("input", reason, kind)
+	}
+}
+
+func (h *history) addCall(item gjson.Result) {
+	id, extra := splitCallID(item.Get("call_id").Str)
+	called := function{Name: item.Get("name").Str, Arguments: item.Get("arguments").String()}
+	h.calls = append(h.calls, toolCall{ID: id, Type: "function", Function: called, ExtraContent: extra})
+
+	if n := len(h.messages); n == 0 || h.messages[n-1].Role != "assistant" {
+		h.messages = append(h.messages, mirror.Message{Role: "assistant"})
+	}
+	last := &h.messages[len(h.messages)-1]
+	last.Extra = map[string]json.RawMessage{"content": encode(nil), "tool_calls": encode(h.calls)}
+	if h.reasoning != "" {
+		last.Extra["reasoning_content"] = encode(h.reasoning)
+	}
 }
 
 // message converts a content, which is a string or a list of parts.
 func (b *Body) message(role string, content gjson.Result) mirror.Message {
 	m := mirror.Message{Role: role, Content: content.Str}
-	if !content.IsArray() {
-		if content.Type != gjson.String && content.Raw != "null" {
-			b.refuse("input", "has a content that is neither a string nor a list of parts")
+	switch {
+	case content.IsArray():
+		for _, part := range content.Array() {
+			m.Parts = append(m.Parts, encode(b.part(part)))
 		}
-		return m
-	}
-	for _, p := range content.Array() {
-		text := func(name string) string { return p.Get(name).Str }
-		var part object
-		switch kind := text("type"); {
-		case kind == "input_text", kind == "output_text", kind == "refusal":
-			part = object{"type": "text", "text": cmp.Or(text("text"), text("refusal"))}
-		case kind == "input_image" && text("image_url") != "":
-			part = object{"type": "image_url", "image_url": object{"url": text("image_url"), "detail": cmp.Or(text("detail"), "auto")}}
-		case kind == "input_file" && text("file_data") != "":
-			part = object{"type": "file", "file": object{"filename": text("filename"), "file_data": text("file_data")}}
-		default:
-			b.refuse("input", "has a part of type %.40q that a vote cannot use; send input_text, input_image with image_url, or input_file with file_data", kind)
-		}
-		m.Parts = append(m.Parts, encode(part))
+	case content.Type != gjson.String && content.Raw != "null":
+		b.refuse("input", "has a content that is neither a string nor a list of parts")
 	}
 	return m
+}
+
+// part converts one part of a content.
+func (b *Body) part(part gjson.Result) object {
+	field := func(name string) string { return part.Get(name).Str }
+	kind := field("type")
+	switch {
+	case kind == "input_text", kind == "output_text", kind == "refusal":
+		return object{"type": "text", "text": cmp.Or(field("text"), field("refusal"))}
+	case kind == "input_image" && field("image_url") != "":
+		image := object{"url": field("image_url"), "detail": cmp.Or(field("detail"), "auto")}
+		return object{"type": "image_url", "image_url": image}
+	case kind == "input_file" && field("file_data") != "":
+		return object{"type": "file", "file": object{"filename": field("filename"), "file_data": field("file_data")}}
+	}
+	b.refuse("input", "has a part of type %.40q that a vote cannot use; "+
+		"send input_text, input_image with image_url, or input_file with file_data", kind)
+	return nil
 }
 
 // A flat is a typed object of the Responses API. Chat Completions has the same
@@ -166,11 +211,13 @@ func (b *Body) convertText() {
 
 func (b *Body) convertTools() {
 	var tools []flat
-	if b.take("tools", &tools, "a list of objects"); len(tools) == 0 {
+	b.take("tools", &tools, "a list of objects")
+	if len(tools) == 0 {
 		delete(b.fields, "tool_choice") // Chat Completions refuses these without tools
 		delete(b.fields, "parallel_tool_calls")
 		return
 	}
+
 	nested := make([]object, len(tools))
 	for i, tool := range tools {
 		if !tool.is("function") {
@@ -179,6 +226,7 @@ func (b *Body) convertTools() {
 		nested[i] = tool.nest("function")
 	}
 	b.put("tools", nested)
+
 	var named flat
 	if json.Unmarshal(b.fields["tool_choice"], &named) == nil && named != nil {
 		if !named.is("function") {

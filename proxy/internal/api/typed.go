@@ -14,15 +14,22 @@ import (
 // typed output. The [Outcome] then gives the JSON as that call.
 func (r *Request) TakeTypedOutput(wanted json.RawMessage) {
 	extra := r.Conversation.Extra
-	choice, tools := gjson.ParseBytes(extra["tool_choice"]), gjson.GetBytes(extra["tools"], "#.function").Array()
-	if choice.Str != "required" {
-		tools = slices.DeleteFunc(tools, func(tool gjson.Result) bool { return tool.Get("name").Str != choice.Get("function.name").Str })
-	}
-	if wanted == nil || r.json || len(tools) != 1 || !record.SameSchema(wanted, json.RawMessage(tools[0].Get("parameters").Raw)) {
+	if wanted == nil || r.json {
 		return
 	}
-	r.json, r.tool = true, tools[0].Get("name").Str
-	r.Gauge.content = slices.Contains(r.Gauge.tools, r.tool)
+	tools := gjson.GetBytes(extra["tools"], "#.function").Array()
+	choice := gjson.ParseBytes(extra["tool_choice"])
+	if choice.Str != "required" {
+		chosen := choice.Get("function.name").Str
+		tools = slices.DeleteFunc(tools, func(tool gjson.Result) bool { return tool.Get("name").Str != chosen })
+	}
+	if len(tools) != 1 || !record.SameSchema(wanted, json.RawMessage(tools[0].Get("parameters").Raw)) {
+		return
+	}
+
+	r.json = true
+	r.tool = tools[0].Get("name").Str
+	r.Confidence.content = slices.Contains(r.Confidence.tools, r.tool)
 	for _, name := range []string{"tools", "tool_choice", "parallel_tool_calls", "response_format"} {
 		delete(extra, name)
 	}

@@ -1,0 +1,77 @@
+package display
+
+import (
+	"fmt"
+
+	"github.com/mirror/mirror"
+	"github.com/mirror/mirror/vote"
+)
+
+// Abstention says in whole sentences why a vote abstained. The Config is the vote's, resolved.
+func Abstention(r mirror.Result, c mirror.Config) string {
+	c = deciding(r, c)
+	limit := limitOf(r)
+	switch {
+	case r.Error != "" && r.Samples == 0:
+		return "The vote failed before any reply came."
+	case r.Error != "":
+		return fmt.Sprintf("The vote failed after %s, so it has no answer.", replies(r.Samples))
+	case r.Samples == 0 && limit != "":
+		return fmt.Sprintf("The vote abstained: it reached %s before any reply came.", limit)
+	}
+
+	var text string
+	switch {
+	case r.Answer == "":
+		text = "The vote abstained: no reply held a valid answer."
+	case !outsideGuarantee(r, c):
+		text = fmt.Sprintf("The vote abstained: its confidence is %.3g.", r.Confidence)
+	case r.Lost > 0:
+		text = "The vote abstained: the profile's guarantee holds only if no call fails."
+	default:
+		text = "The vote abstained: the profile's guarantee does not hold for it. The warnings say why."
+	}
+	if limit != "" {
+		text += fmt.Sprintf(" It reached %s after %s.", limit, replies(r.Samples))
+	}
+	if r.Lost > 0 {
+		text += fmt.Sprintf(" %s failed.", count(r.Lost, "call"))
+	}
+	return text
+}
+
+// outsideGuarantee reports whether an answer was withheld although its confidence was enough.
+func outsideGuarantee(r mirror.Result, c mirror.Config) bool {
+	if c.Profile == nil || c.Profile.Guarantee == nil || r.Calibrated || r.Confidence < c.MinConfidence {
+		return false
+	}
+	if r.Escalated && r.Lost == 0 { // its confidence may be calibrated, though the result says not
+		return false
+	}
+	_, tooLow := c.Profile.Apply(r.Confidence)
+	return !tooLow
+}
+
+// shortfall returns a further sentence, with a blank before it, that names the
+// threshold which an answer fell under. It is empty if there is none.
+func shortfall(r mirror.Result, c mirror.Config) string {
+	switch {
+	case r.Confidence < c.MinConfidence:
+		return fmt.Sprintf(" An answer needs a confidence of %g.", c.MinConfidence)
+	case c.Profile != nil && !outsideGuarantee(r, c):
+		return " The answer is under the profile's threshold."
+	}
+	return ""
+}
+
+// limitOf names the limit that cut a vote short, if one did.
+func limitOf(r mirror.Result) string {
+	switch r.Stopped {
+	case vote.ReasonDeadline:
+		return "its deadline"
+	case vote.ReasonTokens:
+		return "its token limit"
+	default:
+		return ""
+	}
+}
