@@ -65,8 +65,10 @@ func BenchmarkHedge(b *testing.B) {
 		usual, calls := measure(0, false)
 		slow, _ := measure(0.03, false)
 		hedged, more := measure(0.03, true)
-		ratio, extra := float64(hedged)/float64(usual), more/calls-1
-		b.Logf("95th percentile: %s as usual, %s with slow calls, %s hedged (%.2f times the usual) for %.1f%% more calls", usual, slow, hedged, ratio, 100*extra)
+		ratio := float64(hedged) / float64(usual)
+		extra := more/calls - 1
+		b.Logf("95th percentile: %s as usual, %s with slow calls, %s hedged", usual, slow, hedged)
+		b.Logf("hedged, it is %.2f times the usual, for %.1f%% more calls", ratio, 100*extra)
 		if ratio > 2.5 || extra > 0.08 {
 			b.Error("want at most 2.5 times the usual, for at most 8% more calls")
 		}
@@ -95,7 +97,8 @@ func (s *cachingServer) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	var prompt string
 	var read, marked int
 	for _, block := range req.Messages[0].Content {
-		if prompt += block.Text; block.Mark != nil && len(prompt)/4 >= 1024 {
+		prompt += block.Text
+		if block.Mark != nil && len(prompt)/4 >= 1024 {
 			if _, hit := s.kept.Load(prompt); hit {
 				read = len(prompt) / 4
 			}
@@ -111,7 +114,8 @@ func (s *cachingServer) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		text = "So the answer is 2."
 	}
 	fmt.Fprintf(w, `{"stop_reason":"end_turn","content":[{"type":"text","text":%q}],"usage":{"output_tokens":9,
-		"cache_read_input_tokens":%d,"cache_creation_input_tokens":%d,"input_tokens":%d}}`, text, read, marked-read, len(prompt)/4-marked)
+"cache_read_input_tokens":%d,"cache_creation_input_tokens":%d,"input_tokens":%d}}`,
+		text, read, marked-read, len(prompt)/4-marked)
 }
 
 // BenchmarkCache gives the cost of a vote's input, on a prompt of 5,000 tokens,

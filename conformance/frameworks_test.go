@@ -34,7 +34,8 @@ func clerk(t *testing.T) mirror.Model {
 			t.Errorf("the model was asked for the confidence: %s", sent.Get("Extra"))
 		}
 		system := sent.Get(`Messages.#(role=="system").content`).String()
-		if asked := sent.Get(`Messages.#(role=="user").content`).String(); system != "" && req.Purpose == mirror.PurposeSample &&
+		asked := sent.Get(`Messages.#(role=="user").content`).String()
+		if system != "" && req.Purpose == mirror.PurposeSample &&
 			asked != req.Question && gjson.Get(asked, "0.text").Str != req.Question {
 			t.Errorf("the application's question %q became %q", req.Question, asked)
 		}
@@ -46,7 +47,8 @@ func clerk(t *testing.T) mirror.Model {
 		}
 		order := `{"total":` + total + `,"unit":"pens"}`
 		call := func(name, arguments string) (mirror.Reply, error) {
-			return mirror.Reply{ToolCalls: []mirror.ToolCall{{ID: "call_" + name, Name: name, Arguments: arguments}}}, nil
+			call := mirror.ToolCall{ID: "call_" + name, Name: name, Arguments: arguments}
+			return mirror.Reply{ToolCalls: []mirror.ToolCall{call}}, nil
 		}
 		lookup := sent.Get(`Extra.tools.#(function.parameters.properties.item).function.name`).Str
 		output := sent.Get(`Extra.tools.#(function.parameters.properties.total).function.name`).Str
@@ -58,13 +60,16 @@ func clerk(t *testing.T) mirror.Model {
 		case req.Extra["response_format"] != nil:
 			return mirror.Reply{Text: order}, nil
 		case strings.Contains(system, "mirror_confidence"): // the prompt spells the schema out
-			return mirror.Reply{Text: fmt.Sprintf("```json\n%s,\"mirror_confidence\":0.0%d}\n```", order[:len(order)-1], req.Index)}, nil
+			text := fmt.Sprintf("```json\n%s,\"mirror_confidence\":0.0%d}\n```", order[:len(order)-1], req.Index)
+			return mirror.Reply{Text: text}, nil
 		}
 		return mirror.Reply{Text: total}, nil
 	})
 }
 
-var suites = []string{"test_langchain.py", "test_pydantic_ai.py", "test_instructor.py", "test_agents.py", "vercel.test.js"}
+var suites = []string{
+	"test_langchain.py", "test_pydantic_ai.py", "test_instructor.py", "test_agents.py", "vercel.test.js",
+}
 
 // TestFrameworks serves the clerk to each framework's tests.
 func TestFrameworks(t *testing.T) {
@@ -91,13 +96,16 @@ func TestFrameworks(t *testing.T) {
 
 			cmd := exec.CommandContext(t.Context(), command[0], command[1:]...)
 			// With nothing of our own environment, no framework has a key or an address to report to.
-			cmd.Dir, cmd.Env = "frameworks", []string{
+			cmd.Dir = "frameworks"
+			cmd.Env = []string{
 				"PROXY_URL=" + server.URL + "/v1", "PROXY_KEY=" + clientKey, "HOME=" + t.TempDir(),
-				"DO_NOT_TRACK=1", "OTEL_SDK_DISABLED=true", "LANGSMITH_TRACING=false", "OPENAI_AGENTS_DISABLE_TRACING=1",
+				"DO_NOT_TRACK=1", "OTEL_SDK_DISABLED=true", "LANGSMITH_TRACING=false",
+				"OPENAI_AGENTS_DISABLE_TRACING=1",
 				"PYDANTIC_AI_NO_BANNER=1", "PYDANTIC_AI_NO_VERSION_CHECK=1",
 			}
 			out, err := cmd.CombinedOutput()
-			if t.Logf("%s", out); err != nil {
+			t.Logf("%s", out)
+			if err != nil {
 				t.Fatal(err)
 			}
 		})

@@ -43,7 +43,8 @@ func (s site) checkVote(t *testing.T, response, answer string, tokens int64) {
 	if err := json.Unmarshal([]byte(response), &got); err != nil {
 		t.Fatal(err)
 	}
-	r, calls := got.Mirror, s.calls.Load()
+	r := got.Mirror
+	calls := s.calls.Load()
 	if r.Answer != answer || r.Confidence <= 0.5 || r.Confidence >= 1 || r.Reflections != 1 {
 		t.Errorf("result = %+v, want %s after one dissent", r, answer)
 	}
@@ -63,15 +64,19 @@ func canonical(text string) string {
 }
 
 func chatParams(model string) openai.ChatCompletionNewParams {
-	return openai.ChatCompletionNewParams{Model: model, Messages: []openai.ChatCompletionMessageParamUnion{openai.UserMessage(question)}}
+	messages := []openai.ChatCompletionMessageParamUnion{openai.UserMessage(question)}
+	return openai.ChatCompletionNewParams{Model: model, Messages: messages}
 }
 
 func responseParams(model string) responses.ResponseNewParams {
-	return responses.ResponseNewParams{Model: model, Input: responses.ResponseNewParamsInputUnion{OfString: openai.String(question)}}
+	input := responses.ResponseNewParamsInputUnion{OfString: openai.String(question)}
+	return responses.ResponseNewParams{Model: model, Input: input}
 }
 
 // chat returns a completion, and the JSON that should hold the result.
-func chat(t *testing.T, c *openai.Client, streamed bool, p openai.ChatCompletionNewParams, opts ...option.RequestOption) (*openai.ChatCompletion, string, error) {
+func chat(
+	t *testing.T, c *openai.Client, streamed bool, p openai.ChatCompletionNewParams, opts ...option.RequestOption,
+) (*openai.ChatCompletion, string, error) {
 	if !streamed {
 		completion, err := c.Chat.Completions.New(t.Context(), p, opts...)
 		if err != nil {
@@ -85,7 +90,8 @@ func chat(t *testing.T, c *openai.Client, streamed bool, p openai.ChatCompletion
 	var all openai.ChatCompletionAccumulator
 	var last string
 	for stream.Next() {
-		if last = stream.Current().RawJSON(); !all.AddChunk(stream.Current()) {
+		last = stream.Current().RawJSON()
+		if !all.AddChunk(stream.Current()) {
 			t.Errorf("the SDK drops the chunk %s", last)
 		}
 	}
@@ -93,7 +99,9 @@ func chat(t *testing.T, c *openai.Client, streamed bool, p openai.ChatCompletion
 }
 
 // respond returns a response. A stream's deltas must add up to its text.
-func respond(t *testing.T, c *openai.Client, streamed bool, p responses.ResponseNewParams, opts ...option.RequestOption) (*responses.Response, error) {
+func respond(
+	t *testing.T, c *openai.Client, streamed bool, p responses.ResponseNewParams, opts ...option.RequestOption,
+) (*responses.Response, error) {
 	if !streamed {
 		return c.Responses.New(t.Context(), p, opts...)
 	}
@@ -127,11 +135,15 @@ func eachMode(t *testing.T, name string, test func(t *testing.T, s site, streame
 }
 
 func TestGoChat(t *testing.T) {
-	structured, tools := chatParams("mirror"), chatParams("mirror")
+	structured := chatParams("mirror")
+	tools := chatParams("mirror")
 	structured.ResponseFormat.OfJSONSchema = &shared.ResponseFormatJSONSchemaParam{
-		JSONSchema: shared.ResponseFormatJSONSchemaJSONSchemaParam{Name: "order", Schema: schema, Strict: openai.Bool(true)},
+		JSONSchema: shared.ResponseFormatJSONSchemaJSONSchemaParam{
+			Name: "order", Schema: schema, Strict: openai.Bool(true),
+		},
 	}
-	tools.Tools = append(tools.Tools, openai.ChatCompletionFunctionTool(shared.FunctionDefinitionParam{Name: "record", Parameters: schema}))
+	record := shared.FunctionDefinitionParam{Name: "record", Parameters: schema}
+	tools.Tools = append(tools.Tools, openai.ChatCompletionFunctionTool(record))
 	for name, c := range map[string]struct {
 		params                         openai.ChatCompletionNewParams
 		content, calls, finish, answer string
@@ -139,14 +151,17 @@ func TestGoChat(t *testing.T) {
 		"text":        {chatParams("mirror"), rightText, "", "stop", "18"},
 		"named model": {chatParams("mirror/other"), rightText, "", "stop", "18"},
 		"schema":      {structured, rightJSON, "", "stop", rightJSON},
-		"tools":       {tools, "", "record" + rightJSON, "tool_calls", `[{"arguments":` + rightJSON + `,"name":"record"}]`},
+		"tools": {
+			tools, "", "record" + rightJSON, "tool_calls", `[{"arguments":` + rightJSON + `,"name":"record"}]`,
+		},
 	} {
 		eachMode(t, name, func(t *testing.T, s site, streamed bool) {
 			got, raw, err := chat(t, s.client(), streamed, c.params)
 			if err != nil || len(got.Choices) != 1 {
 				t.Fatalf("error %v with %s", err, raw)
 			}
-			choice, calls := got.Choices[0], ""
+			choice := got.Choices[0]
+			calls := ""
 			for _, call := range choice.Message.ToolCalls {
 				if call.ID != "" && call.Type == "function" {
 					calls += call.Function.Name + canonical(call.Function.Arguments)
@@ -184,18 +199,23 @@ func TestGoResponses(t *testing.T) {
 }
 
 func TestGoContextReachesTheModel(t *testing.T) {
-	s, p := newSite(t), chatParams("mirror")
+	s := newSite(t)
+	p := chatParams("mirror")
 	p.Messages = []openai.ChatCompletionMessageParamUnion{
 		openai.DeveloperMessage("Be brief."), openai.UserMessage("Hello."), openai.AssistantMessage("Good day."),
 		openai.UserMessage([]openai.ChatCompletionContentPartUnionParam{
-			openai.ImageContentPart(openai.ChatCompletionContentPartImageImageURLParam{URL: "data:image/png;base64,AAAA"}),
+			openai.ImageContentPart(openai.ChatCompletionContentPartImageImageURLParam{
+				URL: "data:image/png;base64,AAAA",
+			}),
 			openai.TextContentPart(question),
 		}),
 	}
 	if _, _, err := chat(t, s.client(), false, p, option.WithJSONSet("top_k", 40)); err != nil {
 		t.Fatal(err)
 	}
-	for _, want := range []string{`"developer"`, `"Be brief."`, `"Hello."`, `"Good day."`, `"data:image/png;base64,AAAA"`, `"top_k":40`} {
+	for _, want := range []string{
+		`"developer"`, `"Be brief."`, `"Hello."`, `"Good day."`, `"data:image/png;base64,AAAA"`, `"top_k":40`,
+	} {
 		if sent := s.last.Load().(string); !strings.Contains(sent, want) {
 			t.Errorf("the model did not get %s in %s", want, sent)
 		}
@@ -228,9 +248,11 @@ func TestGoErrors(t *testing.T) {
 		param  string
 		calls  int32 // for each of the two APIs
 	}{
-		"wrong key":        {"mirror", option.WithAPIKey("wrong"), 401, "", 0},
-		"too many samples": {"mirror", option.WithJSONSet("mirror", map[string]any{"samples": 999}), 400, "mirror.samples", 0},
-		"failed vote":      {"mirror/broken", three, 502, "", 3},
+		"wrong key": {"mirror", option.WithAPIKey("wrong"), 401, "", 0},
+		"too many samples": {
+			"mirror", option.WithJSONSet("mirror", map[string]any{"samples": 999}), 400, "mirror.samples", 0,
+		},
+		"failed vote": {"mirror/broken", three, 502, "", 3},
 	} {
 		eachMode(t, name, func(t *testing.T, s site, streamed bool) {
 			_, _, chatErr := chat(t, s.client(), streamed, chatParams(c.model), c.option)
@@ -245,14 +267,16 @@ func TestGoErrors(t *testing.T) {
 	eachMode(t, "no vote can serve it", func(t *testing.T, s site, streamed bool) {
 		_, _, err := chat(t, s.client(), streamed, chatParams("mirror"), option.WithJSONSet("n", 2))
 		checkError(t, err, 400, "n")
-		_, err = respond(t, s.client(), streamed, responseParams("mirror"), option.WithJSONSet("previous_response_id", "resp_1"))
+		continuing := option.WithJSONSet("previous_response_id", "resp_1")
+		_, err = respond(t, s.client(), streamed, responseParams("mirror"), continuing)
 		checkError(t, err, 400, "previous_response_id")
 	})
 }
 
 func checkError(t *testing.T, err error, status int, param string) {
 	t.Helper()
-	if e, ok := errors.AsType[*openai.Error](err); !ok || e.StatusCode != status || e.Param != param || e.Message == "" || e.Type == "" {
+	e, ok := errors.AsType[*openai.Error](err)
+	if !ok || e.StatusCode != status || e.Param != param || e.Message == "" || e.Type == "" {
 		t.Errorf("error = %v, want a %d about %q", err, status, param)
 	}
 }
@@ -264,7 +288,8 @@ func TestGoSlowStreams(t *testing.T) {
 	for _, model := range []string{"mirror/slow", "mirror/slow-broken"} {
 		check := func(t *testing.T, s site, text string, err error) {
 			t.Helper()
-			if broken := strings.HasSuffix(model, "broken"); broken && (err == nil || !strings.Contains(err.Error(), "out of order")) ||
+			broken := strings.HasSuffix(model, "broken")
+			if broken && (err == nil || !strings.Contains(err.Error(), "out of order")) ||
 				!broken && (err != nil || !strings.HasPrefix(text, "So the answer")) || s.calls.Load() != 1 {
 				t.Errorf("text %q and error %v after %d calls", text, err, s.calls.Load())
 			}
@@ -280,7 +305,8 @@ func TestGoSlowStreams(t *testing.T) {
 		})
 		t.Run("responses "+model, func(t *testing.T) {
 			t.Parallel()
-			s, text := newSite(t), ""
+			s := newSite(t)
+			text := ""
 			got, err := respond(t, s.client(), true, responseParams(model), once)
 			if err == nil {
 				text = got.OutputText()

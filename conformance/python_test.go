@@ -17,7 +17,8 @@ func TestPython(t *testing.T) {
 	cmd := exec.CommandContext(t.Context(), python, "test_proxy.py")
 	cmd.Env = []string{"PROXY_URL=" + s.proxyURL, "PROXY_KEY=" + clientKey, "UPSTREAM_URL=" + s.upstreamURL}
 	out, err := cmd.CombinedOutput()
-	if t.Logf("%s", out); err != nil {
+	t.Logf("%s", out)
+	if err != nil {
 		t.Fatal(err)
 	}
 }

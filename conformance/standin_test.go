@@ -53,29 +53,37 @@ func (s *standIn) complete(w http.ResponseWriter, r *http.Request) {
 		time.Sleep(slowCall)
 	}
 
-	message, finish := fmt.Sprintf(`"content":"So the answer is %d."`, sum), "stop"
+	message := fmt.Sprintf(`"content":"So the answer is %d."`, sum)
+	finish := "stop"
 	switch {
 	case strings.Contains(req.Model, "broken"):
 		http.Error(w, `{"error":{"message":"out of order"}}`, http.StatusInternalServerError)
 		return
 	case req.Stream:
 		w.Header().Set("Content-Type", "text/event-stream")
-		for _, choice := range []string{`"delta":{"role":"assistant","content":"Hel"}`, `"delta":{"content":"lo"},"finish_reason":"stop"`} {
-			fmt.Fprintf(w, `data: {"id":"1","object":"chat.completion.chunk","created":1,"model":"plain","choices":[{"index":0,%s}]}`+"\n\n", choice)
+		for _, choice := range []string{
+			`"delta":{"role":"assistant","content":"Hel"}`, `"delta":{"content":"lo"},"finish_reason":"stop"`,
+		} {
+			const chunk = `data: {"id":"1","object":"chat.completion.chunk","created":1,"model":"plain",` +
+				`"choices":[{"index":0,%s}]}` + "\n\n"
+			fmt.Fprintf(w, chunk, choice)
 		}
 		fmt.Fprint(w, "data: [DONE]\n\n")
 		return
 	case strings.Contains(string(body), "Checklist so far"):
 		message = `"content":"They differ. <CHECKING> Add with care."`
 	case req.Tools != nil && req.ToolChoice != "none" && !strings.Contains(string(body), "tool_call_id"):
-		call := `{"id":"call_1","type":"function","function":{"name":"record","arguments":"{\"total\":%d,\"unit\":\"pens\"}"}}`
-		message, finish = fmt.Sprintf(`"content":null,"tool_calls":[`+call+`]`, sum), "tool_calls"
+		call := `{"id":"call_1","type":"function",` +
+			`"function":{"name":"record","arguments":"{\"total\":%d,\"unit\":\"pens\"}"}}`
+		message = fmt.Sprintf(`"content":null,"tool_calls":[`+call+`]`, sum)
+		finish = "tool_calls"
 	case req.Format != nil: // fenced, as models do
 		message = fmt.Sprintf(`"content":%q`, fmt.Sprintf("```json\n{\"unit\": \"pens\", \"total\": %d}\n```", sum))
 	}
 	w.Header().Set("Content-Type", "application/json")
-	fmt.Fprintf(w, `{"id":"1","object":"chat.completion","created":1,"model":%q,"choices":[{"index":0,"finish_reason":%q,
-		"message":{"role":"assistant",%s}}],"usage":{"prompt_tokens":7,"completion_tokens":3,"total_tokens":10}}`, req.Model, finish, message)
+	fmt.Fprintf(w, `{"id":"1","object":"chat.completion","created":1,"model":%q,
+			"choices":[{"index":0,"finish_reason":%q,"message":{"role":"assistant",%s}}],
+			"usage":{"prompt_tokens":7,"completion_tokens":3,"total_tokens":10}}`, req.Model, finish, message)
 }
 
 // A site is a proxy before a stand-in, both on loopback. The stand-in answers
@@ -87,7 +95,8 @@ type site struct {
 
 func newSite(t *testing.T) site {
 	t.Helper()
-	s, mux := &standIn{}, http.NewServeMux()
+	s := &standIn{}
+	mux := http.NewServeMux()
 	mux.HandleFunc("POST /v1/chat/completions", s.complete)
 	mux.HandleFunc("GET /v1/models", func(w http.ResponseWriter, _ *http.Request) {
 		fmt.Fprint(w, `{"object":"list","data":[{"id":"plain","object":"model","created":1,"owned_by":"test"}]}`)

@@ -14,8 +14,10 @@ import (
 func ExampleRetry() {
 	tries := 0
 	busy := mirror.ModelFunc(func(context.Context, mirror.Request) (mirror.Reply, error) {
-		if tries++; tries < 3 {
-			return mirror.Reply{}, &provider.Error{Message: "busy", Status: http.StatusServiceUnavailable, Retryable: true}
+		tries++
+		if tries < 3 {
+			failure := &provider.Error{Message: "busy", Status: http.StatusServiceUnavailable, Retryable: true}
+			return mirror.Reply{}, failure
 		}
 		return mirror.Reply{Text: "18"}, nil
 	})

@@ -31,7 +31,8 @@ func (p *paced) Complete(ctx context.Context, _ mirror.Request) (mirror.Reply, e
 }
 
 func TestHedge(t *testing.T) {
-	errFirst, errSecond := errors.New("first"), errors.New("second")
+	errFirst := errors.New("first")
+	errSecond := errors.New("second")
 	for name, c := range map[string]struct {
 		took   [2]time.Duration
 		errs   [2]error
@@ -48,10 +49,13 @@ func TestHedge(t *testing.T) {
 		"both fail":        {took: [2]time.Duration{3, 5}, errs: [2]error{errFirst, errSecond}, want: 7, err: errFirst},
 	} {
 		synctest.Test(t, func(t *testing.T) {
-			m, began := &paced{script: func(n int) (time.Duration, error) { return c.took[n], c.errs[n] }}, time.Now()
+			m := &paced{script: func(n int) (time.Duration, error) { return c.took[n], c.errs[n] }}
+			began := time.Now()
 			reply, err := provider.Hedge(m, provider.HedgeConfig{After: 2}).Complete(t.Context(), question())
-			if took := time.Since(began); took != c.want || reply.Hedged != c.hedged || !errors.Is(err, c.err) || m.active.Load() != 0 {
-				t.Errorf("%s: took %d, hedged %t, error %v, %d calls left running", name, took, reply.Hedged, err, m.active.Load())
+			took := time.Since(began)
+			running := m.active.Load()
+			if took != c.want || reply.Hedged != c.hedged || !errors.Is(err, c.err) || running != 0 {
+				t.Errorf("%s: took %d, hedged %t, error %v, %d left running", name, took, reply.Hedged, err, running)
 			}
 		})
 	}
@@ -61,10 +65,12 @@ func TestHedgeLearnsWhatIsLateAndIsCapped(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		// Each call is slower than all before it, and so is late.
 		m := &paced{script: func(n int) (time.Duration, error) { return time.Duration(100+n) * time.Second, nil }}
-		hedged, repeats := provider.Hedge(m, provider.HedgeConfig{}), 0
+		hedged := provider.Hedge(m, provider.HedgeConfig{})
+		repeats := 0
 		for i := range 200 {
 			if mustComplete(t, hedged, question()).Hedged {
-				if repeats++; i < 20 {
+				repeats++
+				if i < 20 {
 					t.Errorf("call %d was repeated before lateness was known", i)
 				}
 			}

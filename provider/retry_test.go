@@ -51,7 +51,8 @@ func TestRetryPausesGrow(t *testing.T) {
 		m, calls := failing(&provider.Error{Retryable: true})
 		_, _ = provider.Retry(m, provider.RetryConfig{Attempts: 10}).Complete(t.Context(), question())
 		for i := range 9 {
-			pause, want := (*calls)[i+1].Sub((*calls)[i]), min(500*time.Millisecond<<i, 30*time.Second)
+			pause := (*calls)[i+1].Sub((*calls)[i])
+			want := min(500*time.Millisecond<<i, 30*time.Second)
 			if (pause - want).Abs() > want/4+1 {
 				t.Errorf("pause %d is %s, want within a quarter of %s", i, pause, want)
 			}

@@ -12,29 +12,34 @@ import (
 	"testing"
 	"time"
 
-	"github.com/google/go-cmp/cmp"
-
 	"github.com/mirror/mirror"
+	"github.com/mirror/mirror/internal/trace"
 	"github.com/mirror/mirror/provider"
 )
 
 func TestOneStatusTwoMeanings(t *testing.T) {
 	const (
 		overQuota = `{"error":{"type":"insufficient_quota","code":"insufficient_quota","message":%q}}`
-		google    = `[{"error":{"code":429,"message":"You exceeded your current quota.","status":"RESOURCE_EXHAUSTED","details":[
-			{"@type":"type.googleapis.com/google.rpc.QuotaFailure","violations":[{"quotaId":"GenerateRequests%sPerProjectPerModel-FreeTier"}]},
+		google    = `[{"error":{"code":429,"message":"You exceeded your current quota.","status":"RESOURCE_EXHAUSTED",
+			"details":[
+			{"@type":"type.googleapis.com/google.rpc.QuotaFailure",
+			"violations":[{"quotaId":"GenerateRequests%sPerProjectPerModel-FreeTier"}]},
 			{"@type":"type.googleapis.com/google.rpc.RetryInfo","retryDelay":"34s"}]}}]`
+		coded  = `{"type":"error","error":{"type":"invalid_request_error","details":{"error_code":%q}}}`
 		router = `{"error":{"code":%d,"message":%q,"metadata":{%s}}}`
 	)
 	type verdict struct {
 		Retry, Fatal bool
 		Wait         time.Duration
 	}
-	retry, fatal, row := verdict{Retry: true}, verdict{Fatal: true}, verdict{}
+	retry := verdict{Retry: true}
+	fatal := verdict{Fatal: true}
+	row := verdict{}
 	fails := func(status int, format string, args ...any) answer {
 		return answer{status: status, body: fmt.Sprintf(format, args...)}
 	}
-	inFlight := fails(402, router, 402, "Retry after in-flight requests settle.", `"limit_source":"openrouter_in_flight_budget"`)
+	const settle = "Retry after in-flight requests settle."
+	inFlight := fails(402, router, 402, settle, `"limit_source":"openrouter_in_flight_budget"`)
 	inFlight.header = http.Header{"Retry-After": {"5"}}
 	for name, c := range map[string]struct {
 		vendor   string
@@ -42,23 +47,47 @@ func TestOneStatusTwoMeanings(t *testing.T) {
 		want     verdict
 		says     string
 	}{
-		"tokens a minute":     {"dashscope", fails(429, overQuota, "You exceeded your current quota."), retry, "current quota"},
-		"the same, elsewhere": {"openai", fails(429, overQuota, "You exceeded your current quota."), fatal, "add credit"},
-		"free quota":          {"dashscope", fails(429, overQuota, "Free allocated quota exceeded."), fatal, "add credit"},
-		"debt":                {"dashscope", fails(400, `{"error":{"type":"Arrearage","code":"Arrearage","message":"Access denied."}}`), fatal, "add credit"},
-		"credit in flight":    {"openrouter", inFlight, verdict{Retry: true, Wait: 5 * time.Second}, "settle"},
-		"no credit":           {"openrouter", fails(402, router, 402, "Insufficient credits.", `"limit_source":"openrouter_credits"`), fatal, "add credit"},
-		"guardrail":           {"openrouter", fails(403, router, 403, "Request blocked: patterns detected", `"patterns":["x"]`), row, "blocked"},
-		"moderation":          {"openrouter", fails(403, router, 403, "No.", `"reasons":["x"]`), row, "No."},
-		"budget":              {"openrouter", fails(403, router, 403, "Key limit exceeded.", `"limit_source":"openrouter_key_limit"`), fatal, "raise the limit"},
+		"tokens a minute": {
+			"dashscope", fails(429, overQuota, "You exceeded your current quota."), retry, "current quota",
+		},
+		"the same, elsewhere": {
+			"openai", fails(429, overQuota, "You exceeded your current quota."), fatal, "add credit",
+		},
+		"free quota": {"dashscope", fails(429, overQuota, "Free allocated quota exceeded."), fatal, "add credit"},
+		"debt": {
+			"dashscope", fails(400, `{"error":{"type":"Arrearage","code":"Arrearage","message":"Access denied."}}`),
+			fatal, "add credit",
+		},
+		"credit in flight": {"openrouter", inFlight, verdict{Retry: true, Wait: 5 * time.Second}, "settle"},
+		"no credit": {
+			"openrouter", fails(402, router, 402, "Insufficient credits.", `"limit_source":"openrouter_credits"`),
+			fatal, "add credit",
+		},
+		"guardrail": {
+			"openrouter", fails(403, router, 403, "Request blocked: patterns detected", `"patterns":["x"]`), row,
+			"blocked",
+		},
+		"moderation": {"openrouter", fails(403, router, 403, "No.", `"reasons":["x"]`), row, "No."},
+		"budget": {
+			"openrouter", fails(403, router, 403, "Key limit exceeded.", `"limit_source":"openrouter_key_limit"`),
+			fatal, "raise the limit",
+		},
 		"the upstream's words": {
-			"openrouter", fails(400, router, 400, "Provider returned error", `"raw":"{\"error\":{\"message\":\"Its API key takes 1 image.\"}}"`),
+			"openrouter",
+			fails(400, router, 400, "Provider returned error",
+				`"raw":"{\"error\":{\"message\":\"Its API key takes 1 image.\"}}"`),
 			row, "Provider returned error: Its API key takes 1 image.",
 		},
-		"a minute's quota": {"gemini", fails(429, google, "PerMinute"), verdict{Retry: true, Wait: 34 * time.Second}, "quota"},
-		"a day's quota":    {"gemini", fails(429, google, "PerDay"), fatal, "tomorrow"},
+		"a minute's quota": {
+			"gemini", fails(429, google, "PerMinute"), verdict{Retry: true, Wait: 34 * time.Second}, "quota",
+		},
+		"a day's quota":           {"gemini", fails(429, google, "PerDay"), fatal, "tomorrow"},
+		"an organization on hold": {"anthropic", fails(400, coded, "organization_on_hold"), fatal, "administrator"},
+		"a disabled cipher key":   {"anthropic", fails(400, coded, "cmek_key_disabled"), fatal, "administrator"},
 		"no workspace": {
-			"anthropic", fails(400, "%s", claude.failure("invalid_request_error", "anthropic-workspace-id is required when authenticating with an identity-linked API key")),
+			"anthropic",
+			fails(400, "%s", claude.failure("invalid_request_error",
+				"anthropic-workspace-id is required when authenticating with an identity-linked API key")),
 			fatal, "set ANTHROPIC_WORKSPACE_ID",
 		},
 	} {
@@ -82,9 +111,11 @@ func fields[T any](t *testing.T, members string) (m map[string]T) {
 
 func TestNegotiation(t *testing.T) {
 	const (
-		tools    = `"tools":[{"type":"function","function":{"name":"now"}}]`
-		closed   = `{"type":"object","properties":{"a":{"type":"string"}},"required":["a"],"additionalProperties":false}`
-		noTools  = `{"error":{"param":"reasoning_effort","message":"Function tools with reasoning_effort are not supported in /v1/chat/completions."}}`
+		tools  = `"tools":[{"type":"function","function":{"name":"now"}}]`
+		closed = `{"type":"object","properties":{"a":{"type":"string"}},"required":["a"],
+			"additionalProperties":false}`
+		noTools = `{"error":{"param":"reasoning_effort",
+			"message":"Function tools with reasoning_effort are not supported in /v1/chat/completions."}}`
 		noSchema = `{"error":{"message":"This response_format type is unavailable now","param":null}}`
 		noValues = `{"error":{"param":"logprobs","message":"Unsupported parameter."}}`
 	)
@@ -95,38 +126,83 @@ func TestNegotiation(t *testing.T) {
 		sent                  string // among the last request's fields; null for one that is absent
 		warning               string
 	}{
-		"tools while reasoning": {vendor: "openai", extra: tools, refusals: []string{noTools}, sent: `"reasoning_effort":"none"`, warning: "reasoning was turned off"},
+		"tools while reasoning": {
+			vendor:   "openai",
+			extra:    tools,
+			refusals: []string{noTools},
+			sent:     `"reasoning_effort":"none"`,
+			warning:  "reasoning was turned off",
+		},
 		"a client drops the thinking": {
-			vendor: "deepseek", extra: tools, refusals: []string{openAI.failure("", "The `reasoning_content` in the thinking mode must be passed back to the API.")},
+			vendor: "deepseek", extra: tools,
+			refusals: []string{
+				openAI.failure("", "The `reasoning_content` in the thinking mode must be passed back to the API."),
+			},
 			sent: `"thinking":{"type":"disabled"}`, warning: "reasoning was turned off",
 		},
 		"a forced tool": {
 			vendor: "anthropic", extra: tools + `,"tool_choice":{"type":"function","function":{"name":"now"}}`,
-			refusals: []string{claude.failure("invalid_request_error", `tool_choice: type "tool" and "any" are not supported for this model.`)},
-			sent:     `"tool_choice":{"type":"auto"},"system":[{"type":"text","text":"Respond by calling the tool now."}]`, warning: "forced",
+			refusals: []string{claude.failure("invalid_request_error",
+				`tool_choice: type "tool" and "any" are not supported for this model.`)},
+			sent: `"tool_choice":{"type":"auto"},
+				"system":[{"type":"text","text":"Respond by calling the tool now."}]`,
+			warning: "forced",
 		},
-		"a closed schema": {vendor: "openai", schema: closed, sent: `"response_format":{"type":"json_schema","json_schema":{"name":"answer","strict":true,"schema":` + closed + `}}`},
+		"a closed schema": {
+			vendor: "openai", schema: closed,
+			sent: `"response_format":{"type":"json_schema",
+				"json_schema":{"name":"answer","strict":true,"schema":` + closed + `}}`,
+		},
 		"strictness refused": {
 			vendor: "openai", schema: closed, refusals: []string{openAI.refusesSchema.body},
 			sent: `"response_format":{"type":"json_schema","json_schema":{"name":"answer","schema":` + closed + `}}`,
 		},
-		"our schema as any object": {vendor: "deepseek", schema: closed, refusals: []string{noSchema}, sent: `"response_format":{"type":"json_object"}`},
-		"a client's schema as any object": {
-			vendor: "deepseek", extra: `"response_format":{"type":"json_schema","json_schema":{"schema":{"type":"object"}}}`, refusals: []string{noSchema},
-			sent: `"response_format":{"type":"json_object"},"messages":[
-				{"role":"system","content":"Reply with one JSON object that follows this JSON Schema:\n{\"type\":\"object\"}"},{"role":"user","content":"9 + 9?"}]`,
+		"our schema as any object": {
+			vendor:   "deepseek",
+			schema:   closed,
+			refusals: []string{noSchema},
+			sent:     `"response_format":{"type":"json_object"}`,
 		},
-		"log-probabilities":     {vendor: "openai", logprobs: 9, sent: `"logprobs":true,"top_logprobs":20,"temperature":0,"max_completion_tokens":9,"reasoning_effort":null`},
-		"from a reasoner":       {vendor: "openai", logprobs: 9, refusals: []string{noValues}, sent: `"logprobs":true,"reasoning_effort":"none"`},
-		"from a local reasoner": {vendor: "vllm", logprobs: 9, sent: `"logprobs":true,"chat_template_kwargs":{"enable_thinking":false}`},
-		"five at most":          {vendor: "dashscope", logprobs: 9, sent: `"top_logprobs":5,"enable_thinking":false`},
+		"a client's schema as any object": {
+			vendor: "deepseek", refusals: []string{noSchema},
+			extra: `"response_format":{"type":"json_schema","json_schema":{"schema":{"type":"object"}}}`,
+			sent: `"response_format":{"type":"json_object"},"messages":[
+				{"role":"system",
+				"content":"Reply with one JSON object that follows this JSON Schema:\n{\"type\":\"object\"}"},
+				{"role":"user","content":"9 + 9?"}]`,
+		},
+		"log-probabilities": {
+			vendor:   "openai",
+			logprobs: 9,
+			sent: `"logprobs":true,"top_logprobs":20,"temperature":0,"max_completion_tokens":9,
+				"reasoning_effort":null`,
+		},
+		"from a reasoner": {
+			vendor:   "openai",
+			logprobs: 9,
+			refusals: []string{noValues},
+			sent:     `"logprobs":true,"reasoning_effort":"none"`,
+		},
+		"from a local reasoner": {
+			vendor: "vllm", logprobs: 9, sent: `"logprobs":true,"chat_template_kwargs":{"enable_thinking":false}`,
+		},
+		"five at most": {vendor: "dashscope", logprobs: 9, sent: `"top_logprobs":5,"enable_thinking":false`},
 		"five behind a gateway": {
 			vendor: "openrouter", logprobs: 9, sent: `"logprobs":true,"top_logprobs":5`,
-			refusals: []string{`{"error":{"message":"Provider returned error","metadata":{"raw":"Range of top_logprobs should be [0, 5]"}}}`},
+			refusals: []string{
+				`{"error":{"message":"Provider returned error",
+					"metadata":{"raw":"Range of top_logprobs should be [0, 5]"}}}`,
+			},
 		},
 		"from a model that must reason": {
-			vendor: "openai", logprobs: 9, sent: `"logprobs":null,"top_logprobs":null,"reasoning_effort":null,"max_completion_tokens":null,"temperature":null`,
-			refusals: []string{noValues, openAI.failure("", "Unsupported value: 'reasoning_effort' does not support 'none' with this model."), noValues},
+			vendor: "openai", logprobs: 9,
+			sent: `"logprobs":null,"top_logprobs":null,"reasoning_effort":null,
+				"max_completion_tokens":null,"temperature":null`,
+			refusals: []string{
+				noValues,
+				openAI.failure("", "Unsupported value: 'reasoning_effort' does not support 'none' with this model."),
+				noValues,
+			},
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -135,8 +211,10 @@ func TestNegotiation(t *testing.T) {
 				script = append(script, answer{status: 400, body: body})
 			}
 			server := serve(t, append(script, speaking(c.vendor).says("18"))...)
-			m, req := server.model(t, c.vendor), question()
-			req.Extra, req.Logprobs = fields[json.RawMessage](t, c.extra), c.logprobs
+			m := server.model(t, c.vendor)
+			req := question()
+			req.Extra = fields[json.RawMessage](t, c.extra)
+			req.Logprobs = c.logprobs
 			if c.schema != "" {
 				req.Schema = []byte(c.schema)
 			}
@@ -149,18 +227,16 @@ func TestNegotiation(t *testing.T) {
 			if len(seen) != len(c.refusals)+2 {
 				t.Errorf("two calls and %d refusals took %d requests", len(c.refusals), len(seen))
 			}
-			for name, want := range fields[any](t, c.sent) {
-				if diff := cmp.Diff(want, seen[len(seen)-1][name]); diff != "" {
-					t.Errorf("%s (-want +sent):\n%s", name, diff)
-				}
-			}
+			server.wantLast(t, c.sent)
 		})
 	}
 
 	t.Run("tools on a model that must reason", func(t *testing.T) {
-		server, req := serve(t, answer{status: 400, body: noTools}), question()
+		server := serve(t, answer{status: 400, body: noTools})
+		req := question()
 		req.Extra = fields[json.RawMessage](t, tools)
-		if _, err := server.model(t, "openai").Complete(t.Context(), req); err == nil || !strings.Contains(err.Error(), "use another model") {
+		_, err := server.model(t, "openai").Complete(t.Context(), req)
+		if err == nil || !strings.Contains(err.Error(), "use another model") {
 			t.Errorf("error = %v", err)
 		}
 	})
@@ -178,12 +254,15 @@ func TestOpenSchemaIsNotStrict(t *testing.T) {
 		`"properties":{"a":{"type":"string"}},"required":["a"]`,
 		`"properties":{"a":{"type":"string"}},"additionalProperties":false`,
 		`"properties":{"a":{}},"required":["a"],"additionalProperties":false`,
-		`"properties":{"a":{"type":"array","items":{"type":["object","null"]}}},"required":["a"],"additionalProperties":false`,
+		`"properties":{"a":{"type":"array","items":{"type":["object","null"]}}},"required":["a"],
+			"additionalProperties":false`,
 	} {
-		server, req := serve(t, openAI.says("{}")), question()
+		server := serve(t, openAI.says("{}"))
+		req := question()
 		req.Schema = []byte(`{"type":"object",` + members + "}")
 		mustComplete(t, server.model(t, "openai"), req)
-		if sent := fmt.Sprint(server.seen()[0]["response_format"]); !strings.Contains(sent, "json_schema") || strings.Contains(sent, "strict") {
+		sent := fmt.Sprint(server.seen()[0]["response_format"])
+		if !strings.Contains(sent, "json_schema") || strings.Contains(sent, "strict") {
 			t.Errorf("sent %s", sent)
 		}
 	}
@@ -208,8 +287,11 @@ func TestOnlyTheUsersSettingsAreWarnedOf(t *testing.T) {
 }
 
 func TestRefusalNamesItsCategory(t *testing.T) {
-	server := serve(t, answer{body: `{"type":"message","content":[],"stop_reason":"refusal","stop_details":{"type":"refusal","category":"reasoning_extraction"}}`})
-	if got := mustComplete(t, server.model(t, "anthropic"), question()); got.Unfinished != "refusal" || !mentions(got.Warnings, "reasoning_extraction") {
+	const refusal = `{"type":"message","content":[],"stop_reason":"refusal",
+		"stop_details":{"type":"refusal","category":"reasoning_extraction"}}`
+	server := serve(t, answer{body: refusal})
+	got := mustComplete(t, server.model(t, "anthropic"), question())
+	if got.Unfinished != "refusal" || !mentions(got.Warnings, "reasoning_extraction") {
 		t.Errorf("got %+v", got)
 	}
 }
@@ -228,5 +310,36 @@ func TestCutPromptIsAFailedCall(t *testing.T) {
 	}
 	if got := mustComplete(t, serve(t, counted(2050), counted(2066)).model(t, "ollama"), question()); got.Text != "18" {
 		t.Errorf("a whole prompt of such a length: got %+v", got)
+	}
+}
+
+func TestHeaders(t *testing.T) {
+	const parent = "00-0123456789abcdef0123456789abcdef-0123456789abcdef-01"
+	t.Setenv("ANTHROPIC_WORKSPACE_ID", "wrkspc_1")
+	eachService(t, func(t *testing.T, s service) {
+		for given, want := range map[string]string{parent: parent, "not a trace": ""} {
+			var got http.Header
+			client := &http.Client{Transport: transport(func(w http.ResponseWriter, r *http.Request) {
+				got = r.Header
+				s.says("18").ServeHTTP(w, r)
+			})}
+			ctx := trace.Extract(t.Context(), http.Header{"Traceparent": {given}})
+			_, err := mustOpen(t, s.name, config{Client: client}).Complete(ctx, question())
+			namesWorkspace := got.Get("Anthropic-Workspace-Id") == "wrkspc_1"
+			if err != nil || got.Get("Traceparent") != want || namesWorkspace != (s.name == claude.name) {
+				t.Errorf("error %v after sending %v", err, got)
+			}
+		}
+	})
+}
+
+func TestOpenRouterCostCountsTheUsersOwnKey(t *testing.T) {
+	for ownKey, want := range map[bool]float64{true: 2.25, false: 0.25} {
+		body := fmt.Sprintf(`{"choices":[{"message":{"content":"18"},"finish_reason":"stop"}],
+			"usage":{"cost":0.25,"is_byok":%t,"cost_details":{"upstream_inference_cost":2}}}`, ownKey)
+		got := mustComplete(t, serve(t, answer{body: body}).model(t, "openrouter"), question())
+		if got.Cost != want {
+			t.Errorf("is_byok %t: cost = %v, want %v", ownKey, got.Cost, want)
+		}
 	}
 }

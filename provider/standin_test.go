@@ -1,6 +1,7 @@
 package provider_test
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"fmt"
@@ -50,7 +51,9 @@ func openVendor(vendor string, c config) (mirror.Model, error) {
 	if vendor == "anthropic" {
 		return anthropic.New(anthropic.Config(c))
 	}
-	return openai.New(openai.Config{Vendor: vendor, Model: c.Model, BaseURL: c.BaseURL, Key: c.Key, Timeout: c.Timeout, Client: c.Client})
+	return openai.New(openai.Config{
+		Vendor: vendor, Model: c.Model, BaseURL: c.BaseURL, Key: c.Key, Timeout: c.Timeout, Client: c.Client,
+	})
 }
 
 func quote(s string) []byte {
@@ -62,15 +65,20 @@ var openAI = service{
 	name: "openai", keyVariable: "OPENAI_API_KEY",
 	reply: func(text, finish string) string {
 		return fmt.Sprintf(`{"choices":[{"message":{"role":"assistant","content":%s},"finish_reason":%q}],
-			"usage":{"prompt_tokens":7,"completion_tokens":3,"prompt_tokens_details":{"cached_tokens":4,"cache_write_tokens":2}}}`, quote(text), finish)
+			"usage":{"prompt_tokens":7,"completion_tokens":3,
+			"prompt_tokens_details":{"cached_tokens":4,"cache_write_tokens":2}}}`, quote(text), finish)
 	},
 	whole: "stop", cut: "length", blocked: "content_filter",
 	failure: func(kind, message string) string {
 		return fmt.Sprintf(`{"error":{"type":%q,"message":%s,"param":null,"code":null}}`, kind, quote(message))
 	},
-	spent:  answer{status: 429, body: `{"error":{"type":"insufficient_quota","code":"insufficient_quota","message":"Over quota."}}`},
-	empty:  `{"error":null,"choices":[{"message":{"content":null},"finish_reason":"stop"}]}`,
-	thinks: `{"choices":[{"message":{"content":"18","reasoning":"26?","reasoning_content":"26?"},"finish_reason":"stop"}]}`,
+	spent: answer{
+		status: 429,
+		body:   `{"error":{"type":"insufficient_quota","code":"insufficient_quota","message":"Over quota."}}`,
+	},
+	empty: `{"error":null,"choices":[{"message":{"content":null},"finish_reason":"stop"}]}`,
+	thinks: `{"choices":[{"message":{"content":"18","reasoning":"26?","reasoning_content":"26?"},
+		"finish_reason":"stop"}]}`,
 	callsTool: `{"choices":[{"finish_reason":"tool_calls","message":{"content":null,
 		"tool_calls":[{"id":"c1","type":"function","function":{"name":"add","arguments":"{\"a\":1}"}}]}}]}`,
 	refusesSchema: answer{status: 400, body: `{"error":{"message":"Not possible here.","param":"response_format"}}`},
@@ -81,17 +89,23 @@ var claude = service{
 	name: "anthropic", keyVariable: "ANTHROPIC_API_KEY",
 	reply: func(text, finish string) string {
 		return fmt.Sprintf(`{"type":"message","role":"assistant","content":[{"type":"text","text":%s}],"stop_reason":%q,
-			"usage":{"input_tokens":1,"cache_creation_input_tokens":2,"cache_read_input_tokens":4,"output_tokens":3}}`, quote(text), finish)
+			"usage":{"input_tokens":1,"cache_creation_input_tokens":2,"cache_read_input_tokens":4,
+			"output_tokens":3}}`, quote(text), finish)
 	},
 	whole: "end_turn", cut: "max_tokens", blocked: "refusal",
 	failure: func(kind, message string) string {
 		return fmt.Sprintf(`{"type":"error","error":{"type":%q,"message":%s}}`, kind, quote(message))
 	},
-	spent: answer{status: 429, body: `{"type":"error","error":{"type":"rate_limit_error","details":{"error_code":"enforced_spend_limit_reached"}}}`},
+	spent: answer{
+		status: 429,
+		body: `{"type":"error","error":{"type":"rate_limit_error",
+			"details":{"error_code":"enforced_spend_limit_reached"}}}`,
+	},
 	empty: `{"type":"message","content":null,"stop_reason":"end_turn"}`,
 	thinks: `{"type":"message","stop_reason":"end_turn","content":[{"type":"thinking","thinking":"26?"},
 		{"type":"redacted_thinking","data":"26"},{"type":"text","text":"1"},{"type":"text","text":"8"}]}`,
-	callsTool: `{"type":"message","stop_reason":"tool_use","content":[{"type":"tool_use","id":"c1","name":"add","input":{"a":1}}]}`,
+	callsTool: `{"type":"message","stop_reason":"tool_use",
+		"content":[{"type":"tool_use","id":"c1","name":"add","input":{"a":1}}]}`,
 	refusesSchema: answer{status: 400, body: `{"type":"error","error":{"type":"invalid_request_error",
 		"message":"output_config.format.schema: 'minimum' is not supported"}}`},
 	carriesSchema: "output_config",
@@ -132,9 +146,12 @@ func serve(t *testing.T, script ...http.Handler) *standIn {
 	s := &standIn{}
 	s.Server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		var fields map[string]any
-		if body, _ := io.ReadAll(r.Body); json.Unmarshal(body, &fields) != nil {
+		body, _ := io.ReadAll(r.Body)
+		if json.Unmarshal(body, &fields) != nil {
 			t.Errorf("the request is not a JSON object: %s", body)
 		}
+		r.Body = io.NopCloser(bytes.NewReader(body))
+
 		s.mu.Lock()
 		s.requests = append(s.requests, fields)
 		next := script[min(len(s.requests), len(script))-1]
@@ -180,7 +197,8 @@ func (s *standIn) model(t *testing.T, vendor string) mirror.Model {
 
 func mustOpen(t *testing.T, vendor string, c config) mirror.Model {
 	t.Helper()
-	c.Model, c.Key = "m", testKey
+	c.Model = "m"
+	c.Key = testKey
 	m, err := openVendor(vendor, c)
 	if err != nil {
 		t.Fatal(err)
@@ -189,7 +207,7 @@ func mustOpen(t *testing.T, vendor string, c config) mirror.Model {
 }
 
 func question() mirror.Request {
-	return mirror.Request{Conversation: mirror.Conversation{Messages: []mirror.Message{{Role: "user", Content: "9 + 9?"}}}}
+	return mirror.Request{Conversation: mirror.NewQuestion("9 + 9?").Conversation}
 }
 
 func mustComplete(t *testing.T, m mirror.Model, req mirror.Request) mirror.Reply {

@@ -59,11 +59,17 @@ func deliver(t *testing.T, vendor, baseURL string) (d delivery) {
 }
 
 var vendors = map[string]struct{ variable, url, cap string }{
-	"anthropic":  {"ANTHROPIC_API_KEY", "https://api.anthropic.com/v1/messages", "max_tokens"},
-	"openai":     {"OPENAI_API_KEY", "https://api.openai.com/v1/chat/completions", "max_completion_tokens"},
-	"azure":      {"AZURE_OPENAI_API_KEY", "https://resource.example/openai/v1/chat/completions", "max_completion_tokens"},
-	"gemini":     {"GEMINI_API_KEY", "https://generativelanguage.googleapis.com/v1beta/openai/chat/completions", "max_tokens"},
-	"dashscope":  {"DASHSCOPE_API_KEY", "https://dashscope-intl.aliyuncs.com/compatible-mode/v1/chat/completions", "max_tokens"},
+	"anthropic": {"ANTHROPIC_API_KEY", "https://api.anthropic.com/v1/messages", "max_tokens"},
+	"openai":    {"OPENAI_API_KEY", "https://api.openai.com/v1/chat/completions", "max_completion_tokens"},
+	"azure": {
+		"AZURE_OPENAI_API_KEY", "https://resource.example/openai/v1/chat/completions", "max_completion_tokens",
+	},
+	"gemini": {
+		"GEMINI_API_KEY", "https://generativelanguage.googleapis.com/v1beta/openai/chat/completions", "max_tokens",
+	},
+	"dashscope": {
+		"DASHSCOPE_API_KEY", "https://dashscope-intl.aliyuncs.com/compatible-mode/v1/chat/completions", "max_tokens",
+	},
 	"deepseek":   {"DEEPSEEK_API_KEY", "https://api.deepseek.com/chat/completions", "max_tokens"},
 	"openrouter": {"OPENROUTER_API_KEY", "https://openrouter.ai/api/v1/chat/completions", "max_tokens"},
 	"ollama":     {"OLLAMA_API_KEY", "http://127.0.0.1:11434/v1/chat/completions", "max_tokens"},
@@ -87,7 +93,8 @@ func TestVendors(t *testing.T) {
 			}
 
 			t.Setenv(v.variable, "")
-			if got := deliver(t, name, "http://moved.example/v1"); got.Keys != nil || !strings.HasPrefix(got.URL, "http://moved.example/v1/") {
+			got := deliver(t, name, "http://moved.example/v1")
+			if got.Keys != nil || !strings.HasPrefix(got.URL, "http://moved.example/v1/") {
 				t.Errorf("moved, with no key of its own: %+v", got)
 			}
 			if _, err := openVendor(name, config{Model: "m"}); (err == nil) != (name == "ollama" || name == "vllm") {
@@ -101,7 +108,10 @@ func TestBaseURLs(t *testing.T) {
 	for _, c := range [][3]string{
 		{"vllm", "http://h.example/v1/", "http://h.example/v1/chat/completions"},
 		{"vllm", "http://h.example/v1/chat/completions", "http://h.example/v1/chat/completions"},
-		{"azure", "https://h.example/openai/deployments/d?api-version=1", "https://h.example/openai/deployments/d/chat/completions?api-version=1"},
+		{
+			"azure", "https://h.example/openai/deployments/d?api-version=1",
+			"https://h.example/openai/deployments/d/chat/completions?api-version=1",
+		},
 		{"anthropic", "http://h.example", "http://h.example/v1/messages"},
 		{"anthropic", "http://h.example/v1/", "http://h.example/v1/messages"},
 		{"anthropic", "http://h.example/v1/messages", "http://h.example/v1/messages"},
@@ -115,8 +125,10 @@ func TestBaseURLs(t *testing.T) {
 
 func TestSeeds(t *testing.T) {
 	t.Run("0 is sent, in place of the conversation's", func(t *testing.T) {
-		server, req := serve(t, openAI.says("18")), question()
-		req.Extra, req.Temperature = map[string]json.RawMessage{"seed": []byte("5"), "top_k": []byte("40")}, new(0.0)
+		server := serve(t, openAI.says("18"))
+		req := question()
+		req.Extra = map[string]json.RawMessage{"seed": []byte("5"), "top_k": []byte("40")}
+		req.Temperature = new(0.0)
 		mustComplete(t, server.model(t, "vllm"), req)
 		if sent := server.seen()[0]; sent["seed"] != 0.0 || sent["temperature"] != 0.0 || sent["top_k"] != 40.0 {
 			t.Errorf("sent %v", sent)
@@ -124,7 +136,8 @@ func TestSeeds(t *testing.T) {
 	})
 	t.Run("each call has its own", func(t *testing.T) {
 		server := serve(t, openAI.says("18"))
-		solver, _ := mirror.New(mirror.Config{Model: server.model(t, "vllm"), Settings: mirror.Settings{Samples: 20, Stop: vote.Never}})
+		settings := mirror.Settings{Samples: 20, Stop: vote.Never}
+		solver, _ := mirror.New(mirror.Config{Model: server.model(t, "vllm"), Settings: settings})
 		if _, err := solver.Ask(t.Context(), "9 + 9?"); err != nil {
 			t.Fatal(err)
 		}
@@ -146,16 +159,30 @@ func TestRefusedSettingIsDroppedOnce(t *testing.T) {
 		gone, added     string
 		warning         string
 	}{
-		{"openai", `{"error":{"code":"unsupported_value","param":"temperature","message":"Only 1."}}`, "temperature", "", "temperature"},
+		{
+			"openai", `{"error":{"code":"unsupported_value","param":"temperature","message":"Only 1."}}`, "temperature",
+			"", "temperature",
+		},
 		{"gemini", `[{"error":{"code":400,"message":"Unknown name \"seed\"."}}]`, "seed", "", ""},
-		{"vllm", `{"error":{"param":"max_tokens","message":"Unsupported parameter."}}`, "max_tokens", "max_completion_tokens", ""},
-		{"azure", `{"error":{"message":"Unrecognized argument: max_completion_tokens"}}`, "max_completion_tokens", "max_tokens", ""},
-		{"dashscope", `{"error":{"message":"parameter.enable_thinking must be false"}}`, "", "enable_thinking", "thinking"},
+		{
+			"vllm", `{"error":{"param":"max_tokens","message":"Unsupported parameter."}}`, "max_tokens",
+			"max_completion_tokens", "",
+		},
+		{
+			"azure", `{"error":{"message":"Unrecognized argument: max_completion_tokens"}}`, "max_completion_tokens",
+			"max_tokens", "",
+		},
+		{
+			"dashscope", `{"error":{"message":"parameter.enable_thinking must be false"}}`, "", "enable_thinking",
+			"thinking",
+		},
 	} {
 		t.Run(c.vendor, func(t *testing.T) {
 			server := serve(t, answer{status: 400, body: c.refusal}, openAI.says("18"))
-			m, req := server.model(t, c.vendor), question()
-			req.Temperature, req.MaxTokens = new(0.7), 99
+			m := server.model(t, c.vendor)
+			req := question()
+			req.Temperature = new(0.7)
+			req.MaxTokens = 99
 			for range 2 {
 				if got := mustComplete(t, m, req); mentions(got.Warnings, c.warning) != (c.warning != "") {
 					t.Errorf("warnings = %q, want one on %q", got.Warnings, c.warning)
@@ -173,7 +200,8 @@ func TestRefusedSettingIsDroppedOnce(t *testing.T) {
 
 func TestRefusedTemperatureSparesOthers(t *testing.T) {
 	server := serve(t, answer{status: 400, body: openAI.failure("", "temperature must be below 2")}, openAI.says("18"))
-	m, req := server.model(t, "dashscope"), question()
+	m := server.model(t, "dashscope")
+	req := question()
 	for _, temperature := range []float64{2, 0.7} {
 		req.Temperature = &temperature
 		mustComplete(t, m, req)
@@ -184,7 +212,8 @@ func TestRefusedTemperatureSparesOthers(t *testing.T) {
 }
 
 func TestHighCapIsNotRenamed(t *testing.T) {
-	server, req := serve(t, answer{status: 400, body: openAI.failure("", "max_tokens is too large")}), question()
+	server := serve(t, answer{status: 400, body: openAI.failure("", "max_tokens is too large")})
+	req := question()
 	req.MaxTokens = 1 << 20
 	if _, err := server.model(t, "vllm").Complete(t.Context(), req); err == nil || len(server.seen()) != 1 {
 		t.Errorf("error = %v after %d calls, want an error after 1", err, len(server.seen()))
@@ -196,14 +225,21 @@ func TestCompatibleServers(t *testing.T) {
 		choice, usage string
 		want          mirror.Reply
 	}{
-		"content in parts": {`"message":{"content":[{"type":"thinking","text":"26"},{"type":"text","text":"18"}]}`, "null", mirror.Reply{Text: "18"}},
-		"refusal":          {`"message":{"content":null,"refusal":"No."}`, "null", mirror.Reply{Text: "No.", Unfinished: "refusal"}},
+		"content in parts": {
+			`"message":{"content":[{"type":"thinking","text":"26"},{"type":"text","text":"18"}]}`, "null",
+			mirror.Reply{Text: "18"},
+		},
+		"refusal": {
+			`"message":{"content":null,"refusal":"No."}`, "null", mirror.Reply{Text: "No.", Unfinished: "refusal"},
+		},
 		"thinking in the total alone": {
 			`"message":{"content":"18"}`, `{"prompt_tokens":7,"completion_tokens":3,"total_tokens":50}`,
 			mirror.Reply{Text: "18", InputTokens: 7, OutputTokens: 43, ReasoningTokens: 40},
 		},
 		"cost and details": {
-			`"message":{"content":"18"}`, `{"prompt_tokens":7,"completion_tokens":3,"cost":0.25,"prompt_tokens_details":null,"completion_tokens_details":{"reasoning_tokens":2}}`,
+			`"message":{"content":"18"}`,
+			`{"prompt_tokens":7,"completion_tokens":3,"cost":0.25,"prompt_tokens_details":null,
+				"completion_tokens_details":{"reasoning_tokens":2}}`,
 			mirror.Reply{Text: "18", InputTokens: 7, OutputTokens: 3, ReasoningTokens: 2, Cost: 0.25},
 		},
 		"DeepSeek's cache, and a cost of another form": {
@@ -211,30 +247,38 @@ func TestCompatibleServers(t *testing.T) {
 			mirror.Reply{Text: "18", InputTokens: 7, CachedTokens: 5},
 		},
 		"arguments as an object, after thinking": {
-			`"message":{"reasoning_content":"Add.","tool_calls":[{"id":"c","function":{"name":"add","arguments":{"a":1}}}]}`, "null",
+			`"message":{"reasoning_content":"Add.",
+				"tool_calls":[{"id":"c","function":{"name":"add","arguments":{"a":1}}}]}`, "null",
 			mirror.Reply{Reasoning: "Add.", ToolCalls: []mirror.ToolCall{{ID: "c", Name: "add", Arguments: `{"a":1}`}}},
 		},
 	} {
 		body := fmt.Sprintf(`{"choices":[{"finish_reason":"stop",%s}],"usage":%s}`, c.choice, c.usage)
-		if diff := cmp.Diff(c.want, mustComplete(t, serve(t, answer{body: body}).model(t, "ollama"), question())); diff != "" {
+		got := mustComplete(t, serve(t, answer{body: body}).model(t, "ollama"), question())
+		if diff := cmp.Diff(c.want, got); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", name, diff)
 		}
 	}
 }
 
 func TestErrorInsideAChoice(t *testing.T) {
-	failed := answer{body: `{"choices":[{"message":{"content":"2"},"finish_reason":"error","error":{"code":502,"message":"Down."}}]}`}
-	if got := mustComplete(t, serve(t, failed, openAI.says("18")).model(t, "openrouter"), question()); got.Text != "18" {
+	failed := answer{
+		body: `{"choices":[{"message":{"content":"2"},"finish_reason":"error",
+			"error":{"code":502,"message":"Down."}}]}`,
+	}
+	got := mustComplete(t, serve(t, failed, openAI.says("18")).model(t, "openrouter"), question())
+	if got.Text != "18" {
 		t.Errorf("got %+v, want the reply to a second try", got)
 	}
 }
 
 func TestMessagesPassUnchanged(t *testing.T) {
-	const list = `[{"role":"developer","content":"<b>"},{"role":"user","name":"n","content":"Q"},{"role":"assistant","content":null,"tool_calls":[]},
+	const list = `[{"role":"developer","content":"<b>"},{"role":"user","name":"n","content":"Q"},
+		{"role":"assistant","content":null,"tool_calls":[]},
 		{"role":"user","content":[{"type":"image_url","image_url":{"url":"data:,"}}]},{"role":"user","content":""}]`
 	var req mirror.Request
 	var want any
-	if err := errors.Join(json.Unmarshal([]byte(list), &req.Messages), json.Unmarshal([]byte(list), &want)); err != nil {
+	err := errors.Join(json.Unmarshal([]byte(list), &req.Messages), json.Unmarshal([]byte(list), &want))
+	if err != nil {
 		t.Fatal(err)
 	}
 	server := serve(t, openAI.says("18"))

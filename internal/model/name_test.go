@@ -15,7 +15,9 @@ func TestParse(t *testing.T) {
 			t.Errorf("Parse(%q) = %#v, %v; want %#v", text, got, err, want)
 		}
 	}
-	for _, text := range []string{"", "gpt-4o", "acme/model", "replay", "openai/", "vllm/http://host/v1", "vllm/@http://host/v1"} {
+	for _, text := range []string{
+		"", "gpt-4o", "acme/model", "replay", "openai/", "vllm/http://host/v1", "vllm/@http://host/v1",
+	} {
 		if got, err := Parse(text); err == nil {
 			t.Errorf("Parse(%q) = %#v, want an error", text, got)
 		}

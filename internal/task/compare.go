@@ -20,7 +20,8 @@ func Compared(value string, file, flags *Spec) (p *Plan, label string, err error
 	head, tail, _ := strings.Cut(value, ",")
 	head = strings.TrimSpace(head)
 
-	own, ownFile := new(Spec), new(Spec)
+	own := new(Spec)
+	ownFile := new(Spec)
 	if IsFile(head) {
 		ownFile, err = Read(head)
 	} else {

@@ -173,9 +173,11 @@ func appendJSON(out []byte, n *yaml.Node, allText bool, depth int) ([]byte, erro
 	}
 
 	isMapping := n.Kind == yaml.MappingNode
-	opening, closing := byte('['), byte(']')
+	opening := byte('[')
+	closing := byte(']')
 	if isMapping {
-		opening, closing = '{', '}'
+		opening = '{'
+		closing = '}'
 	}
 	out = append(out, opening)
 	for i, child := range n.Content {

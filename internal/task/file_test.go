@@ -74,28 +74,32 @@ func TestLoneLabelMayNotNameAFileBesideTheTask(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	if _, err := Read(filepath.Join(dir, "t.yaml")); err == nil || !strings.Contains(err.Error(), "line 1: choices takes the labels themselves") {
+	_, err := Read(filepath.Join(dir, "t.yaml"))
+	if err == nil || !strings.Contains(err.Error(), "line 1: choices takes the labels themselves") {
 		t.Errorf("got %v, want a refusal with the line", err)
 	}
 }
 
 func TestMistakesNameTheirLine(t *testing.T) {
 	for text, want := range map[string]string{
-		"limit: 3":                  `"limit" is no key of a task; remove it, and if it is a flag, give it on the command line`,
-		"wave: 2\nSampls: 3":        `line 2: "Sampls" is no key of a task; did you mean samples?`,
-		"trace: true":               `line 1: "trace" is no key`,
-		"\nsamples: many":           `line 2: samples must be a whole number from 1, not "many"`,
-		"samples: 2000":             "line 1: samples must be from 1 to 1000",
-		"samples:":                  "line 1: samples has no value",
-		"wave: 2\nwave: 3":          "line 2: wave is given twice",
-		"reflect: always\nwave: 3":  "line 2: wave must be 1 when",
-		"template: {message}":       "line 1: template must be text, not a list or a mapping; put a text that begins with {",
-		"template: Is it {so":       "line 1: template has a stray brace",
-		"kind: colour":              "line 1: kind must be one of auto",
-		"pattern: (":                "line 1: the pattern is not a regular expression",
-		"model: gpt":                `line 1: unknown model "gpt"`,
-		"model: replay/gone.jsonl":  "cannot reflect",
-		"schema: invoyce.json":      "line 1: schema needs a JSON Schema file: open invoyce.json: no such file or directory; did you mean invoice.json?",
+		"limit: 3": `"limit" is no key of a task; remove it, ` +
+			"and if it is a flag, give it on the command line",
+		"wave: 2\nSampls: 3":       `line 2: "Sampls" is no key of a task; did you mean samples?`,
+		"trace: true":              `line 1: "trace" is no key`,
+		"\nsamples: many":          `line 2: samples must be a whole number from 1, not "many"`,
+		"samples: 2000":            "line 1: samples must be from 1 to 1000",
+		"samples:":                 "line 1: samples has no value",
+		"wave: 2\nwave: 3":         "line 2: wave is given twice",
+		"reflect: always\nwave: 3": "line 2: wave must be 1 when",
+		"template: {message}": "line 1: template must be text, not a list or a mapping; " +
+			"put a text that begins with {",
+		"template: Is it {so":      "line 1: template has a stray brace",
+		"kind: colour":             "line 1: kind must be one of auto",
+		"pattern: (":               "line 1: the pattern is not a regular expression",
+		"model: gpt":               `line 1: unknown model "gpt"`,
+		"model: replay/gone.jsonl": "cannot reflect",
+		"schema: invoyce.json": "line 1: schema needs a JSON Schema file: " +
+			"open invoyce.json: no such file or directory; did you mean invoice.json?",
 		"schema: &a {not: *a}":      "line 1: schema is nested over 100 deep",
 		"choices: invoice.json":     "line 1: choices takes the labels themselves",
 		"choices: {a: [b]}":         "line 1: choices must be a list of labels",
@@ -113,11 +117,14 @@ func TestMistakesNameTheirLine(t *testing.T) {
 }
 
 func TestAFlagWinsOverTheFile(t *testing.T) {
-	got, err := checked(t, "samples: 3\nwave: 2\nchoices: {a: first, b: second}\ntemplate: '{x}?'", "paper=true", "choices=b,c", "question-column=q")
+	const file = "samples: 3\nwave: 2\nchoices: {a: first, b: second}\ntemplate: '{x}?'"
+	got, err := checked(t, file, "paper=true", "choices=b,c", "question-column=q")
 	if err != nil {
 		t.Fatal(err)
 	}
-	if s := got.Vote.Settings; s.Samples != 10 || s.Wave != 1 || len(s.Descriptions) != 0 || s.Choices[1] != "c" || got.Input.Template != "" || got.Name != "t" {
+	s := got.Vote.Settings
+	flagsWon := s.Samples == 10 && s.Wave == 1 && len(s.Descriptions) == 0 && s.Choices[1] == "c"
+	if !flagsWon || got.Input.Template != "" || got.Name != "t" {
 		t.Errorf("%+v", got)
 	}
 }
@@ -125,11 +132,15 @@ func TestAFlagWinsOverTheFile(t *testing.T) {
 func TestPathsAreRelativeToTheFile(t *testing.T) {
 	dir := t.TempDir()
 	path := filepath.Join(dir, "t.yml")
-	if err := os.WriteFile(path, []byte("model: replay/a.jsonl\nwith: [local/b.gguf, local/org/repo:c.gguf, vllm/d]"), 0o600); err != nil {
+	const file = "model: replay/a.jsonl\nwith: [local/b.gguf, local/org/repo:c.gguf, vllm/d]"
+	if err := os.WriteFile(path, []byte(file), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	got, err := Read(path)
-	want := Models{First: "replay/" + filepath.Join(dir, "a.jsonl"), With: []string{"local/" + filepath.Join(dir, "b.gguf"), "local/org/repo:c.gguf", "vllm/d"}}
+	want := Models{
+		First: "replay/" + filepath.Join(dir, "a.jsonl"),
+		With:  []string{"local/" + filepath.Join(dir, "b.gguf"), "local/org/repo:c.gguf", "vllm/d"},
+	}
 	if err != nil || jsonOf(t, got.Models) != jsonOf(t, want) {
 		t.Errorf("%+v, %v", got, err)
 	}
@@ -138,7 +149,9 @@ func TestPathsAreRelativeToTheFile(t *testing.T) {
 // Checking calls nothing, so these addresses are never reached.
 func TestAFilesAddressGetsNoKey(t *testing.T) {
 	t.Setenv("OPENAI_API_KEY", "secret")
-	for _, text := range []string{"model: openai/m@https://a.test", "model: openai/m\nbase-url: https://a.test", "with: openai/m@https://a.test"} {
+	for _, text := range []string{
+		"model: openai/m@https://a.test", "model: openai/m\nbase-url: https://a.test", "with: openai/m@https://a.test",
+	} {
 		if _, err := checked(t, text); err == nil || !strings.Contains(err.Error(), "would send your key") {
 			t.Errorf("%q: %v", text, err)
 		}
@@ -155,7 +168,8 @@ func TestAFilesAddressGetsNoKey(t *testing.T) {
 }
 
 func TestSecondTakesOverTheQuestion(t *testing.T) {
-	first, err := checked(t, "template: 'Spam? {x}'\nchoices: {a: first, b: ''}\nmethod: cot\nmin-confidence: 0.5\nseed: 3")
+	const file = "template: 'Spam? {x}'\nchoices: {a: first, b: ''}\nmethod: cot\nmin-confidence: 0.5\nseed: 3"
+	first, err := checked(t, file)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -164,7 +178,8 @@ func TestSecondTakesOverTheQuestion(t *testing.T) {
 		t.Fatal(err)
 	}
 	s := second.Vote.Settings
-	if s.Method != mirror.MethodMirror || s.Descriptions["a"] != "first" || second.Vote.MinConfidence != 0 || second.Vote.Seed != 3 ||
+	ownVote := s.Method == mirror.MethodMirror && second.Vote.MinConfidence == 0
+	if !ownVote || s.Descriptions["a"] != "first" || second.Vote.Seed != 3 ||
 		second.Input.Template != "Spam? {x}" || second.Voters[0].Model != "big" {
 		t.Errorf("%+v", second)
 	}
@@ -186,7 +201,9 @@ func TestChangeReachesBothVotesAndLeavesThePlan(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	got := []string{plan.Label(), plan.Then.Label(), changed.Label(), changed.Then.Label(), changed.Then.Vote.Choices[1]}
+	got := []string{
+		plan.Label(), plan.Then.Label(), changed.Label(), changed.Then.Label(), changed.Then.Vote.Choices[1],
+	}
 	want := []string{"mirror@10 then vllm/big", "mirror@10", "self@10 then vllm/big", "self@10", "b"}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)

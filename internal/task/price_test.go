@@ -67,7 +67,8 @@ func TestEachTaskPricesItsOwnModels(t *testing.T) {
 		}
 		return checked
 	}
-	cheap, dear := priced("openai/cheap", "1"), priced("openai/dear", "50")
+	cheap := priced("openai/cheap", "1")
+	dear := priced("openai/dear", "50")
 	if got, _ := task.PricesOf(cheap, dear).Of(dear.Voters[0]); got.Output != 50 {
 		t.Errorf("the dear model costs %v", got)
 	}

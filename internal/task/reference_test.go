@@ -11,17 +11,21 @@ import (
 
 var update = flag.Bool("update", false, "rewrite docs/settings.md")
 
-const introduction = `<!-- Generated from internal/task/settings.go by: go test ./internal/task -run Reference -update -->
+// introduction opens the page. It has ´ for the backquote, which a raw string cannot hold.
+const introduction = `<!-- Generated from internal/task/settings.go by:
+go test ./internal/task -run Reference -update -->
 
 # Settings
 
-A setting has one name everywhere. With ` + "`--`" + ` before it, it is a flag. It is a key of a [task file](tasks.md) and an option of a
-[SPEC](eval.md) as it stands, and with ` + "`_` for `-`" + ` it is an option of a [request to the proxy](proxy.md). A SPEC wins over a flag,
-and a flag over a task file. A [profile](calibration.md) supplies the settings that it fixes, and refuses another value for one.
+A setting has one name everywhere. With ´--´ before it, it is a flag. It is a key of a [task file](tasks.md) and an
+option of a [SPEC](eval.md) as it stands, and with ´_´ for ´-´ it is an option of a [request to the proxy](proxy.md).
+A SPEC wins over a flag, and a flag over a task file. A [profile](calibration.md) supplies the settings that it fixes,
+and refuses another value for one.
 
-"All" stands for the commands that vote: ask, run, eval, calibrate and serve. "Files" stands for run, eval and calibrate.
-` + "`mirror COMMAND --help`" + ` also lists the flags that are one command's own, and the few defaults that differ: ` + "`serve`" + ` has 1,024 calls in flight,
-` + "`eval`" + ` does not stop early, and the seed is random in ` + "`ask` and `serve`" + ` and 0 elsewhere.
+"All" stands for the commands that vote: ask, run, eval, calibrate and serve. "Files" stands for run, eval and
+calibrate. ´mirror COMMAND --help´ also lists the flags that are one command's own, and the few defaults that differ:
+´serve´ has 1,024 calls in flight, ´eval´ does not stop early, and the seed is random in ´ask´ and ´serve´ and 0
+elsewhere.
 
 | Name | Meaning | Default | Flag of | Also in | A profile fixes it |
 |---|---|---|---|---|---|
@@ -29,7 +33,7 @@ and a flag over a task file. A [profile](calibration.md) supplies the settings t
 
 func TestReference(t *testing.T) {
 	const path = "../../docs/settings.md"
-	page := []byte(introduction)
+	page := []byte(strings.ReplaceAll(introduction, "´", "`"))
 	for _, s := range Settings {
 		list := func(uses []Use, names ...string) string {
 			var have []string
@@ -44,9 +48,11 @@ func TestReference(t *testing.T) {
 		if s.Short != "" {
 			name += ", `-" + s.Short + "`"
 		}
-		page = fmt.Appendf(page, "| %s | %s | %s | %s | %s | %s |\n", name, strings.ReplaceAll(s.Help, "|", `\|`), s.Default,
-			cmp.Or(list([]Use{VoteFlag, FileFlag, ServeFlag, WorkerFlag}, "all", "files", "serve", "worker"), "none"),
-			list([]Use{FileKey, CompareOption, RequestOption}, "task", "SPEC", "request"), list([]Use{Profiled}, "yes"))
+		help := strings.ReplaceAll(s.Help, "|", `\|`)
+		flagOf := list([]Use{VoteFlag, FileFlag, ServeFlag, WorkerFlag}, "all", "files", "serve", "worker")
+		alsoIn := list([]Use{FileKey, CompareOption, RequestOption}, "task", "SPEC", "request")
+		page = fmt.Appendf(page, "| %s | %s | %s | %s | %s | %s |\n",
+			name, help, s.Default, cmp.Or(flagOf, "none"), alsoIn, list([]Use{Profiled}, "yes"))
 	}
 	if *update {
 		if err := os.WriteFile(path, page, 0o600); err != nil {

@@ -209,8 +209,9 @@ var Settings = []*Setting{
 		Type:    word(func(s *Spec) *mirror.ReflectMode { return &s.Vote.Reflect }, "dissent", "always"),
 	},
 	{
-		Name:    "restate",
-		Help:    "`WHEN` to ask the model what a reply answered, or whether two agree: if the rules are unsure, or never",
+		Name: "restate",
+		Help: "`WHEN` to ask the model what a reply answered, or whether two agree: " +
+			"if the rules are unsure, or never",
 		Default: "unsure",
 		Use:     shaping | CompareOption,
 		Type:    word(func(s *Spec) *mirror.RestateMode { return &s.Vote.Restate }, "unsure", "never"),

@@ -51,13 +51,14 @@ func (s sighting) flag(name string) string {
 
 func fakeServer() {
 	self := sighting{PID: os.Getpid(), Args: os.Args, Env: os.Environ()}
-	mode, key := os.Getenv("FAKE_SERVER"), os.Getenv("LLAMA_API_KEY")
+	mode := os.Getenv("FAKE_SERVER")
+	key := os.Getenv("LLAMA_API_KEY")
 	if mode == "fail" || mode == "no q8_0" && self.flag("--cache-type-k") != "" {
 		log.Fatalf("loading\nerror loading model: \x1b[1mout of memory with %s\ncleaning up", key)
 	}
 	fmt.Println("system_info:", os.Getenv("FAKE_CPU"))
 	ready := time.Now().Add(30 * time.Millisecond)
-	log.Fatal(http.ListenAndServe(self.flag("--host")+":"+self.flag("--port"), http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	handler := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch {
 		case mode == "hang" || time.Now().Before(ready):
 			w.WriteHeader(http.StatusServiceUnavailable)
@@ -73,7 +74,8 @@ func fakeServer() {
 			quoted, _ := json.Marshal(string(text))
 			fmt.Fprintf(w, `{"choices":[{"message":{"content":%s},"finish_reason":"stop"}]}`, quoted)
 		}
-	})))
+	})
+	log.Fatal(http.ListenAndServe(self.flag("--host")+":"+self.flag("--port"), handler))
 }
 
 // fakeOllama "converts" a checkpoint to the content of its model.safetensors.
@@ -100,7 +102,8 @@ func fakeOllama() {
 		}
 	})
 	http.HandleFunc("POST /api/show", func(w http.ResponseWriter, _ *http.Request) {
-		_ = json.NewEncoder(w).Encode(map[string]string{"modelfile": "# FROM mirror\nFROM " + blob(created.Files["model.safetensors"]) + "\n"})
+		modelfile := "# FROM mirror\nFROM " + blob(created.Files["model.safetensors"]) + "\n"
+		_ = json.NewEncoder(w).Encode(map[string]string{"modelfile": modelfile})
 	})
 	log.Fatal(http.ListenAndServe(os.Getenv("OLLAMA_HOST"), nil))
 }
@@ -131,7 +134,8 @@ func gguf(length uint32) string {
 		"bias", uint32(1), uint64(3), uint32(0), uint64(72),
 	} {
 		if text, ok := field.(string); ok {
-			b, field = binary.LittleEndian.AppendUint64(b, uint64(len(text))), []byte(text)
+			b = binary.LittleEndian.AppendUint64(b, uint64(len(text)))
+			field = []byte(text)
 		}
 		b, _ = binary.Append(b, binary.LittleEndian, field)
 	}
@@ -171,7 +175,7 @@ func open(t *testing.T, c Config) *Model {
 	return m
 }
 
-var hello = mirror.Request{Conversation: mirror.Conversation{Messages: []mirror.Message{{Role: "user", Content: "hello"}}}}
+var hello = mirror.Request{Conversation: mirror.NewQuestion("hello").Conversation}
 
 func ask(t *testing.T, m *Model, req mirror.Request) (s sighting) {
 	t.Helper()

@@ -20,7 +20,8 @@ func TestOnlyOurReflectionsGetTheGrammar(t *testing.T) {
 		{mirror.PurposeSample, prompt.ReflectionForm, "top_k", false},
 	} {
 		req := mirror.Request{Purpose: c.purpose}
-		req.Messages, req.Extra = []mirror.Message{{Content: c.prompt}}, map[string]json.RawMessage{c.field: []byte("1")}
+		req.Messages = []mirror.Message{{Content: c.prompt}}
+		req.Extra = map[string]json.RawMessage{c.field: []byte("1")}
 		sent, finish := enforceForm(req)
 		if text := "<CHECKING> 12"; (finish(text) != text) != c.want {
 			t.Errorf("%+v: the reply became %q", c, finish(text))
@@ -32,8 +33,10 @@ func TestOnlyOurReflectionsGetTheGrammar(t *testing.T) {
 }
 
 func TestChecklistKeepsOnlyTheNumbersOfTheQuestion(t *testing.T) {
-	asked := "On 3/14/2020, 176 pens cost $1.50 each. What did all cost?" + prompt.RepliesFollow + " It is 264. " + prompt.ReflectionForm
-	_, finish := enforceForm(mirror.Request{Purpose: mirror.PurposeReflect, Conversation: mirror.Conversation{Messages: []mirror.Message{{Content: asked}}}})
+	const question = "On 3/14/2020, 176 pens cost $1.50 each. What did all cost?"
+	asked := question + prompt.RepliesFollow + " It is 264. " + prompt.ReflectionForm
+	req := mirror.Request{Purpose: mirror.PurposeReflect, Conversation: mirror.NewQuestion(asked).Conversation}
+	_, finish := enforceForm(req)
 	const review = "Difference: The first reply says 264.\n<CHECKING>\n- Check that you multiply 176 by 1.50, "
 	if got, want := finish(review+"not 17 or 3/15/2020, to get 264."), review+"not … or …, to get …."; got != want {
 		t.Errorf("got %q, want %q", got, want)

@@ -74,13 +74,17 @@ func TestServerSettings(t *testing.T) {
 		t.Errorf("key %q, arguments %q", key, s.Args)
 	}
 	for entry, want := range map[string]bool{
-		"LLAMA_ARG_LORA=x": false, "LLAMA_ARG_THREADS=3": true, "LLAMA_ARG_UI=0": true, "LLAMA_ARG_ENDPOINT_SLOTS=0": true,
+		"LLAMA_ARG_LORA=x":           false,
+		"LLAMA_ARG_THREADS=3":        true,
+		"LLAMA_ARG_UI=0":             true,
+		"LLAMA_ARG_ENDPOINT_SLOTS=0": true,
 	} {
 		if slices.Contains(s.Env, entry) != want {
 			t.Errorf("%s passed on: %v", entry, !want)
 		}
 	}
-	if s.flag("--host") != "127.0.0.1" || s.flag("--parallel") != "2" || s.flag("--ctx-size") != "5720" || s.MaxTokens != 100 {
+	sized := s.flag("--parallel") == "2" && s.flag("--ctx-size") == "5720"
+	if s.flag("--host") != "127.0.0.1" || !sized || s.MaxTokens != 100 {
 		t.Errorf("arguments %q, cap %d", s.Args, s.MaxTokens)
 	}
 	own := hello
@@ -97,9 +101,11 @@ func TestPortableBuild(t *testing.T) {
 	if runtime.GOARCH != "amd64" || runtime.GOOS == "windows" {
 		t.Skip("only conda-forge's x86-64 builds for Unix are tuned")
 	}
-	path, prefix := install(t), filepath.Join(os.Getenv("MIRROR_HOME"), "runtime", "llama.cpp")
+	path := install(t)
+	prefix := filepath.Join(os.Getenv("MIRROR_HOME"), "runtime", "llama.cpp")
 	write(t, filepath.Join(prefix, "conda-meta", "llama.cpp-1-cpu_mkl_0.json"), "{}")
-	script := write(t, filepath.Join(prefix, "bin", "llama-server"), fmt.Sprintf("#!/bin/sh\nexec '%s' \"$@\"\n", os.Getenv("MIRROR_LLAMA_SERVER")))
+	launcher := fmt.Sprintf("#!/bin/sh\nexec '%s' \"$@\"\n", os.Getenv("MIRROR_LLAMA_SERVER"))
+	script := write(t, filepath.Join(prefix, "bin", "llama-server"), launcher)
 	must(t, os.Chmod(script, 0o755))
 	t.Setenv("MIRROR_LLAMA_SERVER", "")
 	for mode, want := range map[string]string{"": "q8_0", "no q8_0": ""} {
@@ -122,8 +128,10 @@ func TestSlowBuildIsNamed(t *testing.T) {
 	} {
 		t.Setenv("FAKE_CPU", log)
 		warned := false
-		m := open(t, Config{Model: install(t), Notify: func(s string) { warned = warned || strings.Contains(s, "AVX") }})
-		if must(t, m.Start(t.Context())); warned != want {
+		notify := func(s string) { warned = warned || strings.Contains(s, "AVX") }
+		m := open(t, Config{Model: install(t), Notify: notify})
+		must(t, m.Start(t.Context()))
+		if warned != want {
 			t.Errorf("%q: warned = %v", log, warned)
 		}
 	}
@@ -207,7 +215,8 @@ func TestBadConfig(t *testing.T) {
 }
 
 func TestShape(t *testing.T) {
-	whole, path := gguf(8192), filepath.Join(t.TempDir(), "m.gguf")
+	whole := gguf(8192)
+	path := filepath.Join(t.TempDir(), "m.gguf")
 	tensors := strings.Index(whole, "matrix") - 8
 	for n := range len(whole) + 1 {
 		var want shape // a cut header must give no wrong figure

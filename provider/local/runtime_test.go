@@ -14,7 +14,8 @@ import (
 const (
 	fakeConda = `for spec; do :; done; while [ "$1" != --prefix ]; do shift; done
 		version=${spec#*=}; name=${spec%%=*}; [ $name = ollama ] || name=llama-server
-		mkdir -p "$2/bin" && printf '#!/bin/sh\necho "version is %s"' "${version%=*}" >"$2/bin/$name" && chmod +x "$2/bin/$name"`
+mkdir -p "$2/bin" && printf '#!/bin/sh\necho "version is %s"' "${version%=*}" >"$2/bin/$name" &&
+chmod +x "$2/bin/$name"`
 	fakeCurl = `for url; do :; done; while [ "$1" != --output ]; do shift; done
 		case $url in
 		"$LAST_GGUF") printf $HUB; exit ;;
@@ -43,17 +44,21 @@ func TestRuntimeScript(t *testing.T) {
 		"no GGUF":             {fakeConda, "", runs, "403", "llama.cpp/llama-server ollama/bin/ollama"},
 		"no GGUF, no conda":   {"exit 1", "", runs, "403", "llama.cpp/llama-server ollama/ollama"},
 		"an Ollama that does": {fakeConda, "echo ollama version is 0.12.3", runs, "403", "llama.cpp/llama-server"},
-		"an Ollama too new":   {fakeConda, "echo ollama version is 0.40.4", runs, "403", "llama.cpp/llama-server ollama/bin/ollama"},
-		"nothing works":       {"exit 1", "", crashes, "403", ""},
+		"an Ollama too new": {
+			fakeConda, "echo ollama version is 0.40.4", runs, "403", "llama.cpp/llama-server ollama/bin/ollama",
+		},
+		"nothing works": {"exit 1", "", crashes, "403", ""},
 	} {
 		t.Run(name, func(t *testing.T) {
-			bin, dir := t.TempDir(), t.TempDir()
+			bin := t.TempDir()
+			dir := t.TempDir()
 			for command := range strings.FieldsSeq("uname mkdir rm mktemp tar find head tail mv dirname chmod") {
 				path, err := exec.LookPath(command)
 				must(t, err)
 				must(t, os.Symlink(path, filepath.Join(bin, command)))
 			}
-			for command, body := range map[string]string{"curl": fakeCurl, "zstd": "exit", "conda": test.conda, "ollama": test.ollama} {
+			programs := map[string]string{"curl": fakeCurl, "zstd": "exit", "conda": test.conda, "ollama": test.ollama}
+			for command, body := range programs {
 				if body != "" {
 					must(t, os.Chmod(write(t, filepath.Join(bin, command), "#!/bin/sh\n"+body), 0o755))
 				}
@@ -64,7 +69,8 @@ func TestRuntimeScript(t *testing.T) {
 			last := defaults("q4_k_m")[2].gguf
 			run := func() (string, error) {
 				cmd := exec.CommandContext(t.Context(), script)
-				cmd.Dir, cmd.Env = t.TempDir(), []string{
+				cmd.Dir = t.TempDir()
+				cmd.Env = []string{
 					"PATH=" + bin, "MIRROR_HOME=" + dir, "RELEASES=" + test.releases, "HUB=" + test.hub,
 					"LAST_GGUF=https://huggingface.co/" + last.repo + "/resolve/main/" + last.file,
 				}

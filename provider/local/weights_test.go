@@ -76,7 +76,8 @@ func TestDefaultOnDiskKeepsItsForm(t *testing.T) {
 	h.Files[smol+"-GGUF/smollm2-360m-instruct-q8_0.gguf"] = gguf(8192)
 	wantDefault(t, smol, "refuses the default")
 
-	h.Files[qwen+"/"+qwenFile], h.Files[qwen+"/"+otherFile] = gguf(1), gguf(2)
+	h.Files[qwen+"/"+qwenFile] = gguf(1)
+	h.Files[qwen+"/"+otherFile] = gguf(2)
 	open(t, Config{Model: qwen + ":" + otherFile})
 	wantDefault(t, qwen+":"+otherFile, "")
 }
@@ -110,7 +111,9 @@ func TestAllRefused(t *testing.T) {
 }
 
 func TestMissingProgramsCostNoDownload(t *testing.T) {
-	for variable, command := range map[string]string{"MIRROR_LLAMA_SERVER": "llama.cpp/releases", "MIRROR_OLLAMA": "needs ollama"} {
+	for variable, command := range map[string]string{
+		"MIRROR_LLAMA_SERVER": "llama.cpp/releases", "MIRROR_OLLAMA": "needs ollama",
+	} {
 		install(t)
 		h := hubtest.New(t, checkpoints(smol))
 		t.Setenv(variable, "")

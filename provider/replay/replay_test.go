@@ -43,7 +43,8 @@ func TestWaysOfSaving(t *testing.T) {
 			t.Errorf("%s: %v", name, err)
 			continue
 		}
-		reply, err := m.Complete(t.Context(), mirror.Request{Question: "Café?\nYes?", Purpose: mirror.PurposeSample, Index: 1})
+		req := mirror.Request{Question: "Café?\nYes?", Purpose: mirror.PurposeSample, Index: 1}
+		reply, err := m.Complete(t.Context(), req)
 		if n := m.Replies("Café?\nYes?"); reply.Text != "b" || n != 2 {
 			t.Errorf("%s: got %q of %d replies, error %v; want b of 2", name, reply.Text, n, err)
 		}
@@ -79,28 +80,33 @@ func TestNotRecorded(t *testing.T) {
 		"does not hold":       {Question: "Tea?", Purpose: mirror.PurposeSample},
 	} {
 		_, err := m.Complete(t.Context(), req)
-		if !errors.Is(err, recording.ErrNotRecorded) || !errors.Is(err, mirror.ErrFatal) || !strings.Contains(err.Error(), says) {
+		lacking := errors.Is(err, recording.ErrNotRecorded) && errors.Is(err, mirror.ErrFatal)
+		if !lacking || !strings.Contains(err.Error(), says) {
 			t.Errorf("error = %v, want a fatal one that says %q", err, says)
 		}
 	}
 }
 
 func TestProbabilities(t *testing.T) {
-	settings := mirror.Settings{Method: mirror.MethodDirect, Format: answer.Format{Choices: []string{"card", "card lost", "other"}}}
+	format := answer.Format{Choices: []string{"card", "card lost", "other"}}
+	settings := mirror.Settings{Method: mirror.MethodDirect, Format: format}
 	for _, held := range []string{
 		`"probabilities": {"card": 0.75, "card lost": 0.25, "other": 0}`,
-		`"replies": ["card"], "logprobs": [[{"token": "card", "logprob": 0}, {"token": ".", "logprob": -0.28768207245178085}]]`,
+		`"replies": ["card"], "logprobs": [[{"token": "card", "logprob": 0}, ` +
+			`{"token": ".", "logprob": -0.28768207245178085}]]`,
 	} {
 		m, err := open(t, `{"question": "Q", `+held+"}")
 		if err != nil {
 			t.Fatal(err)
 		}
 		solver, _ := mirror.New(mirror.Config{Model: m, Settings: settings})
-		if r, err := solver.Ask(t.Context(), "Q"); err != nil || r.Answer != "card" || math.Abs(r.Confidence-0.75) > 1e-9 {
+		r, err := solver.Ask(t.Context(), "Q")
+		if err != nil || r.Answer != "card" || math.Abs(r.Confidence-0.75) > 1e-9 {
 			t.Errorf("%s: error %v and result %+v", held, err, r)
 		}
 	}
-	if _, err := open(t, `{"question": "Q", "probabilities": {"a": 75, "b": 25}}`); err == nil || !strings.Contains(err.Error(), "more than 1") {
+	_, err := open(t, `{"question": "Q", "probabilities": {"a": 75, "b": 25}}`)
+	if err == nil || !strings.Contains(err.Error(), "more than 1") {
 		t.Errorf("percentages: error = %v", err)
 	}
 }

@@ -30,7 +30,8 @@ func TestAwaitCache(t *testing.T) {
 				time.Sleep(time.Nanosecond)
 				return mirror.Reply{Text: "So the answer is 1."}, nil
 			}))
-			solver, _ := mirror.New(mirror.Config{Model: model, Settings: mirror.Settings{Method: c.method, System: c.system}})
+			settings := mirror.Settings{Method: c.method, System: c.system}
+			solver, _ := mirror.New(mirror.Config{Model: model, Settings: settings})
 			for round, want := range []time.Duration{c.first, c.second} {
 				var votes sync.WaitGroup
 				began := time.Now()
@@ -49,11 +50,12 @@ func TestAwaitCache(t *testing.T) {
 func TestSpare(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var marked atomic.Int32
-		solver, _ := mirror.New(mirror.Config{Model: SpareCache(mirror.ModelFunc(func(_ context.Context, req mirror.Request) (mirror.Reply, error) {
+		model := mirror.ModelFunc(func(_ context.Context, req mirror.Request) (mirror.Reply, error) {
 			marked.Add(int32(min(len(req.Prefix), 1)))
 			time.Sleep(time.Nanosecond)
 			return mirror.Reply{Text: "So the answer is 1."}, nil
-		}))})
+		})
+		solver, _ := mirror.New(mirror.Config{Model: SpareCache(model)})
 		for _, want := range []int32{1, 4} { // the second vote finds the cache written
 			began := time.Now()
 			_, _ = solver.Ask(t.Context(), strings.Repeat("x", Cacheable))

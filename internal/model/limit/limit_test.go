@@ -65,7 +65,8 @@ func flood(ctx context.Context, m mirror.Model, n int) (failed int) {
 // busiestMinute returns the most calls that began within one minute.
 func (s *service) busiestMinute() (most int) {
 	for i, from := range s.starts {
-		end, _ := slices.BinarySearchFunc(s.starts, from.Add(time.Minute-time.Microsecond), time.Time.Compare) // less rounding
+		minuteLater := from.Add(time.Minute - time.Microsecond) // less rounding
+		end, _ := slices.BinarySearchFunc(s.starts, minuteLater, time.Time.Compare)
 		most = max(most, end-i)
 	}
 	return most
@@ -85,7 +86,8 @@ func TestSlots(t *testing.T) {
 func TestBytes(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s := new(service)
-		m, large := NewBytes(3<<20).Wrap(s), mirror.Request{}
+		m := NewBytes(3 << 20).Wrap(s)
+		large := mirror.Request{}
 		large.Messages = []mirror.Message{{Content: string(make([]byte, 1<<20))}}
 		flood(t.Context(), mirror.ModelFunc(func(ctx context.Context, _ mirror.Request) (mirror.Reply, error) {
 			return m.Complete(ctx, large)
@@ -123,7 +125,8 @@ func TestBackoffPausesEveryone(t *testing.T) {
 		}
 		m := Backoff(s)
 		flood(t.Context(), m, 1)
-		if failed := flood(t.Context(), m, 20); failed > 0 || s.starts[1].Sub(s.starts[0]) != 30*time.Second || s.peak < 3 {
+		failed := flood(t.Context(), m, 20)
+		if failed > 0 || s.starts[1].Sub(s.starts[0]) != 30*time.Second || s.peak < 3 {
 			t.Errorf("%d failed; the pause was %v; then %d calls at once", failed, s.starts[1].Sub(s.starts[0]), s.peak)
 		}
 	})
@@ -157,7 +160,8 @@ func TestBudget(t *testing.T) {
 			s := new(service)
 			m := c.budget.Wrap(s, provider.Price{Input: 1000, Output: 1000})
 			flood(t.Context(), m, 50)
-			if spent := c.budget.Spent(); len(s.starts) != c.calls || spent.Calls != c.calls || spent.OutputTokens != 600*c.calls || s.peak < 7 {
+			spent := c.budget.Spent()
+			if len(s.starts) != c.calls || spent.Calls != c.calls || spent.OutputTokens != 600*c.calls || s.peak < 7 {
 				t.Errorf("%d calls, %d at once, spent %+v; want %d calls", len(s.starts), s.peak, spent, c.calls)
 			}
 			if _, err := m.Complete(t.Context(), mirror.Request{}); errors.Is(err, mirror.ErrFatal) != (c.calls < 50) {
@@ -170,7 +174,8 @@ func TestBudget(t *testing.T) {
 // peakOf makes eight calls at once, and returns how many reached the model together.
 func peakOf(t *testing.T, wrap Wrapper, request func(i int) mirror.Request) int {
 	var mu sync.Mutex
-	inFlight, peak := 0, 0
+	inFlight := 0
+	peak := 0
 	m := wrap(mirror.ModelFunc(func(context.Context, mirror.Request) (mirror.Reply, error) {
 		mu.Lock()
 		inFlight++
@@ -207,12 +212,33 @@ func TestLimitOnCostDoesNotSlowAFreeModel(t *testing.T) {
 func TestOnlyEqualCallsTakeTurns(t *testing.T) {
 	withImage := func(i int) mirror.Request {
 		image := fmt.Appendf(nil, `{"type":"image_url","image_url":{"url":"data:,%d"}}`, i%4)
-		message := mirror.Message{Role: "user", Parts: []json.RawMessage{[]byte(`{"type":"text","text":"What?"}`), image}}
+		text := []byte(`{"type":"text","text":"What?"}`)
+		message := mirror.Message{Role: "user", Parts: []json.RawMessage{text, image}}
 		return mirror.Request{Conversation: mirror.Conversation{Messages: []mirror.Message{message}}}
 	}
 	synctest.Test(t, func(t *testing.T) {
 		if peak := peakOf(t, alikeInTurn, withImage); peak != 4 {
 			t.Errorf("%d calls were in flight at once, want one for each of the 4 images", peak)
+		}
+	})
+}
+
+func TestAttachmentsAreCountedUnread(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		req := mirror.Request{Attachments: []mirror.Attachment{{MediaType: "image/png", Size: 3 << 20}}}
+		s := new(service)
+		m := NewBytes(8 << 20).Wrap(s)
+		var wg sync.WaitGroup
+		for range 5 {
+			wg.Go(func() { _, _ = m.Complete(t.Context(), req) })
+		}
+		wg.Wait()
+
+		if s.peak != 2 {
+			t.Errorf("%d calls of 4 MiB were in flight, want 2", s.peak)
+		}
+		if got := promptTokens(req); got < 1000 || got > 2000 {
+			t.Errorf("an image is reckoned at %d tokens", got)
 		}
 	})
 }

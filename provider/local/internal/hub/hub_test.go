@@ -67,7 +67,8 @@ func onGet(h *hubtest.Hub, handle http.HandlerFunc) {
 }
 
 func TestFetchFillsTheUsualCache(t *testing.T) {
-	h, c := newHub(t), newClient(t)
+	h := newHub(t)
+	c := newClient(t)
 	var last [2]int64
 	c.Progress = func(_ string, done, total int64) { last = [2]int64{done, total} }
 	mustFetch(t, c)
@@ -106,9 +107,11 @@ func TestResume(t *testing.T) {
 		"the part is long":   {content + "x", false, []string{""}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			h, c := newHub(t), newClient(t)
+			h := newHub(t)
+			c := newClient(t)
 			part := c.path(repo, "blobs", hubtest.SHA256(content)+".incomplete")
-			if err := errors.Join(os.MkdirAll(filepath.Dir(part), 0o755), os.WriteFile(part, []byte(test.part), 0o644)); err != nil {
+			made := os.MkdirAll(filepath.Dir(part), 0o755)
+			if err := errors.Join(made, os.WriteFile(part, []byte(test.part), 0o644)); err != nil {
 				t.Fatal(err)
 			}
 			var ranges []string
@@ -128,7 +131,8 @@ func TestResume(t *testing.T) {
 }
 
 func TestBrokenConnectionsAreRetriedWhileTheyGain(t *testing.T) {
-	h, c := newHub(t), newClient(t)
+	h := newHub(t)
+	c := newClient(t)
 	onGet(h, func(w http.ResponseWriter, r *http.Request) {
 		from, _ := strconv.Atoi(strings.Trim(r.Header.Get("Range"), "bytes=-"))
 		w.Header().Set("Content-Length", strconv.Itoa(len(content)-from))
@@ -150,15 +154,21 @@ func TestFailures(t *testing.T) {
 		want    string
 		refusal bool
 	}{
-		"bad hash": {func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, content[1:]+"x") }, "checksum", false},
-		"short":    {func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "x") }, "check the network", false},
-		"silent":   {func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }, "no answer in time", false},
-		"busy":     {status(http.StatusServiceUnavailable), "HTTP 503", false},
-		"gated":    {status(http.StatusUnauthorized), "HF_TOKEN", true},
-		"missing":  {status(http.StatusNotFound), "check the name", true},
+		"bad hash": {
+			func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, content[1:]+"x") }, "checksum",
+			false,
+		},
+		"short": {
+			func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "x") }, "check the network", false,
+		},
+		"silent":  {func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }, "no answer in time", false},
+		"busy":    {status(http.StatusServiceUnavailable), "HTTP 503", false},
+		"gated":   {status(http.StatusUnauthorized), "HF_TOKEN", true},
+		"missing": {status(http.StatusNotFound), "check the name", true},
 	} {
 		t.Run(name, func(t *testing.T) {
-			h, c := newHub(t), newClient(t)
+			h := newHub(t)
+			c := newClient(t)
 			if name == "silent" {
 				c.stall = 20 * time.Millisecond
 			}
@@ -171,7 +181,8 @@ func TestFailures(t *testing.T) {
 }
 
 func TestEveryRequestOutlastsARateLimit(t *testing.T) {
-	h, c := newHub(t), newClient(t)
+	h := newHub(t)
+	c := newClient(t)
 	h.Intercept = func(w http.ResponseWriter, _ *http.Request) bool {
 		limited := h.Requests.Load()%3 != 0
 		if limited {
@@ -195,7 +206,8 @@ func TestWaitsAsLongAsTheHubSays(t *testing.T) {
 		{"", "120", "waiting 2m0s", "canceled"},
 		{"", "3600", "", "try again in 1h0m0s, or set HF_TOKEN"},
 	} {
-		h, c := newHub(t), newClient(t)
+		h := newHub(t)
+		c := newClient(t)
 		h.Intercept = func(w http.ResponseWriter, _ *http.Request) bool {
 			w.Header().Set("RateLimit", test.rateLimit)
 			w.Header().Set("Retry-After", test.retryAfter)
@@ -207,14 +219,16 @@ func TestWaitsAsLongAsTheHubSays(t *testing.T) {
 		c.Notify = func(message string) { notice = message; time.AfterFunc(30*c.pause, cancel) }
 		_, err := c.List(ctx, repo)
 		cancel()
-		if n := h.Requests.Load(); n != 1 || !strings.Contains(notice, test.notice) || err == nil || !strings.Contains(err.Error(), test.failure) {
+		failed := err != nil && strings.Contains(err.Error(), test.failure)
+		if n := h.Requests.Load(); n != 1 || !strings.Contains(notice, test.notice) || !failed {
 			t.Errorf("%+v: %d requests, %q, %v", test, n, notice, err)
 		}
 	}
 }
 
 func TestCancelKeepsThePart(t *testing.T) {
-	h, c := newHub(t), newClient(t)
+	h := newHub(t)
+	c := newClient(t)
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	c.Progress = func(string, int64, int64) { cancel() }
@@ -226,7 +240,8 @@ func TestCancelKeepsThePart(t *testing.T) {
 	if _, err := c.Fetch(ctx, repo, file); !errors.Is(err, context.Canceled) {
 		t.Errorf("error = %v", err)
 	}
-	if part, _ := os.ReadFile(c.path(repo, "blobs", hubtest.SHA256(content)+".incomplete")); string(part) != content[:400] {
+	partPath := c.path(repo, "blobs", hubtest.SHA256(content)+".incomplete")
+	if part, _ := os.ReadFile(partPath); string(part) != content[:400] {
 		t.Errorf("the part has %d bytes", len(part))
 	}
 }
@@ -274,7 +289,8 @@ func TestTokenStaysWithTheHub(t *testing.T) {
 }
 
 func TestNamesStayInTheCache(t *testing.T) {
-	h, c := newHub(t), newClient(t)
+	h := newHub(t)
+	c := newClient(t)
 	for _, name := range []string{"../x", "/x", "a/../../x", `a\b`, "", "x\x1b[0m"} {
 		h.Files[repo+"/"+name] = "x"
 		if CheckFile(name) == nil || CheckRepo(name) == nil {
@@ -317,7 +333,11 @@ func TestRivalsDownloadOnce(t *testing.T) {
 
 func TestTimeoutVariables(t *testing.T) {
 	for value, want := range map[string]time.Duration{
-		"": 30 * time.Second, "-1": 30 * time.Second, "NaN": 30 * time.Second, "2.5": 2500 * time.Millisecond, "1e30": 10 * time.Minute,
+		"":     30 * time.Second,
+		"-1":   30 * time.Second,
+		"NaN":  30 * time.Second,
+		"2.5":  2500 * time.Millisecond,
+		"1e30": 10 * time.Minute,
 	} {
 		t.Setenv("HF_HUB_ETAG_TIMEOUT", value)
 		if got := seconds("HF_HUB_ETAG_TIMEOUT"); got != want {
