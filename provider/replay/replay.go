@@ -18,9 +18,6 @@ import (
 	"github.com/mirror/mirror/internal/model/recording"
 )
 
-// ErrNotRecorded matches the error of a call that a recording cannot serve.
-var ErrNotRecorded = recording.ErrNotRecorded
-
 // A Model is a [mirror.Model] that gives each question its recorded replies by
 // index. It holds the recording in memory.
 type Model struct{ recording *recording.Recording }
