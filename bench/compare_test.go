@@ -2,8 +2,6 @@ package bench
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/json"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -14,30 +12,32 @@ import (
 	"github.com/mirror/mirror"
 	"github.com/mirror/mirror/answer"
 	"github.com/mirror/mirror/calibrate"
+	"github.com/mirror/mirror/internal/model"
+	modelpool "github.com/mirror/mirror/internal/model/pool"
+	"github.com/mirror/mirror/internal/store"
 	"github.com/mirror/mirror/internal/testenv"
 	"github.com/mirror/mirror/mirrortest"
-	"github.com/mirror/mirror/provider/local"
 )
 
-// BenchmarkComparing measures the comparisons of the local model in $MIRROR_BENCH_MODEL.
-// It keeps each reply in the folder $MIRROR_BENCH_JOURNAL, so it can be stopped and
-// resumed. Its figures are in the log, which -v shows whole.
+// BenchmarkComparing measures the comparisons of the model that $MIRROR_BENCH_MODEL names, as -m
+// would. $MIRROR_BENCH_JOURNAL is the folder of the store, so it can be stopped and resumed.
+// Its figures are in the log, which -v shows whole.
 func BenchmarkComparing(b *testing.B) {
-	name := os.Getenv("MIRROR_BENCH_MODEL")
+	name, err := model.Parse(os.Getenv("MIRROR_BENCH_MODEL"))
 	journal := os.Getenv("MIRROR_BENCH_JOURNAL")
-	if name == "" || journal == "" {
-		b.Skip("takes many minutes; set MIRROR_BENCH_MODEL to ORG/REPO or PATH.gguf, and MIRROR_BENCH_JOURNAL to " +
-			"a folder")
+	if err != nil || journal == "" {
+		b.Skip("takes many minutes; set MIRROR_BENCH_MODEL to a value of -m, and MIRROR_BENCH_JOURNAL to a folder")
 	}
-	opened, err := local.Open(b.Context(), local.Config{Model: name, MaxTokens: replyTokens})
+	models, err := modelpool.Open(b.Context(), []model.Name{name}, modelpool.Options{})
 	if err != nil {
 		b.Fatal(err)
 	}
-	defer opened.Close()
+	defer models.Close()
 
-	model := journaled(b, journal, name, opened)
-	b.Run("prose", func(b *testing.B) { rankProse(b, model, 60) })
-	b.Run("gsm8k", func(b *testing.B) { countComparisons(b, model, 15) })
+	opened := models.Model(name)
+	judge := journaled(b, journal, opened.Identity, opened)
+	b.Run("prose", func(b *testing.B) { rankProse(b, judge, 60) })
+	b.Run("gsm8k", func(b *testing.B) { countComparisons(b, judge, 15) })
 }
 
 // TestComparingResumes tries the benchmark on a stand-in.
@@ -49,9 +49,9 @@ func TestComparingResumes(t *testing.T) {
 	journal := t.TempDir()
 	var calls []int
 	for range 2 {
-		model := journaled(t, journal, "stand-in", standIn)
-		rankProse(t, model, 10)
-		countComparisons(t, model, 2)
+		judge := journaled(t, journal, "stand-in", standIn)
+		rankProse(t, judge, 10)
+		countComparisons(t, judge, 2)
 		calls = append(calls, len(standIn.Requests()))
 	}
 	if calls[0] == 0 || calls[1] != calls[0] {
@@ -59,13 +59,15 @@ func TestComparingResumes(t *testing.T) {
 	}
 }
 
-const replyTokens = 512
-
-// countComparisons takes the default vote on the first questions of GSM8K.
-func countComparisons(tb testing.TB, model mirror.Model, questions int) {
+// countComparisons takes a plain vote of brief replies on the first questions of GSM8K.
+func countComparisons(tb testing.TB, voter mirror.Model, questions int) {
 	rows := readerRows(tb, testenv.Shared(tb, "data/benchmarks/gsm8k.jsonl"))[:questions]
-	config := mirror.Config{Model: model, Trace: true, Settings: mirror.Settings{MaxTokens: replyTokens}}
-	solver, err := mirror.New(config)
+	brief := mirror.Settings{
+		Method:    mirror.MethodSelf,
+		System:    "/no_think Use at most three short sentences.",
+		MaxTokens: 300,
+	}
+	solver, err := mirror.New(mirror.Config{Model: voter, Trace: true, Settings: brief})
 	if err != nil {
 		tb.Fatal(err)
 	}
@@ -174,24 +176,12 @@ func bootstrap(n int, statistic func(sample []int) float64) string {
 	return fmt.Sprintf("%.3f (%.3f to %.3f)", value, values[resamples/40], values[resamples-1-resamples/40])
 }
 
-// journaled returns m with each of its replies kept as a file in a folder.
-func journaled(tb testing.TB, dir, name string, m mirror.Model) mirror.Model {
-	if err := os.MkdirAll(dir, 0o700); err != nil {
+// journaled returns m behind the journal of the store in a folder.
+func journaled(tb testing.TB, dir, identity string, m mirror.Model) mirror.Model {
+	st, err := store.Open(tb.Context(), filepath.Join(dir, "mirror.db"))
+	if err != nil {
 		tb.Fatal(err)
 	}
-	return mirror.ModelFunc(func(ctx context.Context, req mirror.Request) (mirror.Reply, error) {
-		hash := sha256.Sum256(fmt.Appendf(nil, "%q %d %q", name, req.Seed, req.Text()))
-		path := filepath.Join(dir, fmt.Sprintf("%x.json", hash))
-		var reply mirror.Reply
-		if data, err := os.ReadFile(path); err == nil && json.Unmarshal(data, &reply) == nil {
-			return reply, nil
-		}
-
-		reply, err := m.Complete(ctx, req)
-		if err != nil {
-			return reply, err
-		}
-		data, _ := json.Marshal(reply)
-		return reply, os.WriteFile(path, data, 0o600)
-	})
+	tb.Cleanup(func() { st.Close() })
+	return st.Journal(store.Run{}).Wrap(identity, m)
 }
