@@ -22,7 +22,11 @@ import (
 func evalRecording(b *testing.B, path string) string {
 	dir := b.TempDir()
 	report := filepath.Join(dir, "report.html")
-	args := []string{"eval", path, "-m", "replay/" + path, "--compare", "cot", "--compare", "self@10", "--db", filepath.Join(dir, "mirror.db"), "--report", report}
+	args := []string{
+		"eval", path, "-m", "replay/" + path,
+		"--compare", "cot", "--compare", "self@10",
+		"--db", filepath.Join(dir, "mirror.db"), "--report", report,
+	}
 	var stderr strings.Builder
 	if status := cli.Run(b.Context(), args, nil, io.Discard, &stderr); status != 0 {
 		b.Fatalf("exit status %d: %s", status, &stderr)
@@ -47,7 +51,8 @@ func BenchmarkEvalReportOpens(b *testing.B) {
 	var recording bytes.Buffer
 	rng := rand.New(rand.NewPCG(1, 2))
 	for i := range 10_000 {
-		replies, skill := make([]string, 10), rng.Float64()+0.3
+		replies := make([]string, 10)
+		skill := rng.Float64() + 0.3
 		for j := range replies {
 			given := i
 			if rng.Float64() > skill {
@@ -55,7 +60,8 @@ func BenchmarkEvalReportOpens(b *testing.B) {
 			}
 			replies[j] = fmt.Sprintf("%sSo the answer is %d.", strings.Repeat("One more step is taken. ", 20), given)
 		}
-		row := map[string]any{"question": fmt.Sprintf("%sWhat is %d?", strings.Repeat("Some context. ", 20), i), "answer": i, "replies": replies}
+		question := fmt.Sprintf("%sWhat is %d?", strings.Repeat("Some context. ", 20), i)
+		row := map[string]any{"question": question, "answer": i, "replies": replies}
 		if err := json.NewEncoder(&recording).Encode(row); err != nil {
 			b.Fatal(err)
 		}
@@ -72,7 +78,8 @@ func BenchmarkEvalReportOpens(b *testing.B) {
 	slowest := 0.0
 	for b.Loop() {
 		page := browser.Open(b, "file://"+filepath.ToSlash(report))
-		page.Wait(`document.querySelector("#filter-wrong").click() ?? document.querySelector(".question summary").click() ?? true`)
+		page.Wait(`document.querySelector("#filter-wrong").click() ?? true`)
+		page.Wait(`document.querySelector(".question summary").click() ?? true`)
 		page.Wait(`document.querySelector(".call")`)
 		slowest = max(slowest, browser.Eval[float64](page, "performance.now()")) // since the page began to load
 	}

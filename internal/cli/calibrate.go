@@ -121,13 +121,15 @@ func (a *app) calibrate(ctx context.Context, f *calibrateFlags, path string) err
 			return fmt.Errorf("no profile was written, since calls failed in %s; the same command tries them again",
 				term.Count(n, "row"))
 		}
-		return a.writeProfile(f, done.Run.Parts[0], done.Store.Entries(ctx, done.Run.ID, 0, store.Brief), file)
+		graded := done.Store.Entries(ctx, done.Run.ID, 0, store.Brief)
+		return a.writeProfile(f, done.Run.Parts[0], graded, file, guard.Files(ctx))
 	})
 }
 
-// writeProfile fits the profile, writes it to file, and reports on it.
+// writeProfile fits the profile, writes it to file, and reports on it. Its figure is made under the guard.
 func (a *app) writeProfile(
-	f *calibrateFlags, part store.Part, graded iter.Seq2[store.Entry, error], file *atomicfile.File,
+	f *calibrateFlags, part store.Part, graded iter.Seq2[store.Entry, error],
+	file *atomicfile.File, guard atomicfile.Options,
 ) error {
 	profile, fit, err := run.Fit(part, graded, f.fit)
 	if err != nil {
@@ -147,7 +149,9 @@ func (a *app) writeProfile(
 	a.Warn(fit.Warnings...)
 	a.notef("Wrote %s; use it with --profile.", f.output)
 	if err == nil && f.figure != "" {
-		err = report.WriteReliability(f.figure, report.Series{Name: "before", Bins: fit.Before.Bins}, report.Series{Name: "after", Bins: fit.After.Bins})
+		before := report.Series{Name: "before", Bins: fit.Before.Bins}
+		after := report.Series{Name: "after", Bins: fit.After.Bins}
+		err = report.WriteReliability(guard, f.figure, before, after)
 	}
 	return err
 }

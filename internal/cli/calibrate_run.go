@@ -72,5 +72,5 @@ func (a *app) calibrateRun(ctx context.Context, f *calibrateFlags, name string) 
 	defer file.Close()
 	a.notef("Fitting to the audit's %s, and none of the queue's. The profile gives no guarantee, since the audit may have stopped on what it saw.",
 		term.Count(len(sample), "row"))
-	return a.writeProfile(f, run.Parts[0], r.Graded(ctx), file)
+	return a.writeProfile(f, run.Parts[0], r.Graded(ctx), file, guard.Files(ctx))
 }

@@ -1,11 +1,11 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 
 	"github.com/spf13/cobra"
 
+	"github.com/mirror/mirror/internal/eval/publish"
 	"github.com/mirror/mirror/internal/eval/testset"
 	"github.com/mirror/mirror/internal/llm"
 	"github.com/mirror/mirror/internal/run"
@@ -13,7 +13,7 @@ import (
 
 type evalFlags struct {
 	jobFlags
-	reportFlags
+	outputs publish.Options
 	compare []string
 	dataDir string
 }
@@ -33,7 +33,8 @@ Repeat -m to compare models.
 The default compares cot, self@10, self@20 and mirror@10, none stopping early,
 and mirror@10,stop=beta, which is what the other commands do. -n changes the 10.
 --paper compares the first four, with the paper's settings and splits.
-Methods share the replies they have in common, and the same command resumes.`,
+Methods share the replies they have in common. If it is stopped, it reports what
+it has, and the same command resumes.`,
 		Example: `  mirror eval svamp --limit 100 --report report.html
   mirror eval gsm8k svamp strategyqa date -m openai/gpt-6-luna --paper -o tables.tex
   mirror eval labelled.csv --compare self@10 --compare mirror@10,wave=1
@@ -54,18 +55,26 @@ Methods share the replies they have in common, and the same command resumes.`,
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringArrayVar(&f.compare, "compare", nil, "a `SPEC` to run: METHOD[@N] or a task file, then any ,flag=value or ,name=NAME; repeatable. It stops early only if told to")
+	flags.StringArrayVar(&f.compare, "compare", nil, "a `SPEC` to run: METHOD[@N] or a task file, "+
+		"then any ,flag=value or ,name=NAME; repeatable. It stops early only if told to")
 	flags.StringVar(&f.dataDir, "data-dir", "", "read the paper's test sets from this `DIR`, and download nothing")
-	f.reportFlags.register(cmd)
-	f.jobFlags.register(cmd)
+	addOutputFlags(cmd, &f.outputs)
+	f.register(cmd)
+
 	flags.Lookup("json").Usage = "print JSON, as --format json does"
 	flags.Lookup("method").Usage = "compare only this `METHOD` with cot: self, mirror or direct"
-	flags.Lookup("method").DefValue, flags.Lookup("stop").DefValue = "", "never"
+	flags.Lookup("method").DefValue = ""
+	flags.Lookup("stop").DefValue = "never"
 	return cmd
 }
 
 func (a *app) eval(ctx context.Context, f *evalFlags, args []string) error {
-	if err := cmp.Or(f.check(), f.resolve(f.json)); err != nil {
+	if err := f.check(); err != nil {
+		return err
+	}
+	f.outputs.JSON = f.json
+	outputs, err := f.outputs.Plan()
+	if err != nil {
 		return err
 	}
 	if len(f.compare) > 0 && f.flags.Changed("method") {
@@ -94,20 +103,23 @@ func (a *app) eval(ctx context.Context, f *evalFlags, args []string) error {
 	job := run.Job{Command: "eval", Parts: parts, Fresh: f.fresh}
 
 	guard := f.guard(comparison.Paths, a.in, job.Plans()...)
-	if err := guard.Distinct(f.output, f.page); err != nil {
+	if err := guard.Distinct(outputs.Paths()...); err != nil {
 		return err
 	}
 	if f.dryRun {
-		f.json = f.printsJSON()
-		f.figures = "" // to check that folder would make it
+		f.json = outputs.PrintsJSON()
+		outputs = outputs.WithoutFigures()
 	}
-	// The files are begun now, so that a bad name costs no call.
-	out, err := f.begin(guard.Files(ctx))
-	defer out.close()
+
+	// The files are begun now, so that a bad name costs no call. They are written after an interrupt too.
+	writing := context.WithoutCancel(ctx)
+	publication, err := outputs.Begin(guard.Files(writing))
 	if err != nil {
 		return err
 	}
-	return a.execute(ctx, &f.jobFlags, runner, job, func(done *run.Outcome) error {
-		return a.publish(ctx, out, done.Store, done.Run)
-	})
+	defer publication.Close()
+	deliver := func(outcome *run.Outcome) error {
+		return publication.Write(publish.Stored(writing, outcome.Store, outcome.Run), a.out, a)
+	}
+	return a.executeOr(ctx, &f.jobFlags, runner, job, deliver, deliver)
 }

@@ -19,8 +19,14 @@ func TestEvalTakesThePapersSplits(t *testing.T) {
 	for _, c := range []struct {
 		flags []string
 		rows  int
-	}{{nil, 500}, {[]string{"--paper"}, 490}, {[]string{"--paper", "--limit=495"}, 490}, {[]string{"--paper", "--limit=5"}, 5}} {
-		out, err := mirrorIn(t, dir, append([]string{"eval", "strategyqa", "--data-dir=.", "--compare=cot", "--dry-run", "--json"}, c.flags...)...).Output()
+	}{
+		{nil, 500},
+		{[]string{"--paper"}, 490},
+		{[]string{"--paper", "--limit=495"}, 490},
+		{[]string{"--paper", "--limit=5"}, 5},
+	} {
+		args := []string{"eval", "strategyqa", "--data-dir=.", "--compare=cot", "--dry-run", "--json"}
+		out, err := mirrorIn(t, dir, append(args, c.flags...)...).Output()
 		var got struct{ Rows int }
 		if err != nil || json.Unmarshal(out, &got) != nil || got.Rows != c.rows {
 			t.Errorf("%v: got %s (%v), want %d rows", c.flags, out, err, c.rows)
@@ -29,16 +35,22 @@ func TestEvalTakesThePapersSplits(t *testing.T) {
 }
 
 func TestEvalOfAProfileHasItsOneMethod(t *testing.T) {
-	dir, file := t.TempDir(), sums(t, 40)
+	dir := t.TempDir()
+	file := sums(t, 40)
 	server := standin.Start(t, standin.Config{})
-	if out, err := mirrorIn(t, dir, "calibrate", file, "-m", "vllm/adder@"+server.URL, "-n", "6", "-o", "profile.json").CombinedOutput(); err != nil {
+	calibrate := mirrorIn(t, dir, "calibrate", file, "-m", "vllm/adder@"+server.URL, "-n", "6", "-o", "profile.json")
+	if out, err := calibrate.CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, out)
 	}
 	paid := server.Calls()
+
 	out, err := mirrorIn(t, dir, "eval", file, "--profile", "profile.json", "--json").Output()
 	var got struct{ Results []struct{ Method string } }
-	if err != nil || json.Unmarshal(out, &got) != nil || len(got.Results) != 1 || got.Results[0].Method != "mirror@6,stop=beta" {
-		t.Errorf("got %+v (%v)", got, err)
+	if err != nil || json.Unmarshal(out, &got) != nil {
+		t.Fatalf("got %s (%v)", out, err)
+	}
+	if len(got.Results) != 1 || got.Results[0].Method != "mirror@6,stop=beta" {
+		t.Errorf("got %+v", got)
 	}
 	if server.Calls() != paid {
 		t.Errorf("made %d new calls", server.Calls()-paid)

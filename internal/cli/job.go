@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 
+	"github.com/mirror/mirror/internal/eval/publish"
 	"github.com/mirror/mirror/internal/run"
 )
 
@@ -12,6 +13,14 @@ import (
 // summary, and has deliver make the command's output. It fails after that if any row did.
 func (a *app) execute(
 	ctx context.Context, f *jobFlags, runner *run.Runner, job run.Job, deliver func(*run.Outcome) error,
+) error {
+	return a.executeOr(ctx, f, runner, job, deliver, nil)
+}
+
+// executeOr is execute for a command that has an output for a run that stops short too.
+// Partial makes that, if it is set and some rows have a result.
+func (a *app) executeOr(
+	ctx context.Context, f *jobFlags, runner *run.Runner, job run.Job, deliver, partial func(*run.Outcome) error,
 ) error {
 	job, err := runner.WithExamples(job)
 	if err != nil {
@@ -35,15 +44,25 @@ func (a *app) execute(
 	}
 	a.printSummary(outcome.Summary, len(job.Parts))
 	if err != nil {
-		if f.json {
-			_ = a.out.JSON(outcome.Summary) // the run's own error matters more
-		}
+		a.closeStopped(outcome, partial, f.json)
 		return err
 	}
 
 	err = deliver(outcome)
-	if _, isVerdict := errors.AsType[underError](err); err == nil || isVerdict {
+	if err == nil || errors.Is(err, publish.ErrUnder) {
 		err = cmp.Or(outcome.Delivered(), err)
 	}
 	return cmp.Or(err, outcome.Summary.Failure())
+}
+
+// closeStopped makes the output of a run that stopped short. It returns no error, as the run's own matters more.
+func (a *app) closeStopped(outcome *run.Outcome, partial func(*run.Outcome) error, json bool) {
+	switch {
+	case partial != nil && outcome.Summary.Known > 0:
+		if err := partial(outcome); err != nil {
+			a.Warn(err.Error())
+		}
+	case json:
+		_ = a.out.JSON(outcome.Summary)
+	}
 }

@@ -1,40 +1,48 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 
 	"github.com/spf13/cobra"
 
+	"github.com/mirror/mirror/internal/eval/publish"
 	"github.com/mirror/mirror/internal/review"
 	"github.com/mirror/mirror/internal/store"
 )
 
 func (a *app) reportCommand(runs *runsFlags) *cobra.Command {
-	f := new(reportFlags)
+	var options publish.Options
 	cmd := &cobra.Command{
 		Use:   "report RUN",
 		Short: "Measure a run against its known answers: a report, tables or figures",
 		Long: `Measure a stored run against its known answers, as 'mirror eval' does. It calls
-no model and needs no input file. With no flag it writes the report to RUN.html.`,
-		Example: "  mirror runs report last -o report.html\n  mirror runs report last --format latex --table paper-accuracy,paper-ece",
-		Args:    runArgs(0),
+no model and needs no input file. It prints the tables, and writes only the files
+that you name.`,
+		Example: `  mirror runs report last -o report.html
+  mirror runs report last --format latex --table paper-accuracy,paper-ece`,
+		Args: runArgs(0),
 	}
 	cmd.RunE = runs.withRun(func(ctx context.Context, st *store.Store, run store.Run, _ []string) error {
-		if cmp.Or(f.output, f.format, f.page, f.figures, f.failUnder) == "" && len(f.tables) == 0 && !runs.json {
-			f.page = run.ID + ".html"
-		}
-		guard := review.StoredGuard(st, run)
-		if err := cmp.Or(f.resolve(runs.json), guard.Distinct(f.output, f.page)); err != nil {
-			return err
-		}
-		out, err := f.begin(guard.Files(ctx))
-		defer out.close()
-		if err != nil {
-			return err
-		}
-		return a.publish(ctx, out, st, run)
+		options.JSON = runs.json
+		return a.reportRun(ctx, options, st, run)
 	})
-	f.register(cmd)
+	addOutputFlags(cmd, &options)
 	return cmd
+}
+
+func (a *app) reportRun(ctx context.Context, options publish.Options, st *store.Store, run store.Run) error {
+	outputs, err := options.Plan()
+	if err != nil {
+		return err
+	}
+	guard := review.StoredGuard(st, run)
+	if err := guard.Distinct(outputs.Paths()...); err != nil {
+		return err
+	}
+	publication, err := outputs.Begin(guard.Files(ctx))
+	if err != nil {
+		return err
+	}
+	defer publication.Close()
+	return publication.Write(publish.Stored(ctx, st, run), a.out, a)
 }

@@ -8,7 +8,6 @@ import (
 	"github.com/mirror/mirror/internal/cli/term"
 	"github.com/mirror/mirror/internal/eval/stats"
 	"github.com/mirror/mirror/internal/store"
-	"github.com/mirror/mirror/vote"
 )
 
 // A Checklist is what a first checklist did to the replies that followed it. Most
@@ -21,6 +20,8 @@ type Checklist struct {
 	// checklist that only gives that answer away gains on one and loses on the other.
 	LeaderRight Effect `json:"leader_right"`
 	LeaderWrong Effect `json:"leader_wrong"`
+	// Faulty says that one of the two results has a grave fault.
+	Faulty bool `json:"faulty"`
 
 	trials []trial
 }
@@ -50,14 +51,15 @@ type trial struct {
 // most. It returns nil if no question has both.
 func (g *Group) checklistOf(r *Result, entries Source) (*Checklist, error) {
 	var self *Result
-	for _, s := range g.Results {
-		if s.method() == mirror.MethodSelf && sameDraws(r, s) && (self == nil || s.Calls > self.Calls) {
-			self = s
+	for _, other := range g.Results {
+		if other.method() == mirror.MethodSelf && sameDraws(r, other) && (self == nil || other.Calls > self.Calls) {
+			self = other
 		}
 	}
-	if self == nil || r.sums.reflections.checklists == 0 {
+	if self == nil || r.sums.calls.checklists == 0 {
 		return nil, nil
 	}
+
 	waves := map[int]trial{}
 	for e, err := range entries(r.Index, store.Traced) {
 		if err != nil {
@@ -67,84 +69,47 @@ func (g *Group) checklistOf(r *Result, entries Source) (*Checklist, error) {
 			waves[e.Index] = t
 		}
 	}
+
 	var trials []trial
 	for e, err := range entries(self.Index, store.Traced) {
 		if err != nil {
 			return nil, err
 		}
-		t := waves[e.Index]
-		var pair stats.Paired
-		for _, call := range e.Result.Trace {
-			if guided, ok := t.right[call.Index]; ok && call.Purpose == mirror.PurposeSample && call.Error == "" {
-				pair.Add(guided, self.repliedRightly(e, call))
-			}
-		}
-		if n := float64(pair.N()); n > 0 {
-			t.guided, t.plain = float64(pair.Both+pair.OnlyA)/n, float64(pair.Both+pair.OnlyB)/n
+		if t, ok := waves[e.Index].beside(self, e); ok {
 			trials = append(trials, t)
 		}
 	}
 	if len(trials) == 0 {
 		return nil, nil
 	}
-	return newChecklist(self.Method, trials), nil
-}
 
-func newChecklist(self string, trials []trial) *Checklist {
-	without := func(leaderRight bool) []trial {
-		return slices.DeleteFunc(slices.Clone(trials), func(t trial) bool { return t.leaderRight == leaderRight })
-	}
-	return &Checklist{self, effectOf(trials), effectOf(without(false)), effectOf(without(true)), trials}
-}
-
-// checklists returns each reflection's checklist that could be measured.
-func (ev *Evaluation) checklists() (each []Pool) {
-	for _, f := range ev.Reflections {
-		if f.Checklist != nil {
-			each = append(each, Pool{f.Key, f.Checklist})
-		}
-	}
-	return each
-}
-
-// pool puts together the questions of data sets on which the same methods met.
-func (ev *Evaluation) pool() (pools []Pool) {
-	for rest := ev.checklists(); len(rest) > 0; {
-		head, sets := rest[0], 0
-		var trials []trial
-		rest = slices.DeleteFunc(rest, func(p Pool) bool {
-			alike := p.Model == head.Model && p.Method == head.Method && p.Checklist.Method == head.Checklist.Method
-			if alike {
-				trials, sets = append(trials, p.Checklist.trials...), sets+1
-			}
-			return alike
-		})
-		if head.Dataset = "together"; sets > 1 {
-			pools = append(pools, Pool{head.Key, newChecklist(head.Checklist.Method, trials)})
-		}
-	}
-	return pools
+	checklist := newChecklist(self.Method, trials)
+	checklist.Faulty = r.hasGraveFault() || self.hasGraveFault()
+	return checklist, nil
 }
 
 // firstGuidedWave grades the replies that both r and self were bound to draw once
 // r had a checklist. Whether later ones exist depends on how these fell, which
 // would bias the comparison.
-func (r *Result) firstGuidedWave(e store.Entry, self *Result) (t trial) {
+func (r *Result) firstGuidedWave(e store.Entry, self *Result) trial {
 	trace := e.Result.Trace
 	start := slices.IndexFunc(trace, func(c mirror.Call) bool { return c.Purpose == mirror.PurposeGuided })
 	if start < 0 || e.Result.Correct == nil {
-		return t
+		return trial{}
 	}
-	from, width := trace[start].Index, r.Part.Settings.Wave
+	from := trace[start].Index
 	tally := tallyOf(trace, 0, from)
+
+	width := r.Part.Settings.Wave
 	for _, s := range []mirror.Settings{r.Part.Settings, self.Part.Settings} {
 		width = min(width, s.Stop.Needed(tally, s.Samples-from))
 	}
 	if !r.byPlurality() {
 		width = 1 // its waves cannot be worked out, but each has a first reply
 	}
+
 	leader, _ := tally.Leader()
-	t.right, t.leaderRight = map[int]bool{}, r.right(e, leader.Answer)
+	t := trial{right: map[int]bool{}, leaderRight: r.right(e, leader.Answer)}
 	for _, call := range trace[start:] {
 		if call.Purpose == mirror.PurposeGuided && call.Index < from+width && call.Error == "" {
 			t.right[call.Index] = r.repliedRightly(e, call)
@@ -153,71 +118,110 @@ func (r *Result) firstGuidedWave(e store.Entry, self *Result) (t trial) {
 	return t
 }
 
-// tallyOf counts the replies of a trace from one index up to another.
-func tallyOf(trace []mirror.Call, from, to int) *vote.Tally {
-	tally := new(vote.Tally)
-	for _, call := range trace {
-		reply := call.Purpose == mirror.PurposeSample || call.Purpose == mirror.PurposeGuided
-		if reply && from <= call.Index && call.Index < to && call.Answer != "" {
-			tally.Add(call.Answer, call.Answer) // an answer has one spelling in a trace
+// beside completes a trial with self's entry for its question. It reports false if
+// self has no reply in the place of a guided one.
+func (t trial) beside(self *Result, e store.Entry) (trial, bool) {
+	var pair stats.Paired
+	for _, call := range e.Result.Trace {
+		guidedRight, ok := t.right[call.Index]
+		if ok && call.Purpose == mirror.PurposeSample && call.Error == "" {
+			pair.Add(guidedRight, self.repliedRightly(e, call))
 		}
 	}
-	return tally
+	t.guided = ratio(pair.Both+pair.OnlyA, pair.N())
+	t.plain = ratio(pair.Both+pair.OnlyB, pair.N())
+	return t, pair.N() > 0
 }
 
-func effectOf(trials []trial) (e Effect) {
-	differences := make([]float64, len(trials))
-	for i, t := range trials {
-		e.Guided, e.Plain, differences[i] = e.Guided+t.guided, e.Plain+t.plain, t.guided-t.plain
+func newChecklist(self string, trials []trial) *Checklist {
+	return &Checklist{
+		Method:      self,
+		All:         effectOf(trials),
+		LeaderRight: effectOf(filter(trials, func(t trial) bool { return t.leaderRight })),
+		LeaderWrong: effectOf(filter(trials, func(t trial) bool { return !t.leaderRight })),
+		trials:      trials,
 	}
-	n := float64(max(len(trials), 1))
-	return Effect{e.Guided / n, e.Plain / n, stats.MeanDifference([]stats.Stratum{{Weight: 1, Differences: differences}})}
 }
 
-// sentence is the verdict on a checklist. Only a gain where the leader was wrong
-// can mend a vote.
-func (c *Checklist) sentence() string {
-	all, right, wrong := c.All.Difference, c.LeaderRight.Difference, c.LeaderWrong.Difference
-	finding := "shows no clear effect"
+func effectOf(trials []trial) Effect {
+	var guided, plain float64
+	all := stats.Stratum{Weight: 1}
+	for _, t := range trials {
+		guided += t.guided
+		plain += t.plain
+		all.Differences = append(all.Differences, t.guided-t.plain)
+	}
+	return Effect{
+		Guided:     ratio(guided, float64(len(trials))),
+		Plain:      ratio(plain, float64(len(trials))),
+		Difference: stats.MeanDifference([]stats.Stratum{all}),
+	}
+}
+
+// checklists returns each reflection's checklist that could be measured.
+func (ev *Evaluation) checklists() []Pool {
+	var each []Pool
+	for _, f := range ev.Reflections {
+		if f.Checklist != nil {
+			each = append(each, Pool{Key: f.Key, Checklist: f.Checklist})
+		}
+	}
+	return each
+}
+
+// pool puts together the questions of data sets on which the same methods met.
+func (ev *Evaluation) pool() []Pool {
+	meeting := func(p Pool) string { return fmt.Sprintf("%q %q %q", p.Model, p.Method, p.Checklist.Method) }
+	var pools []Pool
+	for _, sets := range split(ev.checklists(), meeting) {
+		if len(sets) == 1 {
+			continue
+		}
+		var trials []trial
+		for _, set := range sets {
+			trials = append(trials, set.Checklist.trials...)
+		}
+		pool := Pool{Key: sets[0].Key, Checklist: newChecklist(sets[0].Checklist.Method, trials)}
+		pool.Dataset = "together"
+		pool.Checklist.Faulty = slices.ContainsFunc(sets, func(set Pool) bool { return set.Checklist.Faulty })
+		pools = append(pools, pool)
+	}
+	return pools
+}
+
+// claim says what the checklist does. Only a gain where the leader was wrong can mend a vote.
+func (c *Checklist) claim() string {
+	all := c.All.Difference.Sign()
+	right := c.LeaderRight.Difference.Sign()
+	wrong := c.LeaderWrong.Difference.Sign()
 	switch {
-	case all.High < 0:
-		finding = "harms"
-	case wrong.Low > 0 && right.High < 0:
-		finding = "turns replies from the leading answer, right or wrong"
-	case wrong.High < 0 && right.Low > 0:
-		finding = "draws replies to the leading answer, right or wrong"
-	case wrong.Low > 0 && all.Low > 0:
-		finding = "helps"
-	case all.Low > 0:
-		finding = "raises accuracy, but not clearly where it could mend a vote"
+	case all < 0:
+		return "harms"
+	case wrong > 0 && right < 0:
+		return "turns replies from the leading answer, right or wrong"
+	case wrong < 0 && right > 0:
+		return "draws replies to the leading answer, right or wrong"
+	case wrong < 0:
+		return "harms where the leading answer is wrong"
+	case wrong > 0 && all > 0:
+		return "helps"
+	case wrong > 0:
+		return "helps where the leading answer is wrong, but not clearly in all"
+	case all > 0:
+		return "raises accuracy, but not clearly where it could mend a vote"
 	}
-	text := fmt.Sprintf("Reply by reply, the checklist %s: on the %s that reflected, guided replies are %s plain ones (95%% interval %s)",
-		finding, term.Count(all.N, "question"), distance(all.Value), span(all))
+	return "shows no clear effect"
+}
+
+func (c *Checklist) sentence() string {
+	all := c.All.Difference
+	text := fmt.Sprintf("Reply by reply, the checklist %s: on the %s that reflected, guided replies are %s",
+		c.claim(), term.Count(all.N, "question"), standing(all, "plain ones"))
+
 	const enough = 10 // the table has the rest
-	if wrong.N >= enough {
-		text += fmt.Sprintf(", and %s them on the %s whose leading answer was wrong (%s)", distance(wrong.Value), term.Int(wrong.N), span(wrong))
+	if wrong := c.LeaderWrong.Difference; wrong.N >= enough || wrong.Sign() != 0 {
+		text += fmt.Sprintf(", and %s them on the %s whose leading answer was wrong (%s)",
+			distance(wrong.Value), term.Int(wrong.N), span(wrong))
 	}
 	return text + "."
-}
-
-func (ev *Evaluation) checklistTable() *Table {
-	t := ev.newTable("What the checklist does", "Against", "Leader", "Questions", "With it", "Without", "Points", "95% interval")
-	t.Labels, t.Differences = t.Labels+2, true
-	t.data = [][]any{{"dataset", "model", "method", "baseline", "leader", "guided", "plain", "questions", "difference", "difference_low", "difference_high"}}
-	t.note(true, "These are the shares of right replies in the first wave after a checklist, and of self's at the same places. Leader is the answer that led by then.")
-	t.note(true, "Real help is a gain where the leader was wrong, with no like loss where it was right. ~ may be noise; the intervals are not corrected for their number.")
-	for _, f := range append(ev.checklists(), ev.Pools...) {
-		c := f.Checklist
-		for i, e := range []*Effect{&c.All, &c.LeaderRight, &c.LeaderWrong} {
-			leader, d := [...]string{"any", "right", "wrong"}[i], &e.Difference
-			if d.N == 0 {
-				continue
-			}
-			t.data = append(t.data, append([]any{f.Dataset, f.Model, f.Method, c.Method, leader, e.Guided, e.Plain}, intervalData(d)...))
-			shown := d.Low > 0 || d.High < 0
-			figures := t.add(f.Key, c.Method, leader, term.Int(d.N), term.Percent(e.Guided), term.Percent(e.Plain), doubted(d.Value, shown), span(*d))
-			figures[3].Best, figures[4].Span = shown, d
-		}
-	}
-	return t.Table
 }

@@ -3,7 +3,6 @@ package eval_test
 import (
 	"flag"
 	"math/rand/v2"
-	"slices"
 	"strings"
 	"testing"
 
@@ -17,7 +16,9 @@ import (
 func checklistOf(t *testing.T, self mirror.Settings, questions []evaltest.Question) *eval.Evaluation {
 	t.Helper()
 	for i := range questions {
-		questions[i].Text, questions[i].Known, questions[i].Reflection = "Which number?", "1", "<CHECKING> Count again."
+		questions[i].Text = "Which number?"
+		questions[i].Known = "1"
+		questions[i].Reflection = checklist
 	}
 	var run evaltest.Run
 	run.Add(t, "d", "m", self, questions)
@@ -40,12 +41,13 @@ func TestChecklistTakesTheFirstGuidedWaveOnly(t *testing.T) {
 	same(t, "leader wrong", figures(c.LeaderWrong), []float64{1, 0.5, 0, 0.5})
 	same(t, "all", figures(c.All), []float64{2, 7. / 12, 1. / 6, 5. / 12})
 
-	same(t, "beside a self that drew no further", checklistOf(t, evaltest.Self(4), questions).Reflections[0].Checklist, (*eval.Checklist)(nil))
+	c = checklistOf(t, evaltest.Self(4), questions).Reflections[0].Checklist
+	same(t, "beside a self that drew no further", c, (*eval.Checklist)(nil))
 }
 
 func TestChecklistsArePooledOverDataSets(t *testing.T) {
 	question := func(replies, guided string) evaltest.Question {
-		return evaltest.Question{Text: "Which number?", Known: "1", Reflection: "<CHECKING> Count again.", Replies: replies, Guided: guided}
+		return reflecting(1, replies, guided, checklist)[0]
 	}
 	gain := question("2 2 1 2 2 2 2 2 2 2", "_ _ _ _ 1 1 1 1 1 1")
 	loss := question("1 1 2 1 1 1 1 1 1 1", "_ _ _ _ 2 2 2 2 2 2")
@@ -56,31 +58,45 @@ func TestChecklistsArePooledOverDataSets(t *testing.T) {
 	}
 	add("d", "m", gain, gain, gain)
 	add("e", "m", loss)
-	if verdict := strings.Join(evaluate(t, &run).Verdict, " "); !strings.Contains(verdict, "on the 4 questions that reflected") {
+	verdict := strings.Join(evaluate(t, &run).Verdict, " ")
+	if !strings.Contains(verdict, "on the 4 questions that reflected") {
 		t.Errorf("verdict: %s", verdict)
 	}
 	add("d", "another", loss)
 	pools := evaluate(t, &run).Pools
 	same(t, "pools", len(pools), 1)
 	c := pools[0].Checklist
-	same(t, "differences", []float64{c.All.Difference.Value, c.LeaderWrong.Difference.Value, c.LeaderRight.Difference.Value}, []float64{0.5, 1, -1})
+	differences := []float64{c.All.Difference.Value, c.LeaderWrong.Difference.Value, c.LeaderRight.Difference.Value}
+	same(t, "differences", differences, []float64{0.5, 1, -1})
 }
 
-// simulated returns questions of mixed difficulty. Guided gives the chance of a
-// right reply under a checklist, from the plain chance and the first wave's leader.
-func simulated(random *rand.Rand, n int, guided func(plain float64, leaderRight bool) float64) (questions []evaltest.Question) {
-	draw := func(chance float64) (replies []string) {
+// A guidance gives the chance of a right reply under a checklist, from the plain chance and the first wave's leader.
+type guidance func(plain float64, leaderRight bool) float64
+
+// simulated returns questions of mixed difficulty.
+func simulated(random *rand.Rand, n int, guided guidance) []evaltest.Question {
+	draw := func(chance float64) []string {
+		var replies []string
 		for range 10 {
-			replies = append(replies, map[bool]string{true: "1", false: "2"}[random.Float64() < chance])
+			if random.Float64() < chance {
+				replies = append(replies, "1")
+			} else {
+				replies = append(replies, "2")
+			}
 		}
 		return replies
 	}
+
+	var questions []evaltest.Question
 	for range n {
 		chance := 0.2 + 0.6*random.Float64()
 		plain := draw(chance)
 		right := strings.Count(strings.Join(plain[:4], ""), "1")
-		chance = guided(chance, right > 2 || right == 2 && plain[0] == "1")
-		questions = append(questions, evaltest.Question{Replies: strings.Join(plain, " "), Guided: strings.Join(draw(chance), " ")})
+		leaderRight := right > 2 || right == 2 && plain[0] == "1"
+		questions = append(questions, evaltest.Question{
+			Replies: strings.Join(plain, " "),
+			Guided:  strings.Join(draw(guided(chance, leaderRight)), " "),
+		})
 	}
 	return questions
 }
@@ -93,10 +109,14 @@ func TestChecklistSimulation(t *testing.T) {
 	for _, effect := range []float64{0, 0.15} {
 		random := rand.New(rand.NewPCG(1, 2)) //nolint:gosec // a simulation
 		var covered, shown, questions, mean, width float64
+		share := 1 / float64(studies)
+		guided := func(plain float64, _ bool) float64 { return plain + effect }
 		for range studies {
-			ev := checklistOf(t, evaltest.Self(10), simulated(random, 72, func(p float64, _ bool) float64 { return p + effect }))
-			d, share := ev.Reflections[0].Checklist.All.Difference, 1/float64(studies)
-			questions, mean, width = questions+share*float64(d.N), mean+share*d.Value, width+share*(d.High-d.Low)
+			ev := checklistOf(t, evaltest.Self(10), simulated(random, 72, guided))
+			d := ev.Reflections[0].Checklist.All.Difference
+			questions += share * float64(d.N)
+			mean += share * d.Value
+			width += share * (d.High - d.Low)
 			if d.Low <= effect && effect <= d.High {
 				covered += share
 			}
@@ -104,7 +124,8 @@ func TestChecklistSimulation(t *testing.T) {
 				shown += share
 			}
 		}
-		t.Logf("effect %.2f: on %.0f questions, mean %.3f ± %.3f; covered in %.3f of %d studies, and clear of 0 in %.3f",
+		t.Logf("effect %.2f: on %.0f questions, mean %.3f ± %.3f; covered in %.3f of %d studies, and "+
+			"clear of 0 in %.3f",
 			effect, questions, mean, width/2, covered, studies, shown)
 		if covered < 0.9 || mean < effect-0.02 || mean > effect+0.02 || effect > 0 && shown < 0.6 {
 			t.Errorf("the interval misses an effect of %v", effect)
@@ -113,7 +134,7 @@ func TestChecklistSimulation(t *testing.T) {
 }
 
 func TestChecklistVerdict(t *testing.T) {
-	for finding, guided := range map[string]func(float64, bool) float64{
+	for finding, guided := range map[string]guidance{
 		"shows no clear effect": func(p float64, _ bool) float64 { return p },
 		"helps":                 func(p float64, _ bool) float64 { return p + 0.2 },
 		"harms":                 func(p float64, _ bool) float64 { return p - 0.2 },
@@ -121,8 +142,9 @@ func TestChecklistVerdict(t *testing.T) {
 			return map[bool]float64{true: 0.95, false: 0.2}[right]
 		},
 	} {
-		ev := checklistOf(t, evaltest.Self(10), simulated(rand.New(rand.NewPCG(3, 4)), 300, guided)) //nolint:gosec // a simulation
-		if !slices.ContainsFunc(ev.Verdict, func(s string) bool { return strings.Contains(s, "the checklist "+finding+":") }) {
+		random := rand.New(rand.NewPCG(3, 4)) //nolint:gosec // a simulation
+		ev := checklistOf(t, evaltest.Self(10), simulated(random, 300, guided))
+		if !strings.Contains(strings.Join(ev.Verdict, " "), "the checklist "+finding+":") {
 			t.Errorf("the verdict lacks %q: %q", finding, ev.Verdict)
 		}
 	}

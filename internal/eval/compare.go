@@ -2,6 +2,7 @@ package eval
 
 import (
 	"iter"
+	"slices"
 
 	"github.com/mirror/mirror/internal/eval/stats"
 )
@@ -13,8 +14,10 @@ type Comparison struct {
 	// them is the same as in Key.
 	Baseline      string `json:"baseline"`
 	BaselineModel string `json:"baseline_model"`
+	// DiffersIn names the settings in which the two tasks differ.
+	DiffersIn []string `json:"differs_in"`
 
-	// Difference is the accuracy less the baseline's.
+	// Difference is the accuracy less the baseline's. It is clear of 0 exactly if Significant.
 	Difference stats.Interval `json:"difference"`
 	// Gained counts the questions that only the method got right, and Lost those
 	// that only the baseline did.
@@ -29,8 +32,15 @@ type Comparison struct {
 	// Needed is about how many questions would settle a difference of this size
 	// in a single test. It is nil where that is settled, or the difference is 0.
 	Needed *int `json:"questions_needed"`
+	// Faulty says that the outcome rests on a fault of the run: one of the two has a
+	// grave one, or the test comes out otherwise without the rows that had a fault.
+	Faulty bool `json:"faulty"`
 
-	a, b *Result
+	// A is the result that Key names, and B the baseline.
+	A *Result `json:"-"`
+	B *Result `json:"-"`
+
+	all, sound stats.Paired // of the questions, and of those without a fault
 }
 
 // ofModels reports whether two models are compared, and not two methods.
@@ -38,7 +48,10 @@ func (c *Comparison) ofModels() bool { return c.Method == c.Baseline }
 
 // wantsMore reports whether it takes clearly more questions to settle the
 // difference. If it is open and does not, a test of it alone would do.
-func (c *Comparison) wantsMore() bool { return c.Needed != nil && 4**c.Needed > 5*c.Difference.N }
+func (c *Comparison) wantsMore() bool {
+	const clearly = 1.25
+	return c.Needed != nil && float64(*c.Needed) > clearly*float64(c.Difference.N)
+}
 
 // compare sets each method against those before it in its group, and each model
 // against the first on its data set, method by method.
@@ -50,55 +63,91 @@ func (ev *Evaluation) compare() {
 				methods = append(methods, newComparison(r, baseline))
 			}
 		}
+
 		lead := first(ev.Groups, func(other *Group) bool { return other.Dataset == g.Dataset })
+		if lead == g {
+			continue
+		}
 		for _, r := range g.Results {
-			if baseline := lead.find(r.Method); baseline != nil && lead != g {
+			if baseline := lead.find(r.Method); baseline != nil {
 				models = append(models, newComparison(r, baseline))
 			}
 		}
 	}
-	for _, family := range [][]*Comparison{methods, models} {
-		correct(family)
-		ev.Comparisons = append(ev.Comparisons, family...)
-	}
+
+	testTogether(methods)
+	testTogether(models)
+	ev.Comparisons = append(ev.Comparisons, slices.Concat(methods, models)...)
 }
 
+// newComparison pairs two results. It has no outcome before [testTogether].
 func newComparison(a, b *Result) *Comparison {
-	pair := pairUp(a, b)
 	c := &Comparison{
-		Key: a.Key, Baseline: b.Method, BaselineModel: b.Model, a: a, b: b,
-		Difference: pair.Difference(), Gained: pair.OnlyA, Lost: pair.OnlyB, P: pair.McNemar(),
+		Key:           a.Key,
+		Baseline:      b.Method,
+		BaselineModel: b.Model,
+		DiffersIn:     differencesOf(a, b).settings(),
+		A:             a,
+		B:             b,
 	}
-	if needed, ok := pair.Needed(); ok {
-		c.Needed = &needed
+	for x, y := range Common(a, b) {
+		c.all.Add(x.Correct, y.Correct)
+		if !x.faulty && !y.faulty {
+			c.sound.Add(x.Correct, y.Correct)
+		}
 	}
+	c.Gained = c.all.OnlyA
+	c.Lost = c.all.OnlyB
+	c.P = c.all.McNemar()
 	return c
 }
 
-// correct judges a family of comparisons together.
-func correct(family []*Comparison) {
-	ps := make([]float64, len(family))
+// testTogether gives each of a family of comparisons its outcome, corrected for their number.
+func testTogether(family []*Comparison) {
+	var ps, soundPs []float64
+	for _, c := range family {
+		ps = append(ps, c.P)
+		soundPs = append(soundPs, c.sound.McNemar())
+	}
+	holm := stats.Holm(ps)
+	soundHolm := stats.Holm(soundPs)
+
 	for i, c := range family {
-		ps[i] = c.P
-	}
-	for i, p := range stats.Holm(ps) {
-		c := family[i]
-		if c.Holm, c.Significant = p, p <= stats.Alpha; c.Significant {
-			c.Needed = nil
+		c.Holm = holm[i]
+		c.Difference = c.all.Tested(c.Holm)
+		c.Significant = c.Difference.Sign() != 0
+		if needed, ok := c.all.Needed(); ok && !c.Significant {
+			c.Needed = &needed
 		}
+
+		faultsDiffer := c.sound.OnlyA != c.Gained || c.sound.OnlyB != c.Lost
+		faultsDecide := faultsDiffer && c.sound.Tested(soundHolm[i]).Sign() != c.Difference.Sign()
+		c.Faulty = faultsDecide || c.A.hasGraveFault() || c.B.hasGraveFault()
 	}
 }
 
-// between returns the comparison of two results, whichever is its baseline.
+// between returns the comparison of two results, whichever is its baseline, or nil.
 func (ev *Evaluation) between(a, b *Result) *Comparison {
-	return first(ev.Comparisons, func(c *Comparison) bool { return c.a == a && c.b == b || c.a == b && c.b == a })
+	return first(ev.Comparisons, func(c *Comparison) bool { return c.A == a && c.B == b || c.A == b && c.B == a })
 }
 
-func pairUp(a, b *Result) (pair stats.Paired) {
-	for x, y := range Common(a, b) {
-		pair.Add(x.Correct, y.Correct)
+// A contest is a comparison as it is told of one of its results, the subject.
+type contest struct {
+	*Comparison
+	subject, other *Result
+	gain           stats.Interval // the subject's, in accuracy
+}
+
+func (c *Comparison) toldOf(subject *Result) contest {
+	if subject == c.A {
+		return contest{Comparison: c, subject: c.A, other: c.B, gain: c.Difference}
 	}
-	return pair
+	return contest{Comparison: c, subject: c.B, other: c.A, gain: c.Difference.Negated()}
+}
+
+// contest returns the contest of two results of one group.
+func (ev *Evaluation) contest(subject, other *Result) contest {
+	return ev.between(subject, other).toldOf(subject)
 }
 
 // Common yields the rows of a and b for each question that both have.

@@ -4,7 +4,9 @@ import (
 	"encoding/csv"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/mirror/mirror/internal/eval/stats"
 	"github.com/mirror/mirror/internal/table"
@@ -47,29 +49,7 @@ func optional[T any](p *T) any {
 	return *p
 }
 
-func (ev *Evaluation) resultData() [][]any {
-	header := []any{
-		"dataset", "model", "method", "questions", "correct", "unanswered", "failed", "accuracy", "accuracy_low", "accuracy_high",
-		"calls", "tokens", "input_tokens", "output_tokens", "steps", "invalid", "stopped_early",
-		"unanimous", "unanimous_wrong", "unanimous_wrong_low", "unanimous_wrong_high",
-	}
-	for _, name := range Scores {
-		header = append(header, "ece_"+name, "ece_floor_"+name, "brier_"+name, "auroc_"+name)
-	}
-	data := [][]any{append(header, "cost", "copied", "by_words")}
-	for _, r := range ev.Results {
-		row := append([]any{
-			r.Dataset, r.Model, r.Method, r.Questions, r.Correct, r.Unanswered, r.Failed, r.Accuracy, r.AccuracyInterval.Low, r.AccuracyInterval.High,
-			r.Calls, r.Tokens, r.InputTokens, r.OutputTokens, r.Steps, r.Invalid, r.StoppedEarly,
-		}, intervalData(r.UnanimousWrong)...)
-		for _, name := range Scores {
-			row = append(row, r.ECE[name], r.ECEFloor[name], r.Brier[name], optional(r.AUROC[name]))
-		}
-		data = append(data, append(row, r.Cost, r.Copied, r.ByWords))
-	}
-	return data
-}
-
+// intervalData returns the size, the value and the limits of an estimate that may not exist.
 func intervalData(in *stats.Interval) []any {
 	if in == nil {
 		return []any{0, nil, nil, nil}
@@ -77,33 +57,79 @@ func intervalData(in *stats.Interval) []any {
 	return []any{in.N, in.Value, in.Low, in.High}
 }
 
+// dataHeader returns the data of a table with no rows, whose columns are a [Key]'s and then these.
+func dataHeader(columns ...any) [][]any {
+	return [][]any{append([]any{"dataset", "model", "method"}, columns...)}
+}
+
+// dataRow returns the row of a key, with the lists of values one after another.
+func dataRow(k Key, values ...[]any) []any {
+	return append([]any{k.Dataset, k.Model, k.Method}, slices.Concat(values...)...)
+}
+
+func (ev *Evaluation) resultData() [][]any {
+	columns := []any{
+		"questions", "correct", "unanswered", "failed",
+		"accuracy", "accuracy_low", "accuracy_high",
+		"calls", "tokens", "input_tokens", "output_tokens", "steps", "invalid", "stopped_early",
+		"unanimous", "unanimous_wrong", "unanimous_wrong_low", "unanimous_wrong_high",
+	}
+	for _, name := range Scores {
+		columns = append(columns, "ece_"+name, "ece_floor_"+name, "brier_"+name, "auroc_"+name)
+	}
+	data := dataHeader(append(columns, "cost", "copied", "by_words")...)
+
+	for _, r := range ev.Results {
+		var scores []any
+		for _, name := range Scores {
+			scores = append(scores, r.ECE[name], r.ECEFloor[name], r.Brier[name], optional(r.AUROC[name]))
+		}
+		data = append(data, dataRow(r.Key,
+			[]any{r.Questions, r.Correct, r.Unanswered, r.Failed},
+			[]any{r.Accuracy, r.AccuracyInterval.Low, r.AccuracyInterval.High},
+			[]any{r.Calls, r.Tokens, r.InputTokens, r.OutputTokens, r.Steps, r.Invalid, r.StoppedEarly},
+			intervalData(r.UnanimousWrong),
+			scores,
+			[]any{r.Cost, r.Copied, r.ByWords},
+		))
+	}
+	return data
+}
+
 func (ev *Evaluation) comparisonData() [][]any {
-	data := [][]any{{
-		"dataset", "model", "method", "baseline_model", "baseline", "questions", "difference", "difference_low", "difference_high",
+	data := dataHeader(
+		"baseline_model", "baseline",
+		"questions", "difference", "difference_low", "difference_high",
 		"gained", "lost", "p", "p_holm", "significant", "questions_needed",
-	}}
+		"differs_in", "faulty",
+	)
 	for _, c := range ev.Comparisons {
-		row := append([]any{c.Dataset, c.Model, c.Method, c.BaselineModel, c.Baseline}, intervalData(&c.Difference)...)
-		data = append(data, append(row, c.Gained, c.Lost, c.P, c.Holm, c.Significant, optional(c.Needed)))
+		data = append(data, dataRow(c.Key,
+			[]any{c.BaselineModel, c.Baseline},
+			intervalData(&c.Difference),
+			[]any{c.Gained, c.Lost, c.P, c.Holm, c.Significant, optional(c.Needed)},
+			[]any{strings.Join(c.DiffersIn, " "), c.Faulty},
+		))
 	}
 	return data
 }
 
 func (ev *Evaluation) reflectionData() [][]any {
-	data := [][]any{{
-		"dataset", "model", "method", "reflections", "checklists", "no_difference",
-		"baseline", "rescued", "spoiled", "chance_from", "chance_rescued", "chance_spoiled",
-	}}
+	data := dataHeader(
+		"reflections", "checklists", "no_difference",
+		"baseline", "rescued", "spoiled",
+		"chance_from", "chance_rescued", "chance_spoiled",
+	)
 	for _, f := range ev.Reflections {
-		row := []any{f.Dataset, f.Model, f.Method, f.Reflections, f.Checklists, f.NoDifference}
-		for _, c := range []*Change{f.Against, f.Chance} {
-			if c == nil {
-				row = append(row, nil, nil, nil)
-			} else {
-				row = append(row, c.Method, c.Rescued, c.Spoiled)
-			}
-		}
-		data = append(data, row)
+		counts := []any{f.Reflections, f.Checklists, f.NoDifference}
+		data = append(data, dataRow(f.Key, counts, changeData(f.Against), changeData(f.Chance)))
 	}
 	return data
+}
+
+func changeData(c *Change) []any {
+	if c == nil {
+		return []any{nil, nil, nil}
+	}
+	return []any{c.Method, c.Rescued, c.Spoiled}
 }

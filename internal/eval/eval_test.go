@@ -28,6 +28,15 @@ func scripted(scripts ...string) (questions []evaltest.Question) {
 
 func times(n int, replies string) []evaltest.Question { return slices.Repeat(scripted(replies), n) }
 
+// reflecting returns n questions with these replies, guided replies and reflections.
+func reflecting(n int, replies, guided, reflection string) []evaltest.Question {
+	q := evaltest.Question{Text: "Which number?", Known: "1", Replies: replies, Guided: guided, Reflection: reflection}
+	return slices.Repeat([]evaltest.Question{q}, n)
+}
+
+// checklist is a reflection that gives one.
+const checklist = "They differ. <CHECKING> Count again."
+
 func evaluate(t *testing.T, run *evaltest.Run) *eval.Evaluation {
 	t.Helper()
 	ev, err := eval.Evaluate(run.Run, run.Source)
@@ -96,8 +105,10 @@ func TestNothingIsDroppedInSilence(t *testing.T) {
 	run.Entries[0] = run.Entries[0][:7]
 	r := evaluate(t, &run).Results[0]
 
-	same(t, "questions, right, unanswered, failed", []int{r.Questions, r.Correct, r.Unanswered, r.Failed}, []int{6, 3, 1, 1})
-	same(t, "accuracy, calls, tokens, steps, invalid", []float64{r.Accuracy, r.Calls, r.Tokens, r.Steps, r.Invalid}, []float64{0.5, 2, 60, 1, 3. / 9})
+	counts := []int{r.Questions, r.Correct, r.Unanswered, r.Failed}
+	same(t, "questions, right, unanswered, failed", counts, []int{6, 3, 1, 1})
+	means := []float64{r.Accuracy, r.Calls, r.Tokens, r.Steps, r.Invalid}
+	same(t, "accuracy, calls, tokens, steps, invalid", means, []float64{0.5, 2, 60, 1, 3. / 9})
 	same(t, "unanimous but wrong", *r.UnanimousWrong, stats.Proportion(1, 2))
 	same(t, "warnings", r.Warnings, []string{
 		"the run is unfinished, with results for 7 of 8 rows",
@@ -121,13 +132,13 @@ func TestPairsByQuestionAcrossGaps(t *testing.T) {
 	var run evaltest.Run
 	run.Add(t, "d", "m", evaltest.CoT, questions)
 	run.Add(t, "d", "m", evaltest.Self(3), questions)
-	run.Entries[0], run.Entries[1] = run.Entries[0][1:], slices.Delete(run.Entries[1], 2, 3)
+	run.Entries[0] = run.Entries[0][1:]
+	run.Entries[1] = slices.Delete(run.Entries[1], 2, 3)
 	c := evaluate(t, &run).Comparisons[0]
 	same(t, "questions, gained, lost", []int{c.Difference.N, c.Gained, c.Lost}, []int{3, 2, 0})
 }
 
 func TestReflection(t *testing.T) {
-	const checklist = "They differ. <CHECKING> Count again."
 	questions := []evaltest.Question{
 		{Replies: "2 1 2 1 1 1", Guided: "_ _ 1", Reflection: checklist}, // rescued, also by chance
 		{Replies: "2 1 2 2 2 2", Guided: "_ _ 1", Reflection: checklist}, // rescued
@@ -136,7 +147,8 @@ func TestReflection(t *testing.T) {
 		{Replies: "2 3 2 2 1 1", Reflection: "Hard to say."},             // rescued by chance, though the six are wrong
 	}
 	for i := range questions {
-		questions[i].Text, questions[i].Known = "Which number?", "1"
+		questions[i].Text = "Which number?"
+		questions[i].Known = "1"
 	}
 	var run evaltest.Run
 	run.Add(t, "d", "m", evaltest.Self(6), questions)
@@ -145,10 +157,12 @@ func TestReflection(t *testing.T) {
 	f := evaluate(t, &run).Reflections[0]
 	same(t, "against self", f.Against, &eval.Change{Method: "self@3", Questions: 5, Rescued: 2, Spoiled: 1})
 	same(t, "by chance", f.Chance, &eval.Change{Method: "self@6", Questions: 5, Rescued: 2, Spoiled: 2})
-	same(t, "reflections, checklists, no difference", []int{f.Reflections, f.Checklists, f.NoDifference}, []int{5, 3, 1})
+	counts := []int{f.Reflections, f.Checklists, f.NoDifference}
+	same(t, "reflections, checklists, no difference", counts, []int{5, 3, 1})
 
 	warnsOfChance := func() bool {
-		return strings.Contains(strings.Join(evaluate(t, &run).Tables("reflection")[0].Notes, " "), "also change by chance")
+		notes := evaluate(t, &run).Tables("reflection")[0].Notes
+		return strings.Contains(strings.Join(notes, " "), "also change by chance")
 	}
 	same(t, "a warning beside the count by chance", warnsOfChance(), false)
 
@@ -159,84 +173,14 @@ func TestReflection(t *testing.T) {
 
 func TestChanceKnowsAnAnswerInAnotherSpelling(t *testing.T) {
 	questions := []evaltest.Question{{Text: "How much?", Known: `\frac{1}{2}`, Replies: "3 3 0.5 3 0.5 0.5 3 3"}}
-	self, reflecting := evaltest.Self(8), evaltest.Mirror(3)
-	self.Kind, reflecting.Kind = answer.Math, answer.Math
+	self := evaltest.Self(8)
+	self.Kind = answer.Math
+	guided := evaltest.Mirror(3)
+	guided.Kind = answer.Math
 	var run evaltest.Run
 	run.Add(t, "d", "m", self, questions)
-	run.Add(t, "d", "m", reflecting, questions)
+	run.Add(t, "d", "m", guided, questions)
 	same(t, "rescued by chance", evaluate(t, &run).Reflections[0].Chance.Rescued, 1)
-}
-
-func TestVerdict(t *testing.T) {
-	gain := func(gained, lost int) []evaltest.Question {
-		return slices.Concat(times(gained, "2 1 1"), times(lost, "1 2 2"), times(20-gained-lost, "1 1 1"))
-	}
-	for want, sets := range map[string][][]evaltest.Question{
-		"Voting helps: self@3 gets 100.0% of 20 questions right, 30.0 points above cot, for 3.0 calls a question against 1.0.":                                                         {gain(6, 0)},
-		"Voting hurts: self@3 gets 70.0% of 20 questions right, 30.0 points below cot,":                                                                                                {gain(0, 6)},
-		"Voting shows no clear effect: self@3 gets 90.0% of 20 questions right, level with cot, for 3.0 calls a question against 1.0; the true gap may be from -21.8 to +21.8 points.": {gain(2, 2)},
-		"10.0 points above cot, for 3.0 calls a question against 1.0; that may be noise, and a true gap of this size would take about ":                                                {gain(3, 1)},
-		// Alone, six to none is significant at p = 0.03. Tested twice, it is not.
-		"Voting shows no clear effect in any one of 2 cases: on average self@3 is 15.0 points above cot (95% interval ": {gain(6, 0), gain(0, 0)},
-		"Voting helps in 1 and hurts in 1 of 3 cases, and is unclear in 1: on average self@3 is 5.0 points above cot (": {gain(10, 0), gain(0, 8), gain(1, 0)},
-	} {
-		var run evaltest.Run
-		for i, questions := range sets {
-			run.Add(t, string(rune('a'+i)), "m", evaltest.CoT, questions)
-			run.Add(t, string(rune('a'+i)), "m", evaltest.Self(3), questions)
-		}
-		if got := evaluate(t, &run).Verdict; len(got) != 1 || !strings.Contains(got[0], want) {
-			t.Errorf("got %q\nwant %q", got, want)
-		}
-	}
-}
-
-func TestVerdictDoesNotDependOnTheOrderOfMethods(t *testing.T) {
-	var run evaltest.Run
-	run.Add(t, "d", "m", evaltest.Self(3), times(8, "2 1 1"))
-	run.Add(t, "d", "m", evaltest.CoT, times(8, "2 1 1"))
-	same(t, "verdict", evaluate(t, &run).Verdict, []string{
-		"Voting helps: self@3 gets 100.0% of 8 questions right, 100.0 points above cot, for 3.0 calls a question against 1.0.",
-	})
-}
-
-func TestMeanGainCountsAQuestionOnce(t *testing.T) {
-	// A second model that does just the same on the same questions is no more evidence.
-	questions := slices.Concat(times(6, "2 1 1"), times(14, "1 1 1"))
-	var run evaltest.Run
-	for _, model := range []string{"a", "b"} {
-		run.Add(t, "d", model, evaltest.CoT, questions)
-		run.Add(t, "d", model, evaltest.Self(3), questions)
-	}
-	ev := evaluate(t, &run)
-	same(t, "interval of one", ev.Tables("comparisons")[0].Rows[0][4].Text, "+4.8 to +49.7")
-	same(t, "verdict", ev.Verdict, []string{"Voting shows no clear effect in any one of 2 cases: " +
-		"on average self@3 is 30.0 points above cot (95% interval +4.8 to +49.7), for 3.0 calls a question against 1.0."})
-}
-
-func TestFailedRowsAreNoFinding(t *testing.T) {
-	var run evaltest.Run
-	run.Add(t, "d", "m", evaltest.CoT, times(8, "! 1 1"))
-	run.Add(t, "d", "m", evaltest.Self(3), times(8, "! 1 1"))
-	ev := evaluate(t, &run)
-	finding, _, _ := strings.Cut(ev.Verdict[0], ":")
-	same(t, "finding", finding, "Voting helps, with 8 failed rows counted as wrong")
-	for _, table := range ev.Tables("calibration", "scores") {
-		same(t, "ECE with no reply", table.Rows[0][1].Text, "-")
-	}
-}
-
-func TestUnfinishedVerdictKeepsToCommonQuestions(t *testing.T) {
-	questions := slices.Concat(times(8, "2 1 1"), times(2, "2 2 2"))
-	var run evaltest.Run
-	run.Add(t, "d", "m", evaltest.Self(3), questions)
-	run.Add(t, "d", "m", evaltest.CoT, questions)
-	run.Entries[1] = run.Entries[1][:8]
-	ev := evaluate(t, &run)
-	same(t, "unfinished", ev.Unfinished, true)
-	same(t, "verdict", ev.Verdict, []string{
-		"Voting helps so far: self@3 gets 100.0% of 8 questions right, 100.0 points above cot, for 3.0 calls a question against 1.0.",
-	})
 }
 
 func TestWastedReflectionsWarn(t *testing.T) {
@@ -246,7 +190,7 @@ func TestWastedReflectionsWarn(t *testing.T) {
 		"<CHECKING> Count again.": {},
 	} {
 		var run evaltest.Run
-		run.Add(t, "d", "m", evaltest.Mirror(3), []evaltest.Question{{Text: "Which number?", Known: "1", Replies: "1 2 1", Reflection: reflection}})
+		run.Add(t, "d", "m", evaltest.Mirror(3), reflecting(1, "1 2 1", "", reflection))
 		same(t, reflection, evaluate(t, &run).Results[0].Warnings, want)
 	}
 }
@@ -258,7 +202,8 @@ func TestLongLaTeXTableGoesOnInAnotherFloat(t *testing.T) {
 		if err := new(eval.Evaluation).WriteLaTeX(&b, []*eval.Table{table}); err != nil {
 			t.Fatal(err)
 		}
-		same(t, "headers, rows", []int{strings.Count(b.String(), `head \\`), strings.Count(b.String(), `cell \\`)}, []int{floats, rows})
+		same(t, "headers", strings.Count(b.String(), `head \\`), floats)
+		same(t, "rows", strings.Count(b.String(), `cell \\`), rows)
 	}
 }
 

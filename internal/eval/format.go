@@ -17,7 +17,8 @@ func (t *Table) texts(escape, mark func(string) string) [][]string {
 	for _, row := range append([][]Cell{cells(t.Header...)}, t.Rows...) {
 		line := make([]string, len(row))
 		for i, cell := range row {
-			if line[i] = escape(term.Line(cell.Text)); cell.Best {
+			line[i] = escape(term.Line(cell.Text))
+			if cell.Best {
 				line[i] = mark(line[i])
 			}
 		}
@@ -63,8 +64,9 @@ func (ev *Evaluation) WriteMarkdown(w io.Writer, tables []*Table) error {
 	for _, t := range tables {
 		fmt.Fprintf(&b, "\n### %s\n\n", markdown(t.Title))
 		lines := t.texts(markdown, func(text string) string { return "**" + text + "**" })
-		rule := append(slices.Repeat([]string{"---"}, t.Labels), slices.Repeat([]string{"--:"}, len(t.Header)-t.Labels)...)
-		for _, line := range slices.Insert(lines, 1, rule) {
+		left := slices.Repeat([]string{"---"}, t.Labels)
+		right := slices.Repeat([]string{"--:"}, len(t.Header)-t.Labels)
+		for _, line := range slices.Insert(lines, 1, append(left, right...)) {
 			fmt.Fprintf(&b, "| %s |\n", strings.Join(line, " | "))
 		}
 		if len(t.Notes) > 0 {
@@ -108,6 +110,7 @@ func (ev *Evaluation) WriteLaTeX(w io.Writer, tables []*Table) error {
 	for _, warning := range ev.Warnings {
 		fmt.Fprintf(&b, "%% Warning: %s\n", latex(term.Line(warning)))
 	}
+
 	for _, t := range tables {
 		caption := fmt.Sprintf("%s: %s. %s", t.Title, ev.Subject(), strings.Join(t.Notes, " "))
 		columns := strings.Repeat("l", t.Labels) + strings.Repeat("r", len(t.Header)-t.Labels)
@@ -115,8 +118,11 @@ func (ev *Evaluation) WriteLaTeX(w io.Writer, tables []*Table) error {
 		for _, line := range t.texts(latex, func(text string) string { return `\textbf{` + text + `}` }) {
 			lines = append(lines, strings.Join(line, " & ")+" \\\\\n")
 		}
-		for from := 1; from == 1 || from < len(lines); from += floatRows {
-			fmt.Fprintf(&b, latexFloat, latex(term.Line(caption)), columns, lines[0], strings.Join(lines[from:min(from+floatRows, len(lines))], ""))
+
+		header, rows := lines[0], lines[1:]
+		for from := 0; from == 0 || from < len(rows); from += floatRows {
+			page := rows[from:min(from+floatRows, len(rows))]
+			fmt.Fprintf(&b, latexFloat, latex(term.Line(caption)), columns, header, strings.Join(page, ""))
 			caption = t.Title + ", continued."
 		}
 	}

@@ -26,16 +26,33 @@ func awkward(t *testing.T) *eval.Evaluation {
 func TestNamesStayText(t *testing.T) {
 	ev := awkward(t)
 	var text, markdown, latex strings.Builder
-	if err := errors.Join(ev.WriteText(term.NewScreen(&text), ev.Tables()), ev.WriteMarkdown(&markdown, ev.Tables()), ev.WriteLaTeX(&latex, ev.Tables())); err != nil {
+	err := errors.Join(
+		ev.WriteText(term.NewScreen(&text), ev.Tables()),
+		ev.WriteMarkdown(&markdown, ev.Tables()),
+		ev.WriteLaTeX(&latex, ev.Tables()),
+	)
+	if err != nil {
 		t.Fatal(err)
 	}
 	for _, c := range []struct {
 		got         string
 		want, never []string
 	}{
-		{text.String(), []string{"a|b_<i>"}, []string{"\x1b"}},
-		{markdown.String(), []string{`a\|b\_\<i\>`, "| m | self@3 | **66.7** | **66.7** |"}, []string{"\x1b", "a|b", "<i>"}},
-		{latex.String(), []string{`\textbackslash{}input\{x\}\&50\%`, `m & self@3 & \textbf{66.7} & \textbf{66.7} \\`}, []string{"\x1b", `\input`, "b_"}},
+		{
+			got:   text.String(),
+			want:  []string{"a|b_<i>"},
+			never: []string{"\x1b"},
+		},
+		{
+			got:   markdown.String(),
+			want:  []string{`a\|b\_\<i\>`, "| m | self@3 | **66.7** | **66.7** |"},
+			never: []string{"\x1b", "a|b", "<i>"},
+		},
+		{
+			got:   latex.String(),
+			want:  []string{`\textbackslash{}input\{x\}\&50\%`, `m & self@3 & \textbf{66.7} & \textbf{66.7} \\`},
+			never: []string{"\x1b", `\input`, "b_"},
+		},
 	} {
 		for _, want := range c.want {
 			if !strings.Contains(c.got, want) {

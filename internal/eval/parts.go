@@ -20,7 +20,7 @@ import (
 type Parts struct {
 	// Fields and Classes have the weakest first, and Confusions the commonest.
 	Fields []Field `json:"fields,omitempty"`
-	// Free lists the fields that mostly cast no vote, and are not scored.
+	// Free lists the fields that are mostly free or text, and are not scored.
 	Free       []string    `json:"free,omitempty"`
 	Classes    []Class     `json:"classes,omitempty"`
 	Confusions []Confusion `json:"confusions,omitempty"`
@@ -44,48 +44,66 @@ type Ratings struct {
 
 // partSums gathers [Parts].
 type partSums struct {
-	fields       map[string]*stats.Paired // A is whether the field is right
-	free         map[string]int
-	labels       map[string]*labelSums // by field; "" is the whole answer
-	ratingErrors []float64
+	fields map[string]*stats.Share // of the rows in which the field is right
+	free   map[string]int
+	labels map[string]*labelSums // by field; "" is the whole answer
+
+	ratingErrors, ratingWeights []float64
 }
 
-func (s *partSums) add(settings mirror.Settings, e store.Entry) {
-	r := e.Result
+func (s *partSums) add(settings mirror.Settings, e store.Entry, row Row) {
 	traits := kind.TraitsOf(settings.Format)
+	labels := labelling{right: row.Correct, abstained: e.Result.Abstained}
 	switch {
-	case r.Compared == mirror.ComparedWords:
+	case e.Result.Compared == mirror.ComparedWords:
 	case traits.Record:
-		s.addRecord(settings, e)
+		s.addRecord(settings, e, row)
 	case traits.Set:
-		s.labelsOf("", true).add(labelsIn(e.Known), labelsIn(r.Answer), *r.Correct, r.Abstained)
+		labels.known = labelsIn(e.Known)
+		labels.given = labelsIn(e.Result.Answer)
+		s.labelsOf("", true).add(row, labels)
 	case traits.Classes:
-		s.labelsOf("", traits.Closed).add([]string{e.Known}, []string{r.Answer}, *r.Correct, r.Abstained)
+		labels.known = []string{e.Known}
+		labels.given = []string{e.Result.WithUnit()}
+		s.labelsOf("", traits.Closed).add(row, labels)
 	}
+
 	if traits.Rated {
 		known, _ := strconv.ParseFloat(e.Known, 64) // it was read by the scale
-		if given, err := strconv.ParseFloat(r.Answer, 64); err == nil {
+		if given, err := strconv.ParseFloat(e.Result.Answer, 64); err == nil {
 			s.ratingErrors = append(s.ratingErrors, given-known)
+			s.ratingWeights = append(s.ratingWeights, row.weight)
 		}
 	}
 }
 
-func (s *partSums) addRecord(settings mirror.Settings, e store.Entry) {
+func (s *partSums) addRecord(settings mirror.Settings, e store.Entry, row Row) {
 	if s.fields == nil {
-		s.fields, s.free = map[string]*stats.Paired{}, map[string]int{}
+		s.fields = map[string]*stats.Share{}
+		s.free = map[string]int{}
 	}
-	known, given := record.Leaves(e.Known), record.Leaves(e.Result.Answer)
+	known := record.Leaves(e.Known)
+	given := record.Leaves(e.Result.Answer)
 	pathOf := record.Paths(e.Known, e.Result.Answer)
+
 	wrong := map[string]bool{}
 	for pointer, right := range settings.GradeFields(e.Result, e.Known) {
 		path := pathOf(pointer)
-		if wrong[path] = wrong[path] || !right; path == pointer {
-			s.labelsOf(path, false).add(labelsIn(known[path]), labelsIn(given[path]), right, e.Result.Abstained)
+		wrong[path] = wrong[path] || !right
+		if path != pointer { // it lies in a list
+			continue
 		}
+		s.labelsOf(path, false).add(row, labelling{
+			known:     labelsIn(known[path]),
+			given:     labelsIn(given[path]),
+			right:     right,
+			abstained: e.Result.Abstained,
+		})
 	}
+
 	for path := range wrong {
-		s.fields[path] = cmp.Or(s.fields[path], new(stats.Paired))
-		s.fields[path].Add(!wrong[path], false)
+		s.fields[path] = cmp.Or(s.fields[path], new(stats.Share))
+		s.fields[path].Add(!wrong[path], row.weight)
 	}
 	for _, pointer := range slices.Concat(e.Result.Free, e.Result.TextFields) {
 		s.free[pathOf(pointer)]++
@@ -93,11 +111,12 @@ func (s *partSums) addRecord(settings mirror.Settings, e store.Entry) {
 }
 
 // labelsIn returns the labels in a JSON value: a list's items, or else itself.
-func labelsIn(value string) (labels []string) {
+func labelsIn(value string) []string {
 	var items []json.RawMessage
 	if json.Unmarshal([]byte(value), &items) != nil {
 		items = []json.RawMessage{[]byte(value)}
 	}
+	var labels []string
 	for _, item := range items {
 		label := string(item)
 		_ = json.Unmarshal(item, &label) // what is no string stays as it is written
@@ -111,45 +130,53 @@ func (s *partSums) labelsOf(field string, closed bool) *labelSums {
 		s.labels = map[string]*labelSums{}
 	}
 	if s.labels[field] == nil {
-		s.labels[field] = &labelSums{closed: closed, spellings: map[string]string{}, known: map[string]bool{}}
+		s.labels[field] = newLabelSums(closed)
 	}
 	return s.labels[field]
 }
 
 // measure turns the sums into estimates. Abstains says that the method has a threshold.
-func (s *partSums) measure(abstains bool) (p Parts) {
+func (s *partSums) measure(abstains bool) Parts {
+	var p Parts
 	for _, path := range slices.Sorted(maps.Keys(s.free)) {
-		if scored := s.fields[path]; scored == nil || scored.N() < s.free[path] {
+		if scored := s.fields[path]; scored == nil || scored.N < s.free[path] {
 			p.Free = append(p.Free, path)
 			delete(s.fields, path)
 			delete(s.labels, path)
 		}
 	}
+
 	for path, scored := range s.fields {
-		p.Fields = append(p.Fields, Field{path, stats.Proportion(scored.OnlyA, scored.N())})
+		p.Fields = append(p.Fields, Field{Field: path, Accuracy: scored.Interval()})
 	}
 	slices.SortFunc(p.Fields, func(a, b Field) int {
 		return cmp.Or(cmp.Compare(a.Accuracy.Value, b.Accuracy.Value), cmp.Compare(a.Field, b.Field))
 	})
+
 	for _, field := range slices.Sorted(maps.Keys(s.labels)) {
 		s.labels[field].measure(&p, field, abstains)
 	}
 	slices.SortStableFunc(p.Classes, func(a, b Class) int { return cmp.Compare(a.F1, b.F1) })
-	slices.SortStableFunc(p.Confusions, func(a, b Confusion) int { return b.Count - a.Count })
+	slices.SortStableFunc(p.Confusions, func(a, b Confusion) int { return cmp.Compare(b.Weight, a.Weight) })
+
 	if len(s.ratingErrors) > 0 {
-		p.Ratings = ratingsOf(s.ratingErrors)
+		p.Ratings = ratingsOf(s.ratingErrors, s.ratingWeights)
 	}
 	return p
 }
 
-func ratingsOf(errors []float64) *Ratings {
-	sizes, near := make([]float64, len(errors)), 0
+func ratingsOf(errors, weights []float64) *Ratings {
+	sizes := make([]float64, len(errors))
+	var near stats.Share
 	for i, e := range errors {
-		if sizes[i] = math.Abs(e); sizes[i] <= 1 {
-			near++
-		}
+		sizes[i] = math.Abs(e)
+		near.Add(sizes[i] <= 1, weights[i])
 	}
-	size := stats.Mean(sizes)
+	size := stats.WeightedMean(sizes, weights)
 	size.Low = max(size.Low, 0)
-	return &Ratings{size, stats.Mean(errors), stats.Proportion(near, len(errors))}
+	return &Ratings{
+		MeanAbsoluteError: size,
+		MeanError:         stats.WeightedMean(errors, weights),
+		WithinOne:         near.Interval(),
+	}
 }

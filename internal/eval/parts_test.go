@@ -10,6 +10,8 @@ import (
 	"github.com/mirror/mirror/answer"
 	"github.com/mirror/mirror/internal/eval"
 	"github.com/mirror/mirror/internal/eval/evaltest"
+	"github.com/mirror/mirror/internal/eval/stats"
+	"github.com/mirror/mirror/internal/store"
 )
 
 // answered returns a run of one reply to each row, which is a known answer, " → " and the reply's.
@@ -40,20 +42,24 @@ func columns(table *eval.Table, names ...string) (lines []string) {
 func TestClassesShowWhatAccuracyHides(t *testing.T) {
 	rows := append(slices.Repeat([]string{"ham → ham"}, 16), "ham → fraud", "ham → fraud", "fraud → fraud", "spam → ?")
 	run := answered(t, answer.Format{Choices: []string{"ham", "spam", "fraud"}}, rows...)
-	run.Parts[0].MinConfidence, run.Entries[0][16].Result.Abstained = 0.5, true
+	run.Parts[0].MinConfidence = 0.5
+	run.Entries[0][16].Result.Abstained = true
 	tables := evaluate(t, run).Tables("classes", "confusions")
-	same(t, "classes", columns(tables[0], "Class", "Known", "Given", "Precision", "Recall", "Accepted", "Of those, right"), []string{
+	classes := columns(tables[0], "Class", "Known", "Given", "Precision", "Recall", "Accepted", "Of those, right")
+	same(t, "classes", classes, []string{
 		"spam | 1 | 0 | - | 0.0% | - | -",
 		"fraud | 1 | 3 | 33.3% | 100.0% | 2 | 50.0%",
 		"ham | 18 | 16 | 100.0% | 88.9% | 16 | 100.0%",
 	})
-	same(t, "confusions", columns(tables[1], "Known", "Given", "Rows"), []string{"ham | fraud | 2", "spam | (none) | 1"})
+	confusions := columns(tables[1], "Known", "Given", "Rows")
+	same(t, "confusions", confusions, []string{"ham | fraud | 2", "spam | (none) | 1"})
 }
 
 func TestOpenAnswersAreClassesOnlyIfTheyRecur(t *testing.T) {
 	labels := slices.Repeat([]string{"Cat → cat", "dog → CAT", "dog → eel"}, 3)
-	same(t, "labels", columns(evaluate(t, answered(t, answer.Format{Kind: answer.Text}, labels...)).Tables("classes")[0], "Class", "Given"),
-		[]string{"dog | 0", "Cat | 6"})
+	classes := evaluate(t, answered(t, answer.Format{Kind: answer.Text}, labels...)).Tables("classes")[0]
+	same(t, "labels", columns(classes, "Class", "Given"), []string{"dog | 0", "Cat | 6"})
+
 	var sums []string
 	for i := range 60 {
 		sums = append(sums, fmt.Sprintf("%d → 1", i%15))
@@ -64,7 +70,8 @@ func TestOpenAnswersAreClassesOnlyIfTheyRecur(t *testing.T) {
 func TestLongTablesAreBriefUnlessNamed(t *testing.T) {
 	var labels, rows []string
 	for label := range strings.FieldsSeq("red green blue cyan pink grey teal plum") {
-		labels, rows = append(labels, label), append(rows, label+" → red")
+		labels = append(labels, label)
+		rows = append(rows, label+" → red")
 	}
 	ev := evaluate(t, answered(t, answer.Format{Choices: labels}, rows...))
 	brief := ev.Tables()[1]
@@ -75,14 +82,25 @@ func TestEachLabelOfASet(t *testing.T) {
 	run := answered(t, answer.Format{Choices: []string{"red", "green", "blue"}, Multi: true},
 		"red,green → green,red", "red,green → red", "red → red,blue", "blue → green")
 	tables := evaluate(t, run).Tables("classes", "confusions")
-	same(t, "labels", columns(tables[0], "Class", "Precision", "Recall"), []string{"blue | 0.0% | 0.0%", "green | 50.0% | 50.0%", "red | 100.0% | 100.0%"})
-	same(t, "confusions", columns(tables[1], "Known", "Given"), []string{"(none) | blue", "blue | green", "green | (none)"})
+	same(t, "labels", columns(tables[0], "Class", "Precision", "Recall"), []string{
+		"blue | 0.0% | 0.0%",
+		"green | 50.0% | 50.0%",
+		"red | 100.0% | 100.0%",
+	})
+	same(t, "confusions", columns(tables[1], "Known", "Given"), []string{
+		"(none) | blue",
+		"blue | green",
+		"green | (none)",
+	})
 }
 
 func TestErrorsOnAScale(t *testing.T) {
-	r := evaluate(t, answered(t, answer.Format{Scale: "1-5"}, "4 → 4/5", "2 → 5", "3 → 2", "1 → ?")).Results[0].Ratings
-	same(t, "rated, absolute error, error, within one",
-		[]float64{float64(r.MeanAbsoluteError.N), r.MeanAbsoluteError.Value, r.MeanError.Value, r.WithinOne.Value}, []float64{3, 4. / 3, 2. / 3, 2. / 3})
+	run := answered(t, answer.Format{Scale: "1-5"}, "4 → 4/5", "2 → 5", "3 → 2", "1 → ?")
+	r := evaluate(t, run).Results[0].Ratings
+	same(t, "rated", r.MeanAbsoluteError.N, 3)
+	same(t, "absolute error", r.MeanAbsoluteError.Value, 4./3)
+	same(t, "error", r.MeanError.Value, 2./3)
+	same(t, "within one", r.WithinOne.Value, 2./3)
 }
 
 func TestEachFieldOfARecord(t *testing.T) {
@@ -94,9 +112,16 @@ func TestEachFieldOfARecord(t *testing.T) {
 	}, 2)
 	ev := evaluate(t, answered(t, answer.Format{Kind: answer.JSON}, rows...))
 	tables := ev.Tables("fields", "classes")
-	same(t, "fields", columns(tables[0], "Field", "Questions", "Accuracy"), []string{"lines.*.n | 6 | 33.3%", "paid | 6 | 66.7%", "by.2024 | 6 | 100.0%"})
+	same(t, "fields", columns(tables[0], "Field", "Questions", "Accuracy"), []string{
+		"lines.*.n | 6 | 33.3%",
+		"paid | 6 | 66.7%",
+		"by.2024 | 6 | 100.0%",
+	})
 	same(t, "free, right", []any{ev.Results[0].Free, ev.Results[0].Correct}, []any{[]string{"/summary"}, 2})
-	same(t, "classes", columns(tables[1], "Class", "Precision", "Recall"), []string{"paid: false | 100.0% | 50.0%", "paid: true | 50.0% | 100.0%"})
+	same(t, "classes", columns(tables[1], "Class", "Precision", "Recall"), []string{
+		"paid: false | 100.0% | 50.0%",
+		"paid: true | 50.0% | 100.0%",
+	})
 }
 
 func TestChainIsPairedWithItsParts(t *testing.T) {
@@ -104,13 +129,19 @@ func TestChainIsPairedWithItsParts(t *testing.T) {
 	run.Add(t, "d", "small", evaltest.CoT, times(8, "2"))
 	run.Add(t, "d", "large", evaltest.Self(3), times(8, "1 1 1"))
 	run.Add(t, "d", "small", evaltest.CoT, times(8, "1"))
-	run.Parts[2].Label, run.Parts[2].Then, run.Entries[2][0].Result.Escalated = "chain", &run.Parts[1].Task, true
+	run.Parts[2].Label = "chain"
+	run.Parts[2].Then = &run.Parts[1].Task
+	run.Entries[2][0].Result.Escalated = true
+
 	ev := evaluate(t, &run)
-	same(t, "pairs", columns(ev.Tables("comparisons")[0], "Method", "Against"), []string{"self@3 | cot", "chain | cot", "chain | self@3"})
-	same(t, "model, share handed on", []any{ev.Results[2].Model, ev.Results[2].Escalated.Value}, []any{"small, then large", 0.125})
+	pairs := columns(ev.Tables("comparisons")[0], "Method", "Against")
+	same(t, "pairs", pairs, []string{"self@3 | cot", "chain | cot", "chain | self@3"})
+	same(t, "model", ev.Results[2].Model, "small, then large")
+	same(t, "share handed on", ev.Results[2].Escalated.Value, 0.125)
+
 	// Another model's vote shows nothing of what voting does, and its tokens do not compare.
 	finding, _, _ := strings.Cut(strings.Join(ev.Verdict, " "), ":")
-	same(t, "verdict", []any{finding, len(ev.Verdict)}, []any{"The change of method helps", 1})
+	same(t, "verdict", []any{finding, len(ev.Verdict)}, []any{"The change of second model helps", 1})
 }
 
 func TestProseIsNoProof(t *testing.T) {
@@ -120,29 +151,33 @@ func TestProseIsNoProof(t *testing.T) {
 	same(t, "caveat", strings.Contains(evaluate(t, run).Verdict[1], "worded alike, not that they are true"), true)
 }
 
-func TestCheapestThatIsNotMeasurablyWorse(t *testing.T) {
-	// cot is clearly worse than self@5, and self@3 by one question.
-	questions := slices.Concat(times(12, "2 1 1 1 1"), times(1, "2 2 1 1 1"), times(7, "1 1 1 1 1"))
-	var run evaltest.Run
-	for _, settings := range []mirror.Settings{evaltest.Self(5), evaltest.Self(3), evaltest.CoT} {
-		run.Add(t, "d", "m", settings, questions)
-	}
-	const lead = "The cheapest method that is not measurably worse than the best"
-	last := func() string { verdict := evaluate(t, &run).Verdict; return verdict[len(verdict)-1] }
-	same(t, "without prices", last(), lead+" is self@3: it is 5.0 points below self@5 (95% interval -19.9 to +10.8), and takes 120 tokens a question against 200.")
-
-	run.Add(t, "d", "small", evaltest.CoT, times(20, "1"))
-	for part, cost := range []float64{0.05, 0.03, 0.01, 0.0002} {
-		if part == 3 {
-			same(t, "with some prices", last(), lead+", of those with a price, is self@3 of m: "+
-				"it is 5.0 points below self@5 of m (95% interval -19.9 to +10.8), and costs 30.00 for 1,000 questions against 50.00.")
+func TestWeightedRowsStandForOthers(t *testing.T) {
+	// Ten doubtful rows were taught, and ten audited ones stand for the other ninety.
+	taught := slices.Repeat([]string{"ham → spam", "ham → ham"}, 5)
+	audited := append(slices.Repeat([]string{"ham → ham"}, 9), "spam → ham")
+	unlabelled := slices.Repeat([]string{" → ham"}, 80)
+	run := answered(t, answer.Format{Choices: []string{"ham", "spam"}}, slices.Concat(taught, audited, unlabelled)...)
+	weight := func(e store.Entry) float64 {
+		if e.Index < len(taught) {
+			return 1
 		}
-		for i := range run.Entries[part] {
-			run.Entries[part][i].Result.Usage.Cost = cost
-		}
+		return 9
 	}
-	same(t, "across models", last(), lead+" is cot of small: none beats its accuracy of 100.0%, and it costs 0.200 for 1,000 questions.")
+	ev, err := eval.EvaluateSample(run.Run, run.Source, weight)
+	if err != nil {
+		t.Fatal(err)
+	}
 
-	run.Entries[3] = run.Entries[3][:1]
-	same(t, "choices in an unfinished run", len(evaluate(t, &run).Cheapest), 0)
+	r := ev.Results[0]
+	same(t, "accuracy", r.Accuracy, 0.86)
+	same(t, "calibration error", r.ECE["agreement"], 0.14)
+	same(t, "warnings", ev.Warnings, []string{})
+	if in, unweighted := r.AccuracyInterval, stats.Proportion(17, 20); in.Low >= unweighted.Low {
+		t.Errorf("the interval %+v is as narrow as that of 20 random rows", in)
+	}
+	tables := ev.Tables("classes", "confusions")
+	same(t, "classes", columns(tables[0], "Class", "Known", "Recall"), []string{"spam | 1 | 0.0%", "ham | 19 | 94.5%"})
+	confusions := columns(tables[1], "Known", "Given", "Rows", "Estimated in all")
+	same(t, "confusions", confusions, []string{"spam | ham | 1 | 9", "ham | spam | 5 | 5"})
+	says(t, ev.Verdict, "cot gets 86.0% of 100 questions right * estimated from 20 labelled rows*")
 }

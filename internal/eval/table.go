@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/mirror/mirror"
-	"github.com/mirror/mirror/internal/cli/term"
 	"github.com/mirror/mirror/internal/eval/stats"
 )
 
@@ -39,6 +38,26 @@ type Cell struct {
 	Again bool
 	// Span is the interval that Text gives, where it is worth drawing.
 	Span *stats.Interval
+	// Counts is set where Text is a number of questions that the report can list.
+	Counts *Selection
+}
+
+// A Selection is some of a result's questions.
+type Selection struct {
+	Of *Result
+	// Filter is "failed", "rescued", "spoiled", "gained", "lost" or "confused".
+	Filter string
+	// Against is the result that the questions were gained or lost against.
+	Against *Result
+	// Confusion is the place of their confusion among those of the result, from 1.
+	Confusion int
+}
+
+// link says which questions the cell counts, unless there are none.
+func (c *Cell) link(questions Selection) {
+	if c.Text != "0" {
+		c.Counts = &questions
+	}
 }
 
 // layouts are the tables in their order.
@@ -61,115 +80,112 @@ var layouts = []struct {
 }
 
 // TableNames lists the tables.
-var TableNames = func() (names []string) {
-	for _, l := range layouts {
-		names = append(names, l.name)
+var TableNames = tableNames()
+
+func tableNames() []string {
+	var names []string
+	for _, layout := range layouts {
+		names = append(names, layout.name)
 	}
 	return names
-}()
+}
 
 // Tables returns the named tables whole, empty or not. With no name it returns all
 // that have something to say, the long ones in brief. The paper's layouts are among
 // them only if they gather several groups, or the run reflects as the paper does.
-func (ev *Evaluation) Tables(names ...string) (tables []*Table) {
-	build := func(name string) *Table {
-		t := layouts[slices.Index(TableNames, name)].build(ev)
-		t.Name = name
-		return t
-	}
-	for _, name := range names {
-		tables = append(tables, build(name))
-	}
+func (ev *Evaluation) Tables(names ...string) []*Table {
+	var tables []*Table
 	if len(names) > 0 {
+		for _, name := range names {
+			tables = append(tables, ev.table(name))
+		}
 		return tables
 	}
-	paper := len(ev.Groups) > 1 || slices.ContainsFunc(ev.Results, func(r *Result) bool { return r.Part.Settings.Reflect == mirror.ReflectAlways })
+
+	reflectsAlways := func(r *Result) bool { return r.Part.Settings.Reflect == mirror.ReflectAlways }
+	likePaper := len(ev.Groups) > 1 || slices.ContainsFunc(ev.Results, reflectsAlways)
 	for _, name := range TableNames {
-		if t := build(name); len(t.Rows) > 0 && (paper || !strings.HasPrefix(name, "paper-")) {
+		if strings.HasPrefix(name, "paper-") && !likePaper {
+			continue
+		}
+		if t := ev.table(name); len(t.Rows) > 0 {
 			tables = append(tables, t.brief())
 		}
 	}
 	return tables
 }
 
+func (ev *Evaluation) table(name string) *Table {
+	t := layouts[slices.Index(TableNames, name)].build(ev)
+	t.Name = name
+	if ev.Weighted {
+		t.note("Counts are of labelled rows. In shares and means, each is weighted by the rows that it stands for.")
+	}
+	return t
+}
+
 // brief returns t with only the first rows of each result.
 func (t *Table) brief() *Table {
-	brief, seen := *t, map[Key]int{}
-	brief.Rows, brief.Whole = nil, t
+	var rows [][]Cell
+	seen := map[Key]int{}
 	for i, key := range t.keys {
-		if seen[key]++; seen[key] <= t.briefRows {
-			brief.Rows = append(brief.Rows, t.Rows[i])
+		seen[key]++
+		if seen[key] <= t.briefRows {
+			rows = append(rows, t.Rows[i])
 		}
 	}
-	if t.briefRows == 0 || len(brief.Rows) == len(t.Rows) {
+	if t.briefRows == 0 || len(rows) == len(t.Rows) {
 		return t
 	}
-	brief.Notes = append(slices.Clone(t.Notes), fmt.Sprintf("These are the first %d of each method; --table %s gives more.", t.briefRows, t.Name))
+
+	brief := *t
+	brief.Rows = rows
+	brief.Whole = t
+	brief.Notes = slices.Clone(t.Notes)
+	brief.note(fmt.Sprintf("These are the first %d of each method; --table %s gives more.", t.briefRows, t.Name))
 	return &brief
-}
-
-// Subject names the model and the data set, as far as all results share them.
-func (ev *Evaluation) Subject() string {
-	models, datasets := ev.distinct()
-	name := func(list []string, noun string) string {
-		if len(list) == 1 {
-			return list[0]
-		}
-		return term.Count(len(list), noun)
-	}
-	return name(models, "model") + " on " + name(datasets, "data set")
-}
-
-func (ev *Evaluation) distinct() (models, datasets []string) {
-	return unique(ev.Groups, func(g *Group) string { return g.Model }), unique(ev.Groups, func(g *Group) string { return g.Dataset })
-}
-
-// models names those of all results, some of which may have no group of their own.
-func (ev *Evaluation) models() []string {
-	return unique(ev.Results, func(r *Result) string { return r.Model })
-}
-
-// unique returns the names of a list's items, each once, in order.
-func unique[T any](list []T, name func(T) string) (names []string) {
-	for _, item := range list {
-		if n := name(item); !slices.Contains(names, n) {
-			names = append(names, n)
-		}
-	}
-	return names
 }
 
 // A keyedTable is a table whose rows begin with a [Key], less what [Evaluation.Subject] says.
 type keyedTable struct {
 	*Table
-	model, dataset bool
+	namesModel, namesDataset bool
 }
 
-func (ev *Evaluation) newTable(title string, header ...string) keyedTable {
-	models, datasets := ev.distinct()
-	t := keyedTable{&Table{Title: title}, len(models) > 1, len(datasets) > 1}
-	t.Header = t.labels(Key{Dataset: "Data", Model: "Model", Method: "Method"})
-	t.Labels, t.Header = len(t.Header), append(t.Header, header...)
+// newTable returns a table whose columns are the key's, any further labels, and the figures.
+func (ev *Evaluation) newTable(title string, labels []string, figures ...string) keyedTable {
+	t := keyedTable{
+		Table:        &Table{Title: title},
+		namesModel:   len(ev.groupModels()) > 1,
+		namesDataset: len(ev.datasets()) > 1,
+	}
+	key := t.keyTexts(Key{Dataset: "Data", Model: "Model", Method: "Method"})
+	t.Header = slices.Concat(key, labels, figures)
+	t.Labels = len(key) + len(labels)
 	return t
 }
 
-func (t keyedTable) labels(k Key) (labels []string) {
-	if t.model {
-		labels = append(labels, k.Model)
+func (t keyedTable) keyTexts(k Key) []string {
+	var texts []string
+	if t.namesModel {
+		texts = append(texts, k.Model)
 	}
-	if t.dataset {
-		labels = append(labels, k.Dataset)
+	if t.namesDataset {
+		texts = append(texts, k.Dataset)
 	}
-	return append(labels, k.Method)
+	return append(texts, k.Method)
 }
 
-// add adds a row, and returns its figures.
+// add adds a row with the texts that follow its key, and returns its figures.
 func (t keyedTable) add(k Key, texts ...string) []Cell {
-	row := cells(append(t.labels(k), texts...)...)
-	for i := range t.labels(k) {
-		row[i].Again = t.briefRows > 0 && len(t.keys) > 0 && t.keys[len(t.keys)-1] == k
+	key := t.keyTexts(k)
+	row := cells(slices.Concat(key, texts)...)
+	again := t.briefRows > 0 && len(t.keys) > 0 && t.keys[len(t.keys)-1] == k
+	for i := range key {
+		row[i].Again = again
 	}
-	t.Rows, t.keys = append(t.Rows, row), append(t.keys, k)
+	t.Rows = append(t.Rows, row)
+	t.keys = append(t.keys, k)
 	return row[t.Labels:]
 }
 
@@ -181,12 +197,9 @@ func cells(texts ...string) []Cell {
 	return row
 }
 
-// note adds a note, if it applies and is not there yet.
-func (t *Table) note(applies bool, note string) {
-	if applies && !slices.Contains(t.Notes, note) {
+// note adds a note, unless it is there already.
+func (t *Table) note(note string) {
+	if !slices.Contains(t.Notes, note) {
 		t.Notes = append(t.Notes, note)
 	}
 }
-
-// none stands for a figure that does not exist.
-const none = "-"

@@ -2,6 +2,7 @@
 package evaltest
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -21,26 +22,35 @@ import (
 // A Question is a row with the replies that it gets.
 type Question struct {
 	Text, Known string
-	// Replies holds the answers by index, between spaces: "?" is a reply with
-	// none, and "!" a call that fails. Guided, if set, holds those under a checklist.
+	// Replies holds the answers by index, between spaces: "?" is a reply with none, "…" one that is
+	// cut off, and "!" a call that fails. Guided, if set, holds those under a checklist.
 	Replies, Guided string
-	// Reasoning goes before each answer, and Reflection is every reflection.
+	// Reasoning goes before each answer, and Reflection is every reflection, or "!" if they fail.
 	Reasoning, Reflection string
 }
 
 func (q Question) complete(_ context.Context, req mirror.Request) (mirror.Reply, error) {
-	reply, script := mirror.Reply{Text: q.Reflection, InputTokens: 30, OutputTokens: 10}, q.Replies
-	if req.Purpose == mirror.PurposeReflect {
-		return reply, nil
-	} else if req.Purpose == mirror.PurposeGuided && q.Guided != "" {
-		script = q.Guided
-	}
-	switch given := strings.Fields(script)[req.Index]; given {
-	case "!":
-		return mirror.Reply{}, errors.New("no reply")
-	case "?":
-		reply.Text = ""
+	var given string
+	switch req.Purpose {
+	case mirror.PurposeSample:
+		given = strings.Fields(q.Replies)[req.Index]
+	case mirror.PurposeGuided:
+		given = strings.Fields(cmp.Or(q.Guided, q.Replies))[req.Index]
+	case mirror.PurposeReflect:
+		given = q.Reflection
 	default:
+		return mirror.Reply{}, errors.ErrUnsupported
+	}
+
+	reply := mirror.Reply{InputTokens: 30, OutputTokens: 10}
+	switch {
+	case given == "!":
+		return mirror.Reply{}, errors.New("no reply")
+	case given == "…":
+		reply.Unfinished = "length"
+	case req.Purpose == mirror.PurposeReflect:
+		reply.Text = given
+	case given != "?":
 		reply.Text = q.Reasoning + "So the answer is " + given
 	}
 	return reply, nil
@@ -56,14 +66,12 @@ type Run struct {
 // its votes do not stop early.
 func (r *Run) Add(tb testing.TB, data, model string, settings mirror.Settings, questions []Question) {
 	tb.Helper()
-	suffix := ",stop=" + string(settings.Stop)
-	if settings.Stop == "" {
-		settings.Stop, suffix = vote.Never, ""
-	}
+	settings.Stop = cmp.Or(settings.Stop, vote.Never)
 	reader, err := answer.NewReader(settings.Format)
 	if err != nil {
 		tb.Fatal(err)
 	}
+
 	var entries []store.Entry
 	for i, q := range questions {
 		solver, err := mirror.New(mirror.Config{Model: mirror.ModelFunc(q.complete), Settings: settings, Trace: true})
@@ -71,19 +79,27 @@ func (r *Run) Add(tb testing.TB, data, model string, settings mirror.Settings, q
 			tb.Fatal(err)
 		}
 		settings = solver.Settings()
-		known, _ := reader.Known(q.Text, q.Known)                                                                                                                  // a row may have none
-		e, _ := run.AnswerRow(tb.Context(), solver, run.Row{Part: len(r.Parts), Item: dataset.Item{Index: i, Question: mirror.NewQuestion(q.Text), Known: known}}) // or fail
-		entries = append(entries, e)
+		known, _ := reader.Known(q.Text, q.Known) // a row may have none
+		item := dataset.Item{Index: i, Question: mirror.NewQuestion(q.Text), Known: known}
+		entry, _ := run.AnswerRow(tb.Context(), solver, run.Row{Part: len(r.Parts), Item: item}) // a row may fail
+		entries = append(entries, entry)
 	}
-	label := fmt.Sprintf("%s@%d%s", settings.Method, settings.Samples, suffix)
+
+	task := store.Task{Label: labelOf(settings), Settings: settings, Models: []calibrate.Source{{Name: model}}}
+	r.ID = "0123abcd"
+	r.Entries = append(r.Entries, entries)
+	r.Parts = append(r.Parts, store.Part{Dataset: data, Digest: data, Rows: len(questions), Task: task})
+}
+
+func labelOf(settings mirror.Settings) string {
 	if settings.Method == mirror.MethodCoT {
-		label = "cot"
+		return "cot"
 	}
-	r.ID, r.Entries = "0123abcd", append(r.Entries, entries)
-	r.Parts = append(r.Parts, store.Part{
-		Dataset: data, Digest: data, Rows: len(questions),
-		Task: store.Task{Label: label, Settings: settings, Models: []calibrate.Source{{Name: model}}},
-	})
+	label := fmt.Sprintf("%s@%d", settings.Method, settings.Samples)
+	if settings.Stop != vote.Never {
+		label += ",stop=" + string(settings.Stop)
+	}
+	return label
 }
 
 // Source yields the entries as a store would.

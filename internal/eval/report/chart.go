@@ -55,11 +55,10 @@ func (c chart) description() string {
 }
 
 func (c chart) size(alone bool) (width, height vg.Length) {
-	width, height = 240, 230
 	if c.wide {
-		width, height = 310, 210
+		return 310, 210 + c.legendHeight(alone)
 	}
-	return width, height + c.legendHeight(alone)
+	return 240, 230 + c.legendHeight(alone)
 }
 
 // legendHeight is the room under the axes, where a legend can hide no point.
@@ -74,19 +73,17 @@ func (c chart) legendHeight(alone bool) vg.Length {
 func (c chart) draw(canvas draw.Canvas, th theme, alone bool) {
 	p := plot.New()
 	p.BackgroundColor = th.background
-	p.Title.TextStyle.Font, p.Title.TextStyle.Color, p.Title.Padding = sans(11), th.text, 6
-	legend := plot.NewLegend()
-	legend.TextStyle.Font, legend.TextStyle.Color = sans(8.5), th.text
-	legend.Left, legend.ThumbnailWidth, legend.Padding = true, 14, 1
-
-	grid := plotter.NewGrid()
-	grid.Vertical.Color, grid.Horizontal.Color, grid.Vertical.Width, grid.Horizontal.Width = th.grid, th.grid, 0.75, 0.75
-	p.Add(grid)
+	p.Add(newGrid(th))
 	if c.diagonal {
-		p.Add(&plotter.Line{XYs: plotter.XYs{{}, {X: 1, Y: 1}}, LineStyle: draw.LineStyle{Color: th.rule, Width: 0.75, Dashes: []vg.Length{2, 2}}})
+		p.Add(&plotter.Line{
+			XYs:       plotter.XYs{{}, {X: 1, Y: 1}},
+			LineStyle: draw.LineStyle{Color: th.rule, Width: 0.75, Dashes: []vg.Length{2, 2}},
+		})
 	}
+
+	legend := newLegend(th)
 	for _, l := range c.lines {
-		drawn := stroke{l, l.style.color(th)}
+		drawn := stroke{line: l, color: l.style.color(th)}
 		p.Add(drawn)
 		if alone {
 			legend.Add(term.Clip(l.name, 36), drawn)
@@ -94,6 +91,9 @@ func (c chart) draw(canvas draw.Canvas, th theme, alone bool) {
 	}
 	if alone {
 		p.Title.Text = c.title
+		p.Title.TextStyle.Font = sans(11)
+		p.Title.TextStyle.Color = th.text
+		p.Title.Padding = 6
 	}
 	c.x.apply(&p.X, th)
 	c.y.apply(&p.Y, th)
@@ -104,16 +104,44 @@ func (c chart) draw(canvas draw.Canvas, th theme, alone bool) {
 	legend.Draw(draw.Crop(canvas, 46, 0, 6, 0))
 }
 
+func newGrid(th theme) *plotter.Grid {
+	pen := draw.LineStyle{Color: th.grid, Width: 0.75}
+	return &plotter.Grid{Vertical: pen, Horizontal: pen}
+}
+
+func newLegend(th theme) plot.Legend {
+	legend := plot.NewLegend()
+	legend.TextStyle.Font = sans(8.5)
+	legend.TextStyle.Color = th.text
+	legend.Left = true
+	legend.ThumbnailWidth = 14
+	legend.Padding = 1
+	return legend
+}
+
 func sans(size vg.Length) font.Font {
 	return font.Font{Typeface: "Liberation", Variant: "Sans", Size: size}
 }
 
 func (a axis) apply(to *plot.Axis, th theme) {
-	to.Min, to.Max, to.Width, to.Padding = a.min, a.max, 0, 6
-	to.Label.Text, to.Label.TextStyle.Font, to.Label.TextStyle.Color, to.Label.Padding = a.label, sans(9.5), th.text, 4
-	to.Tick.Label.Font, to.Tick.Label.Color, to.Tick.Length, to.Tick.Width, to.Tick.Marker = sans(9), th.text, 0, 0, a
+	to.Min = a.min
+	to.Max = a.max
+	to.Width = 0
+	to.Padding = 6
+
+	to.Label.Text = a.label
+	to.Label.TextStyle.Font = sans(9.5)
+	to.Label.TextStyle.Color = th.text
+	to.Label.Padding = 4
+
+	to.Tick.Label.Font = sans(9)
+	to.Tick.Label.Color = th.text
+	to.Tick.Length = 0
+	to.Tick.Width = 0
+	to.Tick.Marker = a
 	if a.log {
-		to.Scale, to.Tick.Marker = plot.LogScale{}, plot.TickerFunc(logTicks)
+		to.Scale = plot.LogScale{}
+		to.Tick.Marker = plot.TickerFunc(logTicks)
 	}
 }
 
@@ -128,7 +156,8 @@ func (a axis) step() float64 {
 // rounded returns the axis widened to whole ticks.
 func (a axis) rounded() axis {
 	step := a.step()
-	a.min, a.max = math.Floor(a.min/step+slack)*step, math.Ceil(a.max/step-slack)*step
+	a.min = math.Floor(a.min/step+slack) * step
+	a.max = math.Ceil(a.max/step-slack) * step
 	return a
 }
 
@@ -158,7 +187,8 @@ func logTicks(low, high float64) (ticks []plot.Tick) {
 	for power := math.Floor(math.Log10(low)); power <= math.Log10(high); power++ {
 		for _, f := range factors {
 			if value := f * math.Pow(10, power); low <= value && value <= high {
-				ticks = append(ticks, plot.Tick{Value: value, Label: strconv.FormatFloat(value, 'f', max(0, -int(power)), 64)})
+				label := strconv.FormatFloat(value, 'f', max(0, -int(power)), 64)
+				ticks = append(ticks, plot.Tick{Value: value, Label: label})
 			}
 		}
 	}

@@ -44,45 +44,69 @@ type call struct {
 }
 
 func detailOf(r *eval.Result, e store.Entry) detail {
-	d := detail{Words: e.Result.Compared == mirror.ComparedWords, Calls: make([]call, len(e.Result.Trace))}
+	d := detail{
+		Notes: notesOf(e.Result),
+		Words: e.Result.Compared == mirror.ComparedWords,
+		Calls: make([]call, len(e.Result.Trace)),
+	}
 	if r.Fields != nil {
 		d.Fields = fieldsOf(r.Part.Settings, e)
 	}
-	if first := e.Result.First; first != nil {
-		d.Notes = append(d.Notes, fmt.Sprintf("The first vote abstained, at a confidence of %.2f, and handed this question on.", first.Confidence))
-	}
-	if flipped := e.Result.Flipped; flipped != nil && *flipped {
-		d.Notes = append(d.Notes, "The order of the pair changed the winner.")
-	}
-	panel := len(r.Part.Models) > 1 || r.Part.Reflector != nil || e.Result.Escalated
-	for _, w := range e.Result.Warnings {
-		d.Notes = append(d.Notes, shorten(w, 2*maxAnswer))
-	}
+
+	severalModels := len(r.Part.Models) > 1 || r.Part.Reflector != nil || e.Result.Escalated
 	for i, c := range e.Result.Trace {
 		d.Calls[i] = call{
-			Purpose: c.Purpose, Index: c.Index, First: c.First, Text: shorten(c.Text, maxText), Answer: shorten(c.Answer, maxAnswer),
-			Unfinished: c.Unfinished, Majority: c.Majority, Checklist: shorten(c.Checklist, maxText), Error: shorten(c.Error, maxText),
+			Purpose:    c.Purpose,
+			Index:      c.Index,
+			First:      c.First,
+			Text:       shorten(c.Text, maxText),
+			Answer:     shorten(c.Answer, maxAnswer),
+			Unfinished: c.Unfinished,
+			Majority:   c.Majority,
+			Checklist:  shorten(c.Checklist, maxText),
+			Error:      shorten(c.Error, maxText),
 		}
-		if panel {
+		if severalModels {
 			d.Calls[i].Model = c.Model
 		}
 	}
 	return d
 }
 
+func notesOf(result mirror.Result) []string {
+	var notes []string
+	if result.First != nil {
+		const handedOn = "The first vote abstained, at a confidence of %.2f, and handed this question on."
+		notes = append(notes, fmt.Sprintf(handedOn, result.First.Confidence))
+	}
+	if result.Flipped != nil && *result.Flipped {
+		notes = append(notes, "The order of the pair changed the winner.")
+	}
+	for _, warning := range result.Warnings {
+		notes = append(notes, shorten(warning, 2*maxAnswer))
+	}
+	return notes
+}
+
 // fieldsOf sets a record beside the known one, the wrong fields first.
 func fieldsOf(settings mirror.Settings, e store.Entry) []field {
-	const most = 100
-	given, known, scored := record.Leaves(e.Result.Answer), record.Leaves(e.Known), settings.GradeFields(e.Result, e.Known)
+	given := record.Leaves(e.Result.Answer)
+	known := record.Leaves(e.Known)
+	scored := settings.GradeFields(e.Result, e.Known)
 	pointers := slices.AppendSeq(slices.Collect(maps.Keys(given)), maps.Keys(scored))
 	slices.Sort(pointers)
+
 	var wrong, rest []field
-	for _, p := range slices.Compact(pointers) {
-		f := field{Name: shorten(eval.FieldName(p), maxAnswer), Given: shorten(given[p], 2*maxAnswer), Known: shorten(known[p], 2*maxAnswer)}
-		if share, ok := e.Result.Fields[p]; ok {
+	for _, pointer := range slices.Compact(pointers) {
+		f := field{
+			Name:  shorten(eval.FieldName(pointer), maxAnswer),
+			Given: shorten(given[pointer], 2*maxAnswer),
+			Known: shorten(known[pointer], 2*maxAnswer),
+		}
+		if share, ok := e.Result.Fields[pointer]; ok {
 			f.Agreement = &share
 		}
-		if right, ok := scored[p]; ok {
+		if right, ok := scored[pointer]; ok {
 			f.Right = &right
 		}
 		if f.Right != nil && !*f.Right {
@@ -91,6 +115,8 @@ func fieldsOf(settings mirror.Settings, e store.Entry) []field {
 			rest = append(rest, f)
 		}
 	}
+
+	const most = 100
 	all := slices.Concat(wrong, rest)
 	return all[:min(most, len(all))]
 }

@@ -64,10 +64,11 @@ func TestFirstScreenSaysWhatIsMissing(t *testing.T) {
 
 	p := openRun(t, run, "")
 	p.shows("title", "mirror: unfinished: m on d")
-	p.shows(".gap strong", "This run is unfinished.", "Some rows failed.", "Some replies were byte for byte the same.")
+	p.shows(".fault strong",
+		"This run is unfinished.", "Some rows failed.", "Some replies were byte for byte the same.")
 	p.WaitText("#verdict", "It lacks 14 of 30 results: 4 of 10 for self@3; 10 of 10 for mirror@3.")
 	p.Emulate("screen", "light", 375)
-	p.Wait(`[...document.querySelectorAll(".gap")].every(e => e.getBoundingClientRect().bottom < innerHeight)`)
+	p.Wait(`[...document.querySelectorAll(".fault")].every(e => e.getBoundingClientRect().bottom < innerHeight)`)
 	p.Press("#filter-copied")
 	p.Press("#verdict summary")
 	p.WaitFor("#verdict details[open]")
@@ -175,10 +176,57 @@ func TestKeyboardAloneAndPrint(t *testing.T) {
 	press(kb.Enter, "#q-26 > summary") // the button has gone
 
 	p.Emulate("print", "dark", 700)
+	p.Wait(`$("subject").checkVisibility() && $("caption").checkVisibility()`)
+	p.shows("#subject", "model on halves")
 	p.Wait(`[...document.querySelectorAll(".group")].every(e => e.checkVisibility())`)
 	p.Wait(`[...document.querySelectorAll(".sheet, .asked")].every(e => e.scrollWidth <= e.clientWidth)`)
 	p.Emulate("screen", "light", 375)
 	p.Wait(`[...document.querySelectorAll(".sheet")].every(e => e.scrollWidth <= e.clientWidth)`)
+}
+
+func TestCountsLeadToTheirQuestions(t *testing.T) {
+	labels := evaltest.CoT
+	labels.Choices = []string{"ham", "spam"}
+	worded := func(wording string, replies ...string) []evaltest.Question {
+		var questions []evaltest.Question
+		for i, reply := range replies {
+			text := fmt.Sprint(wording, i+1)
+			questions = append(questions, evaltest.Question{Text: text, Known: "ham", Replies: reply})
+		}
+		return questions
+	}
+	run := new(evaltest.Run)
+	run.Add(t, "mail", "small", labels, worded("Terse ", "spam", "ham", "spam", "ham"))
+	run.Add(t, "mail", "small", labels, worded("Long ", "ham", "spam", "ham", "ham"))
+	run.Add(t, "mail", "large", labels, worded("Terse ", "spam", "ham", "ham", "ham"))
+	run.Parts[1].Label = "long & <b>"
+
+	address := writeReport(t, run)
+	shared := browser.Open(t, "about:blank")
+	for _, device := range browser.Devices {
+		t.Run(string(device), func(t *testing.T) {
+			p := page{shared.Visit(t, address, device), t}
+			p.Press(`#table-comparisons tr:first-child [data-name="Gained"] a`)
+			p.WaitFor("#questions:focus")
+			p.shows(".asked", "Long 1", "Long 3")
+			p.shows("#filters [aria-pressed=true]", "Gained against cot2")
+			p.Press("#filter-lost")
+			p.Press(".question summary")
+			p.Press(".opened .chip:first-child")
+			p.shows(".asked, .wording", "Long 2", "Terse 2")
+
+			p.Press(`#table-comparisons tr:last-child [data-name="Gained"] a`) // against another model
+			p.WaitText("#questions h2", "large on mail")
+			p.shows(".asked", "Terse 3")
+			p.Press(".question summary")
+			p.shows(".opened .chip", "cot of small✗", "cot✓")
+
+			p.Press("#table-confusions tr:first-child a")
+			p.WaitText("#questions h2", "small on mail")
+			p.shows(".asked", "Terse 1", "Terse 3")
+			p.shows("#filters [aria-pressed=true]", "Gave spam for ham2")
+		})
+	}
 }
 
 func TestTextSetsItsOwnDirection(t *testing.T) {
@@ -199,7 +247,7 @@ func TestTextSetsItsOwnDirection(t *testing.T) {
 func TestRecordsAndCosts(t *testing.T) {
 	self := evaltest.Self(3)
 	self.Kind = answer.JSON
-	const good, bad = `{"note":"x","paid":true,"total":5}`, `{"note":"y","paid":true,"total":6}`
+	const good, bad = `{"reason":"x","paid":true,"total":5}`, `{"reason":"y","paid":true,"total":6}`
 	questions := []evaltest.Question{{Text: "Read it.", Known: good, Replies: bad + " " + bad + " " + good}}
 	run := new(evaltest.Run)
 	for i, model := range []string{"small", "large"} {
@@ -209,8 +257,8 @@ func TestRecordsAndCosts(t *testing.T) {
 	p := openRun(t, run, "#q=1")
 	p.shows(".fields td",
 		"total", "✗ 6", "5", "67%",
-		"note", ` "y"`, `"x"`, "no vote",
-		"paid", "✓ true", "true", "100%")
+		"paid", "✓ true", "true", "100%",
+		"reason", ` "y"`, `"x"`, "no vote")
 	p.shows("#table-fields tbody tr:first-child .label", "small", "self@3", "total")
 	p.shows(".group:not([hidden]) .costs .key", "self@3 of small", "self@3 of large")
 	p.Wait(`document.images[0].alt.includes("self@3 of large: 0.0% at 21.") && document.images[0].naturalWidth > 0`)

@@ -4,7 +4,10 @@ import (
 	"bufio"
 	"encoding/json"
 	"fmt"
+	"html/template"
+	"net/url"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/mirror/mirror/internal/cli/term"
@@ -38,6 +41,7 @@ const (
 	spoiled
 	failed
 	copied
+	changed // right where a result that it is compared with is wrong, or the reverse
 )
 
 // ranks is the number of values that rank returns.
@@ -48,7 +52,7 @@ func (m mark) rank() int {
 	switch {
 	case m&(rescued|spoiled|failed) != 0:
 		return 0
-	case m&wrong != 0 && m&unanimous != 0:
+	case m&changed != 0, m&wrong != 0 && m&unanimous != 0:
 		return 1
 	case m&wrong != 0:
 		return 2
@@ -58,8 +62,8 @@ func (m mark) rank() int {
 
 // A listing tells the script of one result, whose data is in elements of their own.
 type listing struct {
+	eval.Key
 	Group     int    `json:"group"`
-	Method    string `json:"method"`
 	Votes     bool   `json:"votes"`
 	Baseline  string `json:"baseline,omitempty"` // that rescued and spoiled refer to
 	Part      int    `json:"part"`               // as --part counts
@@ -69,47 +73,60 @@ type listing struct {
 	Traced    int    `json:"traced"`
 }
 
+// A confusion is one of a result's, with the indexes of its rows.
+type confusion struct {
+	Name string `json:"name"`
+	Rows []int  `json:"rows"`
+}
+
 // writeQuestions writes the data of the list of questions, as JSON elements that
 // the script parses only when it needs them.
 func writeQuestions(w *bufio.Writer, ev *eval.Evaluation, entries eval.Source, left room) error {
-	var listings []listing
-	holders := map[string]int{} // by wording
-	for _, r := range ev.Results {
-		holders[wording(r)] = -1
+	holders := map[uint64]int{} // of each wording, the first result that has it
+	for i, r := range slices.Backward(ev.Results) {
+		holders[r.Wording()] = i
 	}
-	rowsEach, textEach := left.rows/len(ev.Results), left.questionBytes/len(holders)
+	rowsEach := left.rows / len(ev.Results)
+	textBytesEach := left.questionBytes / len(holders)
 
+	var listings []listing
 	for i, r := range ev.Results {
-		l := listing{Method: r.Method, Votes: r.Votes(), Part: r.Index + 1, Texts: holders[wording(r)], Questions: r.Questions}
-		l.Group = slices.IndexFunc(ev.Groups, func(g *eval.Group) bool { return slices.Contains(g.Results, r) })
+		baseline := baselineOf(ev, r)
 		s := sheet{
-			marks: marksOf(ev, r, &l), rowRoom: rowsEach,
-			traces: traceShelf{room: left.traceBytes / (len(ev.Results) - i)},
+			marks:   marksOf(ev, r, baseline),
+			rowRoom: rowsEach,
+			rows:    [][]any{},
+			traces:  traceShelf{room: left.traceBytes / (len(ev.Results) - i)},
 		}
-		if l.Texts < 0 || min(listings[l.Texts].Questions, r.Questions) < r.Part.Rows {
-			l.Texts, holders[wording(r)] = i, i
-			s.texts, s.textRoom = map[int][2]string{}, min(textEach/max(1, min(r.Questions, rowsEach)), 4*maxText)
+		if holders[r.Wording()] == i {
+			s.texts = map[int][2]string{}
+			s.textRoom = min(textBytesEach/max(1, min(r.Questions, rowsEach)), 4*maxText)
 		}
 		if err := s.read(entries, r); err != nil {
 			return err
 		}
-		traces := s.traces.byRow()
-		l.Listed, l.Traced = len(s.rows), len(traces)
-		listings, left.traceBytes = append(listings, l), left.traceBytes-s.traces.size
-		for _, data := range []struct {
-			name  string
-			value any
-		}{{"texts", s.texts}, {"rows", s.rows}, {"traces", traces}} {
-			if err := writeData(w, fmt.Sprintf("%s-%d", data.name, i), data.value); err != nil {
-				return err
-			}
+		if err := s.write(w, i, r); err != nil {
+			return err
 		}
+		left.traceBytes -= s.traces.size
+
+		l := listing{
+			Key:       r.Key,
+			Group:     groupOf(ev, r),
+			Votes:     r.Votes(),
+			Part:      r.Index + 1,
+			Texts:     holders[r.Wording()],
+			Questions: r.Questions,
+			Listed:    len(s.rows),
+			Traced:    len(s.traces.byRow()),
+		}
+		if baseline != nil {
+			l.Baseline = baseline.Method
+		}
+		listings = append(listings, l)
 	}
 	return writeData(w, "index", map[string]any{"run": ev.Run, "results": listings})
 }
-
-// wording is equal for results that have the same questions.
-func wording(r *eval.Result) string { return r.Part.Digest + r.Part.Template }
 
 // writeData writes JSON, in which the encoder has escaped every "<".
 func writeData(w *bufio.Writer, id string, value any) error {
@@ -121,8 +138,39 @@ func writeData(w *bufio.Writer, id string, value any) error {
 	return err
 }
 
-// marksOf returns the marks of a result's rows, and notes their baseline in l.
-func marksOf(ev *eval.Evaluation, r *eval.Result, l *listing) map[int]mark {
+func groupOf(ev *eval.Evaluation, r *eval.Result) int {
+	return slices.IndexFunc(ev.Groups, func(g *eval.Group) bool { return slices.Contains(g.Results, r) })
+}
+
+// addressOf returns the address at which the page lists some questions. The script reads it in address.js.
+func addressOf(ev *eval.Evaluation, s *eval.Selection) template.URL {
+	group := groupOf(ev, s.Of)
+	query := url.Values{"group": {strconv.Itoa(group + 1)}, "method": {s.Of.Method}, "filter": {s.Filter}}
+	if s.Against != nil {
+		name := s.Against.Method
+		if groupOf(ev, s.Against) != group {
+			name += " of " + s.Against.Model
+		}
+		query.Set("against", name)
+	}
+	if s.Confusion > 0 {
+		query.Set("confusion", strconv.Itoa(s.Confusion))
+	}
+	return template.URL("#" + query.Encode()) //nolint:gosec // every value is escaped
+}
+
+// baselineOf returns the result against which r rescues and spoils answers, or nil.
+func baselineOf(ev *eval.Evaluation, r *eval.Result) *eval.Result {
+	for _, f := range ev.Reflections {
+		if f.Result == r {
+			return f.Baseline
+		}
+	}
+	return nil
+}
+
+// marksOf returns the marks of a result's rows, by their index.
+func marksOf(ev *eval.Evaluation, r, baseline *eval.Result) map[int]mark {
 	marks := make(map[int]mark, len(r.Rows))
 	for _, row := range r.Rows {
 		var m mark
@@ -137,17 +185,25 @@ func marksOf(ev *eval.Evaluation, r *eval.Result, l *listing) map[int]mark {
 		}
 		marks[row.Index] = m
 	}
-	for _, f := range ev.Reflections {
-		if f.Result != r || f.Baseline == nil {
-			continue
-		}
-		l.Baseline = f.Baseline.Method
-		for row, other := range eval.Common(r, f.Baseline) {
-			if row.Correct && !other.Correct {
-				marks[row.Index] |= rescued
-			} else if !row.Correct && other.Correct {
-				marks[row.Index] |= spoiled
+
+	markChanges := func(other *eval.Result, gained, lost mark) {
+		for row, theirs := range eval.Common(r, other) {
+			if row.Correct && !theirs.Correct {
+				marks[row.Index] |= gained
+			} else if !row.Correct && theirs.Correct {
+				marks[row.Index] |= lost
 			}
+		}
+	}
+	if baseline != nil {
+		markChanges(baseline, rescued, spoiled)
+	}
+	for _, c := range ev.Comparisons {
+		switch r {
+		case c.A:
+			markChanges(c.B, changed, changed)
+		case c.B:
+			markChanges(c.A, changed, changed)
 		}
 	}
 	return marks
@@ -164,10 +220,12 @@ type sheet struct {
 }
 
 func (s *sheet) read(entries eval.Source, r *eval.Result) error {
-	s.rows = [][]any{}
 	for e, err := range entries(r.Index, store.Traced) {
-		if err != nil || len(s.rows) == s.rowRoom {
+		if err != nil {
 			return err
+		}
+		if len(s.rows) == s.rowRoom {
+			break
 		}
 		m, measured := s.marks[e.Index]
 		if !measured {
@@ -176,19 +234,11 @@ func (s *sheet) read(entries eval.Source, r *eval.Result) error {
 		if e.Result.Error != "" {
 			m |= failed
 		}
+
+		s.rows = append(s.rows, rowOf(e, m))
 		if s.texts != nil {
 			s.texts[e.Index] = [2]string{shorten(e.Text(), s.textRoom), shorten(e.Accepted(), maxAnswer)}
 		}
-		const maxVotes = 20 // the replies show the rest
-		votes := [][]any{}
-		for _, v := range e.Result.Votes[:min(maxVotes, len(e.Result.Votes))] {
-			votes = append(votes, []any{shorten(v.Answer, maxAnswer), v.Count})
-		}
-		confidence := json.Number(fmt.Sprintf("%.2f", e.Result.Confidence))
-		if confidence == "1.00" && e.Result.Confidence < 1 {
-			confidence = "0.99"
-		}
-		s.rows = append(s.rows, []any{e.Index, m, confidence, votes, e.Result.Samples, shorten(e.Result.Error, maxAnswer)})
 		if s.traces.wants(m.rank()) {
 			trace, err := json.Marshal(detailOf(r, e))
 			if err != nil {
@@ -200,49 +250,53 @@ func (s *sheet) read(entries eval.Source, r *eval.Result) error {
 	return nil
 }
 
+// rowOf returns an entry's row of the list. It is no object, whose keys would take more room than its values.
+func rowOf(e store.Entry, m mark) []any {
+	const maxVotes = 20 // the replies show the rest
+	votes := [][]any{}
+	for _, v := range e.Result.Votes[:min(maxVotes, len(e.Result.Votes))] {
+		votes = append(votes, []any{shorten(v.Answer, maxAnswer), v.Count})
+	}
+
+	confidence := json.Number(fmt.Sprintf("%.2f", e.Result.Confidence))
+	if confidence == "1.00" && e.Result.Confidence < 1 {
+		confidence = "0.99"
+	}
+	return []any{e.Index, m, confidence, votes, e.Result.Samples, shorten(e.Result.Error, maxAnswer)}
+}
+
+// write writes the elements of the result with an id.
+func (s *sheet) write(w *bufio.Writer, id int, r *eval.Result) error {
+	confusions := []confusion{}
+	for _, c := range r.Confusions {
+		listed := c.Rows[:min(len(c.Rows), s.rowRoom)]
+		confusions = append(confusions, confusion{Name: c.Name(), Rows: listed})
+	}
+
+	elements := []struct {
+		name  string
+		value any
+	}{
+		{"texts", s.texts},
+		{"rows", s.rows},
+		{"confusions", confusions},
+		{"traces", s.traces.byRow()},
+	}
+	for _, element := range elements {
+		if err := writeData(w, fmt.Sprintf("%s-%d", element.name, id), element.value); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // shorten keeps about limit bytes from the two ends of text, and says so.
 func shorten(text string, limit int) string {
 	if len(text) <= limit {
 		return text
 	}
-	head, tail := text[:limit/2], text[len(text)-limit/2:]
-	return strings.ToValidUTF8(fmt.Sprintf("%s [… %s left out …] %s", head, term.Count(len(text)-len(head)-len(tail), "byte"), tail), "")
-}
-
-// A traceShelf keeps the traces of the lowest ranks, and within a rank the
-// earliest, that fit in its room.
-type traceShelf struct {
-	room, size int
-	kept       [ranks][]shelved
-	closed     int // how many of the last ranks have lost a trace, and take no more
-}
-
-type shelved struct {
-	index int
-	trace json.RawMessage
-}
-
-func (t *traceShelf) wants(rank int) bool { return rank < ranks-t.closed }
-
-func (t *traceShelf) put(rank, index int, trace json.RawMessage) {
-	if len(trace) > t.room {
-		return // it would push out all others, and then go itself
-	}
-	t.kept[rank], t.size = append(t.kept[rank], shelved{index, trace}), t.size+len(trace)
-	for last := ranks - 1; t.size > t.room; {
-		if n := len(t.kept[last]); n == 0 {
-			last--
-		} else {
-			t.size -= len(t.kept[last][n-1].trace)
-			t.kept[last], t.closed = slices.Delete(t.kept[last], n-1, n), max(t.closed, ranks-last)
-		}
-	}
-}
-
-func (t *traceShelf) byRow() map[int]json.RawMessage {
-	traces := map[int]json.RawMessage{}
-	for _, s := range slices.Concat(t.kept[:]...) {
-		traces[s.index] = s.trace
-	}
-	return traces
+	head := text[:limit/2]
+	tail := text[len(text)-limit/2:]
+	omitted := term.Count(len(text)-len(head)-len(tail), "byte")
+	return strings.ToValidUTF8(fmt.Sprintf("%s [… %s left out …] %s", head, omitted, tail), "")
 }

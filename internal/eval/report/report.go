@@ -11,14 +11,11 @@ import (
 	"io"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 
-	"github.com/mirror/mirror"
 	"github.com/mirror/mirror/internal/cli/term"
 	"github.com/mirror/mirror/internal/eval"
 	"github.com/mirror/mirror/internal/web"
-	"github.com/mirror/mirror/vote"
 )
 
 var (
@@ -30,6 +27,10 @@ var (
 	pageJS string
 	//go:embed page/question.js
 	questionJS string
+	//go:embed page/data.js
+	dataJS string
+	//go:embed page/address.js
+	addressJS string
 )
 
 // Write writes the report: one page that loads nothing and runs no script but
@@ -40,10 +41,17 @@ func Write(w io.Writer, ev *eval.Evaluation, entries eval.Source) error {
 
 func write(w io.Writer, ev *eval.Evaluation, entries eval.Source, r room) error {
 	page := template.Must(template.New("").Funcs(template.FuncMap{
-		"percent": term.Percent, "count": term.Count[int], "clean": term.Line, "settings": settingsOf, "scale": scaleOf,
-		"split": func(sentence string) []string { return strings.SplitAfterN(sentence, ": ", 2) },
+		"percent":  term.Percent,
+		"count":    term.Count[int],
+		"clean":    term.Line,
+		"settings": settingsOf,
+		"scale":    scaleOf,
+		"split":    func(sentence string) []string { return strings.SplitAfterN(sentence, ": ", 2) },
+		"address":  func(s *eval.Selection) template.URL { return addressOf(ev, s) },
 	}).Parse(pageHTML))
-	out, v := bufio.NewWriter(w), newView(ev)
+
+	out := bufio.NewWriter(w)
+	v := newView(ev)
 	if err := page.ExecuteTemplate(out, "top", v); err != nil {
 		return err
 	}
@@ -98,9 +106,15 @@ func newView(ev *eval.Evaluation) view {
 	if i := slices.IndexFunc(v.Tables, func(t *eval.Table) bool { return t.Name == "paper-accuracy" }); i > 0 {
 		v.Tables = slices.Concat(v.Tables[i:i+1], v.Tables[:i], v.Tables[i+1:])
 	}
+
 	css := web.CSS + pageCSS
 	for _, g := range ev.Groups {
-		figures := groupView{g, newGallery(costCharts(ev, g)), newGallery(reliabilityCharts(ev, g)), newGallery(tradeoffCharts(ev, g))}
+		figures := groupView{
+			Group:       g,
+			Cost:        newGallery(costCharts(ev, g)),
+			Reliability: newGallery(reliabilityCharts(ev, g)),
+			Tradeoffs:   newGallery(tradeoffCharts(ev, g)),
+		}
 		for _, l := range slices.Concat(figures.Cost.Legend, figures.Tradeoffs.Legend) {
 			if rule := l.style.css(); !strings.Contains(css, rule) {
 				css += rule
@@ -108,9 +122,12 @@ func newView(ev *eval.Evaluation) view {
 		}
 		v.Figures = append(v.Figures, figures)
 	}
+
 	// A browser hashes text after it has made its line ends alike.
-	css, js := strings.ReplaceAll(css, "\r", ""), strings.ReplaceAll(`"use strict";`+web.JS+questionJS+pageJS, "\r", "")
-	v.CSS, v.JS = template.CSS(css), template.JS(js) //nolint:gosec // both are the project's own
+	css = strings.ReplaceAll(css, "\r", "")
+	js := strings.ReplaceAll(`"use strict";`+web.JS+dataJS+addressJS+questionJS+pageJS, "\r", "")
+	v.CSS = template.CSS(css) //nolint:gosec // the project's own
+	v.JS = template.JS(js)    //nolint:gosec // the project's own
 	v.Policy = fmt.Sprintf("default-src 'none'; style-src %s; script-src %s; img-src data:; "+
 		"base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'", hashSource(css), hashSource(js))
 	return v
@@ -122,23 +139,34 @@ func hashSource(text string) string {
 }
 
 // newGallery takes charts that have the same lines.
-func newGallery(charts []chart) (g gallery) {
+func newGallery(charts []chart) gallery {
+	var g gallery
 	if len(charts) == 0 {
 		return g
 	}
 	for _, l := range charts[0].lines {
-		g.Legend = append(g.Legend, legendEntry{l.result, l.name, l.style.class(), l.style})
+		g.Legend = append(g.Legend, legendEntry{Result: l.result, Name: l.name, Class: l.style.class(), style: l.style})
 		g.StoppedEarly = g.StoppedEarly || l.dashed
 	}
 	for _, c := range charts {
-		address := func(th theme) string {
-			return "data:image/svg+xml;base64," + base64.StdEncoding.EncodeToString(c.svg(th, false))
-		}
-		width, height := c.size(false)
-		p := picture{c.title, c.description(), template.URL(address(light)), template.Srcset(address(dark)), int(width), int(height)} //nolint:gosec // drawn here
-		g.Pictures = append(g.Pictures, p)
+		g.Pictures = append(g.Pictures, pictureOf(c))
 	}
 	return g
+}
+
+func pictureOf(c chart) picture {
+	address := func(th theme) string {
+		return "data:image/svg+xml;base64," + base64.StdEncoding.EncodeToString(c.svg(th, false))
+	}
+	width, height := c.size(false)
+	return picture{
+		Title:  c.title,
+		Alt:    c.description(),
+		Light:  template.URL(address(light)),   //nolint:gosec // drawn here
+		Dark:   template.Srcset(address(dark)), //nolint:gosec // drawn here
+		Width:  int(width),
+		Height: int(height),
+	}
 }
 
 // A scale places the intervals of a table, in percent of their column's width.
@@ -153,44 +181,15 @@ func scaleOf(t *eval.Table) scale {
 	for _, row := range t.Rows {
 		for _, cell := range row {
 			if cell.Span != nil {
-				s.min, s.max = min(s.min, cell.Span.Low), max(s.max, cell.Span.High)
+				s.min = min(s.min, cell.Span.Low)
+				s.max = max(s.max, cell.Span.High)
 			}
 		}
 	}
 	return s
 }
 
+// At places a value.
 func (s scale) At(x float64) string {
 	return fmt.Sprintf("%.1f%%", 100*(x-s.min)/max(s.max-s.min, 1e-9))
-}
-
-// settingsOf words the settings that shaped a result.
-func settingsOf(r *eval.Result) string {
-	p, s := r.Part, r.Part.Settings
-	words := []string{"kind " + string(s.Kind), "temperature " + strconv.FormatFloat(*s.Temperature, 'g', -1, 64), fmt.Sprint("seed ", p.Seed)}
-	add := func(when bool, format string, args ...any) {
-		if when {
-			words = append(words, fmt.Sprintf(format, args...))
-		}
-	}
-	add(s.MaxTokens > 0, "at most %s a reply", term.Count(s.MaxTokens, "token"))
-	add(r.Votes() && s.Stop == vote.Never, "no early stop")
-	add(r.Votes() && s.Stop != vote.Never, "stop %s", s.Stop)
-	add(s.Method == mirror.MethodMirror, "reflect %s, wave %d", s.Reflect, s.Wave)
-	add(len(p.Models) > 1, "%d voters", len(p.Models))
-	add(p.Reflector != nil && s.Method == mirror.MethodMirror, "another model to reflect")
-	add(p.Template != "", "the template “%s”", term.Clip(p.Template, 300))
-	add(s.Choices != nil, "%s", term.Count(len(s.Choices), "label"))
-	add(s.Descriptions != nil, "with descriptions")
-	add(s.Multi, "any number of them")
-	add(s.Scale != "", "scale %s", s.Scale)
-	add(s.Swap != nil, "pairs in both orders")
-	add(s.AsIs, "the prompt as it is")
-	add(s.System != "", "a system prompt")
-	add(p.Profile != nil, "a profile")
-	add(p.MinConfidence > 0, "minimum confidence %v", p.MinConfidence)
-	for _, m := range p.Models {
-		add(m.Weights != "", "weights %.12s", m.Weights)
-	}
-	return strings.Join(words, ", ")
 }

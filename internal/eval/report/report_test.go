@@ -19,6 +19,7 @@ import (
 
 	"github.com/mirror/mirror"
 	"github.com/mirror/mirror/calibrate"
+	"github.com/mirror/mirror/internal/atomicfile"
 	"github.com/mirror/mirror/internal/eval"
 	"github.com/mirror/mirror/internal/eval/evaltest"
 	"github.com/mirror/mirror/internal/testenv/browser"
@@ -32,17 +33,22 @@ const markup = `</script><!-- <b id="injected">bold</b> <img src=x onerror="docu
 func sample(t *testing.T) (*evaltest.Run, *eval.Evaluation) {
 	var questions []evaltest.Question
 	for i := range 30 {
-		questions = append(questions, evaltest.Question{Text: fmt.Sprintf("How many halves of %d make %[1]d?", i+1), Known: "2", Replies: "2 2 2 2 2"})
+		text := fmt.Sprintf("How many halves of %d make %[1]d?", i+1)
+		questions = append(questions, evaltest.Question{Text: text, Known: "2", Replies: "2 2 2 2 2"})
 	}
-	questions = append(questions,
-		evaltest.Question{
+	questions = append(questions, []evaltest.Question{
+		{
 			Text: "Which is it? " + markup, Known: "1", Replies: "2 1 2 2 2", Guided: "_ _ 1 1 1",
 			Reasoning: markup + "\n", Reflection: "They differ.\n<CHECKING>\n- Count again.\n- " + markup,
 		},
-		evaltest.Question{Text: "What is spoiled?", Known: "1", Replies: "1 2 1 1 1", Guided: "_ _ 2 2 2", Reflection: "<CHECKING> Doubt it."},
-		evaltest.Question{Text: "What fools them all? " + strings.Repeat("long", 100), Known: "1", Replies: "7 7 7 7 7"},
-		evaltest.Question{Text: "What fails?", Known: "1", Replies: "! ! ! ! !"},
-	)
+		{
+			Text: "What is spoiled?", Known: "1", Replies: "1 2 1 1 1", Guided: "_ _ 2 2 2",
+			Reflection: "<CHECKING> Doubt it.",
+		},
+		{Text: "What fools them all? " + strings.Repeat("long", 100), Known: "1", Replies: "7 7 7 7 7"},
+		{Text: "What fails?", Known: "1", Replies: "! ! ! ! !"},
+	}...)
+
 	run := new(evaltest.Run)
 	for _, settings := range []mirror.Settings{evaltest.CoT, evaltest.Self(5), evaltest.Mirror(5)} {
 		run.Add(t, "halves", "model", settings, questions)
@@ -77,13 +83,15 @@ func (p page) click(selector string) {
 
 func (p page) set(id, property string, value any, event string) {
 	p.t.Helper()
-	browser.Eval[bool](p.Page, fmt.Sprintf("$(%q).%s = %#v; $(%[1]q).dispatchEvent(new Event(%[4]q))", id, property, value, event))
+	p.do(fmt.Sprintf("$(%q).%s = %#v", id, property, value))
+	p.do(fmt.Sprintf("$(%q).dispatchEvent(new Event(%q))", id, event))
 }
 
 // shows wants these texts, and no others, in the elements that match.
 func (p page) shows(selector string, want ...string) {
 	p.t.Helper()
-	got := browser.Eval[[]string](p.Page, fmt.Sprintf("[...document.querySelectorAll(%q)].map(e => e.textContent)", selector))
+	texts := fmt.Sprintf("[...document.querySelectorAll(%q)].map(e => e.textContent)", selector)
+	got := browser.Eval[[]string](p.Page, texts)
 	if !slices.Equal(got, want) {
 		p.t.Errorf("%s shows %q\nwant %q", selector, got, want)
 	}
@@ -96,7 +104,12 @@ func TestPageFiltersAndOpensAQuestion(t *testing.T) {
 	p.click("#more")
 	p.shows("#shown", "Showing 34 of 34.")
 	p.shows("#left-out:not([hidden])")
-	for filter, rows := range map[string][]string{"wrong": {"32", "33", "34"}, "unanimous": {"33"}, "spoiled": {"32"}, "failed": {"34"}} {
+	for filter, rows := range map[string][]string{
+		"wrong":     {"32", "33", "34"},
+		"unanimous": {"33"},
+		"spoiled":   {"32"},
+		"failed":    {"34"},
+	} {
 		p.click("#filter-" + filter)
 		p.shows(".question .number", rows...)
 	}
@@ -117,7 +130,8 @@ func TestPageFiltersAndOpensAQuestion(t *testing.T) {
 	p.shows("#injected, img[src=x]")
 	p.shows("title", "mirror: model on 2 data sets")
 	p.Wait("[...document.images].every(i => i.complete && i.naturalWidth > 0)")
-	p.Wait(`(globalThis.dark ??= Object.assign(new Image(), {srcset: document.querySelector("source").srcset})).naturalWidth > 0`)
+	p.do(`globalThis.dark = new Image(); dark.srcset = document.querySelector("source").srcset`)
+	p.Wait(`dark.naturalWidth > 0`)
 	p.Look()
 
 	p.click(".opened .chip:nth-child(2)") // the same question under self
@@ -158,7 +172,12 @@ func TestShortenKeepsBothEndsAndWholeCharacters(t *testing.T) {
 }
 
 func TestBinsAreSizedByAreaAndSmallOnesLeftOut(t *testing.T) {
-	got := binPoints([]calibrate.Bin{{Confidence: 0.1, Count: 3}, {Confidence: 0.3, Count: 4}, {Confidence: 0.5, Count: 16}, {Confidence: 1, Count: 377}})
+	got := binPoints([]calibrate.Bin{
+		{Confidence: 0.1, Count: 3},
+		{Confidence: 0.3, Count: 4},
+		{Confidence: 0.5, Count: 16},
+		{Confidence: 1, Count: 377},
+	})
 	if len(got) != 3 || got[0].x != 0.3 || got[1].radius != 2*got[0].radius {
 		t.Errorf("got %+v", got)
 	}
@@ -167,7 +186,8 @@ func TestBinsAreSizedByAreaAndSmallOnesLeftOut(t *testing.T) {
 func TestFiguresInEveryFormat(t *testing.T) {
 	_, ev := sample(t)
 	dir := t.TempDir()
-	if n, err := WriteFigures(dir, "svg", ev); n != 16 || err != nil {
+	var unguarded atomicfile.Options
+	if n, err := WriteFigures(unguarded, dir, "svg", ev); n != 16 || err != nil {
 		t.Fatalf("wrote %d figures: %v", n, err)
 	}
 	read := func(name string) []byte {
@@ -179,11 +199,12 @@ func TestFiguresInEveryFormat(t *testing.T) {
 	}
 	series := Series{"<b>é & 語", []calibrate.Bin{{Confidence: 0.8, Accuracy: 0.7, Count: 5}}}
 	for _, format := range FigureFormats {
-		if err := WriteReliability(filepath.Join(dir, "one."+format), series); err != nil {
+		if err := WriteReliability(unguarded, filepath.Join(dir, "one."+format), series); err != nil {
 			t.Fatal(err)
 		}
 	}
-	for name, want := range map[string]string{"one.svg": series.Name, "1-halves-model-reliability-fsd.svg": "mirror@5"} {
+	texts := map[string]string{"one.svg": series.Name, "1-halves-model-reliability-fsd.svg": "mirror@5"}
+	for name, want := range texts {
 		var svg struct {
 			Texts []string `xml:"g>text"`
 		}
@@ -197,7 +218,7 @@ func TestFiguresInEveryFormat(t *testing.T) {
 	if !bytes.HasPrefix(read("one.pdf"), []byte("%PDF-")) {
 		t.Error("one.pdf is no PDF")
 	}
-	if err := WriteReliability(filepath.Join(dir, "one.gif"), series); err == nil {
+	if err := WriteReliability(unguarded, filepath.Join(dir, "one.gif"), series); err == nil {
 		t.Error("a GIF was not refused")
 	}
 }

@@ -23,12 +23,27 @@ func rgb(hex uint32) color.NRGBA {
 	return color.NRGBA{R: uint8(hex >> 16 & 0xff), G: uint8(hex >> 8 & 0xff), B: uint8(hex & 0xff), A: 0xff}
 }
 
-var (
-	light = theme{rgb(0xffffff), rgb(0x5a6374), rgb(0xeef0f4), rgb(0x9ba5b7),
-		[...]color.NRGBA{rgb(0x3d52d5), rgb(0xc2590a), rgb(0x0b8277), rgb(0xa93d9b), rgb(0x7a6c00), rgb(0x667085)}, 0.55}
-	dark = theme{rgb(0x181c25), rgb(0x9ba5b7), rgb(0x222734), rgb(0x5a6374),
-		[...]color.NRGBA{rgb(0x8f9fff), rgb(0xf7a35c), rgb(0x4fd1c0), rgb(0xe58fda), rgb(0xd3c65b), rgb(0x9ba5b7)}, 0.76}
-)
+var light = theme{
+	background: rgb(0xffffff),
+	text:       rgb(0x5a6374),
+	grid:       rgb(0xeef0f4),
+	rule:       rgb(0x9ba5b7),
+	series: [...]color.NRGBA{
+		rgb(0x3d52d5), rgb(0xc2590a), rgb(0x0b8277), rgb(0xa93d9b), rgb(0x7a6c00), rgb(0x667085),
+	},
+	lightness: 0.55,
+}
+
+var dark = theme{
+	background: rgb(0x181c25),
+	text:       rgb(0x9ba5b7),
+	grid:       rgb(0x222734),
+	rule:       rgb(0x5a6374),
+	series: [...]color.NRGBA{
+		rgb(0x8f9fff), rgb(0xf7a35c), rgb(0x4fd1c0), rgb(0xe58fda), rgb(0xd3c65b), rgb(0x9ba5b7),
+	},
+	lightness: 0.76,
+}
 
 // A style tells one series from the others, by colour and by shape.
 type style struct {
@@ -38,34 +53,50 @@ type style struct {
 
 // styleOf returns the style that a method has in every figure.
 func styleOf(ev *eval.Evaluation, r *eval.Result) style {
-	var methods []string
-	baseline := slices.IndexFunc(ev.Results, (*eval.Result).Single)
+	baseline := ""
+	if i := slices.IndexFunc(ev.Results, (*eval.Result).Single); i >= 0 {
+		baseline = ev.Results[i].Method
+	}
+	var coloured []string
 	for _, other := range ev.Results {
-		if (baseline < 0 || other.Method != ev.Results[baseline].Method) && !slices.Contains(methods, other.Method) {
-			methods = append(methods, other.Method)
+		if other.Method != baseline && !slices.Contains(coloured, other.Method) {
+			coloured = append(coloured, other.Method)
 		}
 	}
-	return style{slices.Index(methods, r.Method), len(methods)}
+	return style{index: slices.Index(coloured, r.Method), of: len(coloured)}
 }
 
 func (s style) color(th theme) color.NRGBA {
-	switch grey := len(th.series) - 1; {
+	grey := len(th.series) - 1
+	switch {
 	case s.index < 0:
 		return th.series[grey]
 	case s.of <= grey:
 		return th.series[s.index]
 	}
+
 	// Hues are evenly spaced from blue, and neighbours also differ in lightness.
-	return oklch(th.lightness+0.16*(float64(s.index%2)-0.5), 0.16, 4.7+2*math.Pi*float64(s.index)/float64(s.of))
+	const blue = 4.7
+	hue := blue + 2*math.Pi*float64(s.index)/float64(s.of)
+	lightness := th.lightness + 0.16*(float64(s.index%2)-0.5)
+	return oklch(lightness, 0.16, hue)
 }
 
 // oklch converts from a space in which equal steps look equal. The hue is in radians.
 func oklch(lightness, chroma, hue float64) color.NRGBA {
-	a, b := chroma*math.Cos(hue), chroma*math.Sin(hue)
-	l, m, s := lightness+0.3963*a+0.2158*b, lightness-0.1056*a-0.0639*b, lightness-0.0895*a-1.2915*b
-	l, m, s = l*l*l, m*m*m, s*s*s
+	a := chroma * math.Cos(hue)
+	b := chroma * math.Sin(hue)
+	long := math.Pow(lightness+0.3963*a+0.2158*b, 3)
+	medium := math.Pow(lightness-0.1056*a-0.0639*b, 3)
+	short := math.Pow(lightness-0.0895*a-1.2915*b, 3)
+
 	channel := func(linear float64) uint8 { return uint8(255 * math.Pow(min(max(linear, 0), 1), 1/2.2)) }
-	return color.NRGBA{channel(4.0767*l - 3.3077*m + 0.2310*s), channel(-1.2684*l + 2.6098*m - 0.3413*s), channel(-0.0042*l - 0.7034*m + 1.7076*s), 0xff}
+	return color.NRGBA{
+		R: channel(4.0767*long - 3.3077*medium + 0.2310*short),
+		G: channel(-1.2684*long + 2.6098*medium - 0.3413*short),
+		B: channel(-0.0042*long - 0.7034*medium + 1.7076*short),
+		A: 0xff,
+	}
 }
 
 // shapes are regular polygons: a circle, a square, a triangle, a diamond and a triangle on its point.
@@ -96,6 +127,8 @@ func (s style) css() string {
 		corners = append(corners, fmt.Sprintf("%.0f%% %.0f%%", 50+c.X, 50-c.Y))
 	}
 	hex := func(c color.NRGBA) string { return fmt.Sprintf("#%02x%02x%02x", c.R, c.G, c.B) }
-	return fmt.Sprintf(".%s { --series: %s; --shape: polygon(%s); }\n@media screen and (prefers-color-scheme: dark) { .%[1]s { --series: %[4]s; } }\n",
-		s.class(), hex(s.color(light)), strings.Join(corners, ", "), hex(s.color(dark)))
+	const rules = `.%[1]s { --series: %[2]s; --shape: polygon(%[3]s); }
+@media screen and (prefers-color-scheme: dark) { .%[1]s { --series: %[4]s; } }
+`
+	return fmt.Sprintf(rules, s.class(), hex(s.color(light)), strings.Join(corners, ", "), hex(s.color(dark)))
 }

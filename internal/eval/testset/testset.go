@@ -20,7 +20,9 @@ import (
 )
 
 // Origin is the address under which each set has its folder.
-const Origin = "https://raw.githubusercontent.com/veronica320/Faithful-COT/301784317c99cf348cfad92a1b3e8810900e095b/data"
+const Origin = "https://raw.githubusercontent.com/veronica320/Faithful-COT/" + commit + "/data"
+
+const commit = "301784317c99cf348cfad92a1b3e8810900e095b"
 
 // A download may take this long, and is cut at this size.
 const (

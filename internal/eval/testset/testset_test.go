@@ -77,7 +77,8 @@ func TestTheSetsAreAsPinned(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if set.Close(); set.Known < s.Split {
+		set.Close()
+		if set.Known < s.Split {
 			t.Errorf("%s has %d known answers, too few for its split of %d", s.Name, set.Known, s.Split)
 		}
 	}

@@ -2,42 +2,90 @@
 
 // opened shows the vote that the address names, and offers the other methods'.
 function opened() {
-  const rowOf = (result) => rowsOf(result).find((row) => row.number === view.number);
-  const result = rowOf(view.voter) ? view.voter : view.result;
-  const row = rowOf(result);
-  const methods = peersOf(view.group).filter(rowOf).map((voter) => {
+  const result = openRow(view.voter) ? view.voter : view.result;
+  const row = openRow(result);
+  const { calls, notes = [], fields, words } = data("traces-" + result.id)[row.index] ?? {};
+
+  const node = el("div", "opened", voterChoice(result));
+  if (row.question !== openRow(view.result).question) {
+    node.append(el("h3", "", `As ${nameIn(view.group, result)} was asked`));
+    node.append(said("p", "verbatim wording", row.question));
+  }
+  node.append(knownAnswer(row, words));
+
+  if (row.error) node.append(el("p", "note bad", row.error));
+  for (const note of notes) {
+    node.append(el("p", "note", note));
+  }
+  if (words) {
+    const caveat = "These replies were compared by their words. Replies can be worded alike and all be wrong.";
+    node.append(el("p", "note", caveat));
+  }
+
+  if (fields) node.append(el("h3", "", "Fields"), fieldTable(fields));
+  if (row.votes.length) {
+    node.append(el("h3", "", words ? "Wordings, the most typical first" : "Votes"), voteBars(row));
+  }
+  node.append(el("h3", "", "Replies"));
+  node.append(...(calls ? callCards(calls, row) : [missingReplies(result, row)]));
+  return node;
+}
+
+// openRow returns a result's row for the open question, if it has one.
+function openRow(result) {
+  return rowsByNumber(result).get(view.number);
+}
+
+// voterChoice offers each result that has the open question, or returns null if only one does.
+function voterChoice(chosen) {
+  const voters = results.filter((r) => (r.group === view.group || r === view.against) && openRow(r));
+  if (voters.length < 2) return null;
+
+  const choice = el("div", "controls");
+  choice.role = "group";
+  choice.ariaLabel = "Whose vote to show";
+  for (const voter of voters) {
     const choose = () => {
       go({ number: view.number, voter });
       document.querySelector(".opened [aria-pressed=true]").focus();
     };
-    return Object.assign(chip(choose, voter.method, el("small", "", tick(!has(rowOf(voter), WRONG)))), { ariaPressed: voter === result });
-  });
-  const { calls, notes = [], fields, words } = data("traces-" + result.id)[row.index] ?? {};
-  const missing = () =>
-    el("p", "note", "The replies are left out of this page. They are shown by ", el("code", "", `mirror runs show ${run} ${row.number} --part ${result.part}`), ".");
-  return el("div", "opened",
-    methods.length > 1 && Object.assign(el("div", "controls", ...methods), { role: "group", ariaLabel: "Whose vote to show" }),
-    el("p", "", "Known answer: ", said("strong", "", row.known), `. ${words ? "Agreement in wording" : "Confidence"}: ${row.confidence.toFixed(2)}. `,
-      Object.assign(el("a", "link", "Link to this question"), { href: addressOf(view) })),
-    row.error && el("p", "note bad", row.error),
-    ...notes.map((note) => el("p", "note", note)),
-    words && el("p", "note", "These replies were compared by their words. Replies can be worded alike and all be wrong."),
-    fields && el("h3", "", "Fields"),
-    fields && fieldsOf(fields),
-    row.votes.length && el("h3", "", words ? "Wordings, the most typical first" : "Votes"),
-    votesOf(row),
-    el("h3", "", "Replies"),
-    ...(calls ? callsOf(calls, row) : [missing()]));
+    const right = !has(openRow(voter), WRONG);
+    const button = chip(choose, nameIn(view.group, voter), el("small", "", tick(right)));
+    button.ariaPressed = voter === chosen;
+    choice.append(button);
+  }
+  return choice;
 }
 
-function fieldsOf(fields) {
-  const head = el("tr", "", ...["Field", "Given", "Known", "Agreement"].map((name) => el("th", "", name)));
-  return el("table", "fields", el("thead", "", head), el("tbody", "", ...fields.map(({ name, given, known, right, agreement }) =>
-    el("tr", "",
-      said("td", "", name),
-      el("td", "", right !== null && el("span", "badge " + (right ? "good" : "bad"), tick(right)), " ", el("bdi", "", given)),
-      el("td", "", el("bdi", "", known)),
-      el("td", "", agreement === null ? "no vote" : percent(agreement))))));
+function knownAnswer(row, byWords) {
+  const score = byWords ? "Agreement in wording" : "Confidence";
+  const link = el("a", "link", "Link to this question");
+  link.href = addressOf(view);
+  const known = said("strong", "", row.known);
+  return el("p", "", "Known answer: ", known, `. ${score}: ${row.confidence.toFixed(2)}. `, link);
+}
+
+function missingReplies(result, row) {
+  const command = el("code", "", `mirror runs show ${run} ${row.number} --part ${result.part}`);
+  return el("p", "note", "The replies are left out of this page. They are shown by ", command, ".");
+}
+
+function fieldTable(fields) {
+  const names = ["Field", "Given", "Known", "Agreement"].map((name) => el("th", "", name));
+  const head = el("thead", "", el("tr", "", ...names));
+  return el("table", "fields", head, el("tbody", "", ...fields.map(fieldRow)));
+}
+
+function fieldRow({ name, given, known, right, agreement }) {
+  const badge = right === null ? null : el("span", right ? "badge good" : "badge bad", tick(right));
+  return el(
+    "tr",
+    "",
+    said("td", "", name),
+    el("td", "", badge, " ", el("bdi", "", given)),
+    el("td", "", el("bdi", "", known)),
+    el("td", "", agreement === null ? "no vote" : percent(agreement)),
+  );
 }
 
 // toneOf colours an answer as far as the vote shows whether it is right.
@@ -46,24 +94,44 @@ function toneOf(row, answer) {
   return answer === row.known ? "good" : "";
 }
 
-function votesOf(row) {
-  return el("div", "votes", ...row.votes.flatMap(([answer, n]) =>
-    [said("span", "", answer), bar(n / row.replies, toneOf(row, answer) || "neutral"), el("span", "muted", `${n} of ${row.replies}`)]));
+function voteBars(row) {
+  const bars = el("div", "votes");
+  for (const [answer, votes] of row.votes) {
+    bars.append(said("span", "", answer));
+    bars.append(bar(votes / row.replies, toneOf(row, answer) || "neutral"));
+    bars.append(el("span", "muted", `${votes} of ${row.replies}`));
+  }
+  return bars;
 }
 
-function callsOf(calls, row) {
-  let checklist = [];
-  return calls.map((call) => {
-    const aside = [call.first && "first vote", call.purpose === "guided" && "with the checklist", call.model].filter(Boolean).join(", ");
-    const node = el("article", call.purpose === "reflect" ? "call reflect" : "call",
-      el("header", "", el("strong", "", callTitle(call)), callBadge(call, toneOf(row, call.answer)), aside && el("span", "muted", aside)),
-      said("div", "verbatim", call.error || call.text));
+function callCards(calls, row) {
+  const cards = [];
+  let checklist = "";
+  for (const call of calls) {
+    const className = call.purpose === "reflect" ? "call reflect" : "call";
+    const card = el("article", className, callHeader(call, row), said("div", "verbatim", call.error || call.text));
     if (call.checklist) {
-      const lines = call.checklist.split("\n");
-      const marked = lines.map((line) => el(checklist.includes(line) ? "span" : "ins", "", line + "\n"));
-      node.append(el("div", "checklist", el("strong", "", "The checklist now"), said("div", "verbatim", ...marked)));
-      checklist = lines;
+      card.append(checklistBox(call.checklist, checklist));
+      checklist = call.checklist;
     }
-    return node;
-  });
+    cards.push(card);
+  }
+  return cards;
+}
+
+function callHeader(call, row) {
+  const header = el("header", "", el("strong", "", callTitle(call)), callBadge(call, toneOf(row, call.answer)));
+  const asides = [];
+  if (call.first) asides.push("first vote");
+  if (call.purpose === "guided") asides.push("with the checklist");
+  if (call.model) asides.push(call.model);
+  if (asides.length) header.append(el("span", "muted", asides.join(", ")));
+  return header;
+}
+
+// checklistBox shows a checklist, and marks the lines that the one before it lacked.
+function checklistBox(checklist, before) {
+  const oldLines = before ? before.split("\n") : [];
+  const lines = checklist.split("\n").map((line) => el(oldLines.includes(line) ? "span" : "ins", "", line + "\n"));
+  return el("div", "checklist", el("strong", "", "The checklist now"), said("div", "verbatim", ...lines));
 }
