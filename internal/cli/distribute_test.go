@@ -96,6 +96,7 @@ func TestDistribute(t *testing.T) {
 		"worker drains":               testDrain,
 		"worker with a bad key":       testBadKey,
 		"a priced chain":              testChain,
+		"examples go with the rows":   testExamples,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, pg.Database(t)) })
 	}

@@ -83,11 +83,10 @@ func (s *Set) noteKnown() {
 		s.note("%d of %d rows have a reviewer's label, and only they are examples", s.Known, s.Len)
 	case s.opt.examples:
 		s.note("%d of %d rows have a known answer in %s, and only they are examples", s.Known, s.Len, where)
-	case s.Known == s.Len:
 	case s.Reviewed:
-		s.note("%d of %d rows have a reviewer's label, and only they are scored; many were chosen for doubt, "+
-			"which understates accuracy and overstates the gain from examples", s.Known, s.Len)
-	default:
+		s.note("%d of %d rows have a reviewer's label, and only they are scored; reviewed rows were chosen "+
+			"for doubt, which understates accuracy and overstates the gain from examples", s.Known, s.Len)
+	case s.Known < s.Len:
 		s.note("%d of %d rows have a known answer in %s, and only they are used; "+
 			"they should be a random sample of the rest", s.Known, s.Len, where)
 	}

@@ -27,7 +27,12 @@ func Examples(examples []Example) string {
 	return text.String()
 }
 
-// exampleTag matches the start of a tag that opens or closes an example, after its bracket.
+var shownExample = regexp.MustCompile(`(?s)<example>\n.*?\n</example>`)
+
+// withoutExamples returns a prompt less the examples that it shows.
+func withoutExamples(prompt string) string { return shownExample.ReplaceAllString(prompt, "") }
+
+// exampleTag matches the start of a tag that opens or closes an example.
 var exampleTag = regexp.MustCompile(`(?i)<(\s*/?\s*example)`)
 
 // quoted returns a part of an example within its budget, and unable to end that example or begin another.

@@ -75,7 +75,7 @@ func ReflectionGrammar(prompt string, mayAgree bool) string {
 	if mayAgree {
 		root += " | " + strconv.Quote(StopMarker)
 	}
-	lines := min(strings.Count(prompt, advice), mostLines) // the old ones, and the form's
+	lines := min(strings.Count(withoutExamples(prompt), advice), mostLines) // the old ones, and the form's
 	return fmt.Sprintf(`root ::= %s
 review ::= "Difference: The first reply" [^\n<]{10,1000} "\n"{0,2} %q advice{1,%d}
 advice ::= %q ([^\n.<] | [0-9] "." [0-9] | "e.g." | "i.e."){10,300} "."
@@ -92,7 +92,7 @@ func WithoutAnswers(reflection, prompt string) string {
 	if !ok {
 		return reflection
 	}
-	question, _, _ := strings.Cut(prompt, RepliesFollow)
+	question, _, _ := strings.Cut(withoutExamples(prompt), RepliesFollow)
 	given := number.FindAllString(question, -1)
 	return review + ChecklistMarker + number.ReplaceAllStringFunc(checklist, func(n string) string {
 		if slices.Contains(given, n) {
