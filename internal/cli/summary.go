@@ -14,7 +14,11 @@ import (
 func (a *app) printSummary(s run.Summary, parts int) {
 	share := func(n, of int) string { return term.Percent(float64(n) / float64(of)) }
 
-	facts := []string{fmt.Sprintf("%s of %s in %s", term.Int(s.Done), term.Count(s.Rows, "row"), term.Seconds(s.Seconds))}
+	all := term.Count(s.Rows, "row")
+	if parts > 1 {
+		all = term.Count(s.Rows, "result") + " (one for each row and method)"
+	}
+	facts := []string{fmt.Sprintf("%s of %s in %s", term.Int(s.Done), all, term.Seconds(s.Seconds))}
 	if s.Known > 0 && parts == 1 { // pooled over methods, it would mean nothing
 		facts = append(facts,
 			fmt.Sprintf("%s of %s right (%s)", term.Int(s.Correct), term.Int(s.Known), term.Percent(s.Accuracy())))
