@@ -41,7 +41,8 @@ func TestBytesInHand(t *testing.T) {
 		}
 	}
 	for _, body := range []io.Reader{chunked(), strings.NewReader(large)} {
-		if r := post(body); r.StatusCode != http.StatusTooManyRequests || r.Header.Get("Retry-After") == "" || r.Header.Get("X-Should-Retry") != "" { //nolint:bodyclose // post does
+		r := post(body) //nolint:bodyclose // post does
+		if !asksToRetry(r.StatusCode, r.Header) {
 			t.Errorf("a request past the bound got %d %v", r.StatusCode, r.Header)
 		}
 	}

@@ -19,7 +19,8 @@ func TestChat(t *testing.T) {
 	model := votesFor("26", "18", "18", "18", "18", "18", "18")
 	start(t, voting(model)).chat("").has(
 		"object", `"chat.completion"`, "model", `"mirror"`,
-		"choices", `[{"index":0,"logprobs":null,"finish_reason":"stop","message":{"role":"assistant","content":"So the answer is 18.","refusal":null}}]`,
+		"choices", `[{"index":0,"logprobs":null,"finish_reason":"stop",
+			"message":{"role":"assistant","content":"So the answer is 18.","refusal":null}}]`,
 		"mirror.votes", `[{"answer":"18","count":6},{"answer":"26","count":1}]`, "mirror.reflections", "1",
 		"usage", `{"prompt_tokens":80,"completion_tokens":40,"total_tokens":120}`)
 }
@@ -27,12 +28,15 @@ func TestChat(t *testing.T) {
 func TestConversationReachesEverySample(t *testing.T) {
 	const (
 		history = `{"role":"developer","content":"Be brief."},{"role":"user","content":"Hi","name":"ann"},` +
-			`{"role":"assistant","content":null,"tool_calls":[{"id":"1"}]},{"role":"tool","content":"ok","tool_call_id":"1"}`
+			`{"role":"assistant","content":null,"tool_calls":[{"id":"1"}]},` +
+			`{"role":"tool","content":"ok","tool_call_id":"1"}`
 		image = `{"type":"image_url","image_url":{"url":"data:image/png;base64,AAAA"}}`
 	)
 	model := votesFor("3")
-	start(t, voting(model)).chat(`"messages":[` + history + `,{"role":"user","content":[{"type":"text","text":"Count."},` + image + `]}],
-		"top_p":0.9,"novel":{"a":[1]},"n":1,"stream":false,"stream_options":null,"seed":4,"mirror":{"samples":3,"stop":"never"},
+	const last = `{"role":"user","content":[{"type":"text","text":"Count."},` + image + `]}`
+	start(t, voting(model)).chat(`"messages":[` + history + `,` + last + `],
+		"top_p":0.9,"novel":{"a":[1]},"n":1,"stream":false,"stream_options":null,"seed":4,
+		"mirror":{"samples":3,"stop":"never"},
 		"temperature":0,"max_tokens":50,"max_completion_tokens":70`).warns("temperature 0")
 
 	requests := model.requests()
@@ -85,15 +89,20 @@ func TestJSONVote(t *testing.T) {
 }
 
 func TestToolVote(t *testing.T) {
-	const tools = `"tools":[{"type":"function","function":{"name":"weigh"}},{"type":"function","function":{"name":"now"}}]`
-	model := &script{replies: []mirror.Reply{{ToolCalls: []mirror.ToolCall{{Name: "weigh", Arguments: `{"jar": 1}`}, {Name: "now"}}}}}
+	const tools = `"tools":[
+		{"type":"function","function":{"name":"weigh"}},
+		{"type":"function","function":{"name":"now"}}]`
+	calls := []mirror.ToolCall{{Name: "weigh", Arguments: `{"jar": 1}`}, {Name: "now"}}
+	model := replies(mirror.Reply{ToolCalls: calls})
 	f := start(t, voting(model))
 
 	r := f.chat(tools)
 	r.has("choices.0.finish_reason", `"tool_calls"`, "choices.0.message.content", "null",
 		"choices.0.message.tool_calls.0.function", `{"name":"weigh","arguments":"{\"jar\": 1}"}`,
 		"choices.0.message.tool_calls.1.function.arguments", `"{}"`)
-	if a, b := r.at("choices.0.message.tool_calls.0.id"), r.at("choices.0.message.tool_calls.1.id"); a == "" || b == "" || a == b {
+	a := r.at("choices.0.message.tool_calls.0.id")
+	b := r.at("choices.0.message.tool_calls.1.id")
+	if a == "" || b == "" || a == b {
 		t.Errorf("the calls have the ids %q and %q", a, b)
 	}
 
@@ -107,14 +116,18 @@ func TestToolVote(t *testing.T) {
 
 func TestPanel(t *testing.T) {
 	panel := []mirror.Voter{{Name: "a", Model: votesFor("1")}, {Name: "b", Model: votesFor("1")}}
-	start(t, Config{Solver: mirror.Config{Panel: panel}}).chat("").has("mirror.voters.1.model", `"b"`, "mirror.voters.1.samples", "2")
+	start(t, Config{Solver: mirror.Config{Panel: panel}}).chat("").has(
+		"mirror.voters.1.model", `"b"`,
+		"mirror.voters.1.samples", "2",
+	)
 }
 
 func TestChatStream(t *testing.T) {
 	f := start(t, voting(votesFor("18")))
 	for _, usage := range []bool{false, true} {
 		events := f.chat(fmt.Sprintf(`"stream":true,"stream_options":{"include_usage":%t}`, usage)).events()
-		chunks, done := events[:len(events)-1], events[len(events)-1]
+		chunks := events[:len(events)-1]
+		done := events[len(events)-1]
 		chunks[0].has("choices.0.delta", `{"role":"assistant"}`)
 		chunks[1].has("choices.0.delta", `{"content":"So the answer is 18."}`, "choices.0.finish_reason", "null")
 		chunks[2].has("choices.0.finish_reason", `"stop"`, "usage", "null")
@@ -133,7 +146,8 @@ func TestChatStream(t *testing.T) {
 }
 
 func TestEvents(t *testing.T) {
-	events := start(t, voting(votesFor("1", "2"))).chat(`"stream":true,"mirror":{"events":true,"samples":3,"wave":2,"trace":true}`).events()
+	f := start(t, voting(votesFor("1", "2")))
+	events := f.chat(`"stream":true,"mirror":{"events":true,"samples":3,"wave":2,"trace":true}`).events()
 	for i, purpose := range []string{"sample", "sample", "reflect", "guided"} {
 		events[1+i].has("choices.0.delta", "{}", "mirror_event.call.purpose", `"`+purpose+`"`,
 			"mirror_event.result.usage.calls", fmt.Sprint(i+1), "mirror_event.result.trace", "null")
@@ -142,7 +156,10 @@ func TestEvents(t *testing.T) {
 }
 
 func TestKeepAliveThenFailure(t *testing.T) {
-	for path, body := range map[string]string{chatPath: question(`"stream":true`), responsesPath: `{"model":"mirror","input":"?","stream":true}`} {
+	for path, body := range map[string]string{
+		chatPath:      question(`"stream":true`),
+		responsesPath: `{"model":"mirror","input":"?","stream":true}`,
+	} {
 		model := gated(fails(&provider.Error{Message: "it broke", Fatal: true}), 0)
 		f := start(t, voting(model), func(s *server) { s.keepAlive = time.Millisecond })
 		resp, err := f.open(t.Context(), http.MethodPost, path, body)
@@ -182,7 +199,8 @@ func TestUpstreamErrors(t *testing.T) {
 		f := start(t, voting(fails(&c.err)), func(s *server) { s.keepAlive = time.Hour })
 		for _, fields := range []string{"", `"stream":true`} {
 			r := f.chat(fields)
-			if r.refused(c.status, "", "the cause"); c.status == 429 && r.header.Get("Retry-After") != "2" {
+			r.refused(c.status, "", "the cause")
+			if c.status == 429 && r.header.Get("Retry-After") != "2" {
 				t.Errorf("Retry-After is %q", r.header.Get("Retry-After"))
 			}
 		}

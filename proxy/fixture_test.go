@@ -60,7 +60,8 @@ func (s *script) Complete(_ context.Context, req mirror.Request) (mirror.Reply, 
 	if req.Purpose == mirror.PurposeReflect {
 		reply = mirror.Reply{Text: "They differ. <CHECKING>Count again."}
 	}
-	reply.InputTokens, reply.OutputTokens = 10, 5
+	reply.InputTokens = 10
+	reply.OutputTokens = 5
 	return reply, nil
 }
 
@@ -169,7 +170,8 @@ func (f fixture) chat(fields string, headers ...string) response {
 
 // question returns a request's body. Later fields win over its own.
 func question(fields string) string {
-	return `{"model":"mirror","messages":[{"role":"user","content":"How many jars?"}]` + strings.TrimSuffix(","+fields, ",") + "}"
+	const own = `"model":"mirror","messages":[{"role":"user","content":"How many jars?"}]`
+	return "{" + own + strings.TrimSuffix(","+fields, ",") + "}"
 }
 
 type response struct {
@@ -183,12 +185,18 @@ func (r response) refused(status int, param, words string) {
 	r.t.Helper()
 	message, _ := r.at("error.message").(string)
 	named, _ := r.at("error.param").(string)
-	if r.status != status || named != param || !strings.Contains(message, words) || r.at("error.type") == nil || r.at("error.code") == nil {
+	shaped := r.at("error.type") != nil && r.at("error.code") != nil
+	if r.status != status || named != param || !strings.Contains(message, words) || !shaped {
 		r.t.Errorf("got %d %s\nwant %d, for %q, that says %q", r.status, r.text, status, param, words)
 	}
 	if r.header.Get("X-Should-Retry") != "false" || r.header.Get("Content-Type") != "application/json" {
 		r.t.Errorf("the headers of a final error are %v", r.header)
 	}
+}
+
+// asksToRetry reports whether a response tells the SDKs to send the request again shortly.
+func asksToRetry(status int, header http.Header) bool {
+	return status == http.StatusTooManyRequests && header.Get("Retry-After") != "" && header.Get("X-Should-Retry") == ""
 }
 
 // events returns the data of each event in a stream.

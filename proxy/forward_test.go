@@ -35,7 +35,8 @@ func TestPassThrough(t *testing.T) {
 	const body = `{"model": "mirrored",  "n": 3, "previous_response_id": "r"}`
 	f := before(t, func(w http.ResponseWriter, r *http.Request) {
 		got, _ := io.ReadAll(r.Body)
-		if string(got) != body || r.Header.Get("Authorization") != "Bearer "+upstreamKey || strings.Contains(fmt.Sprint(r.Header), "client-") {
+		leaked := strings.Contains(fmt.Sprint(r.Header), "client-")
+		if string(got) != body || r.Header.Get("Authorization") != "Bearer "+upstreamKey || leaked {
 			t.Errorf("the upstream got %v %s", r.Header, got)
 		}
 		w.Header().Set("Set-Cookie", "a=b")
@@ -43,7 +44,8 @@ func TestPassThrough(t *testing.T) {
 		fmt.Fprintf(w, `{"url":%q,"echo":%q}`, r.URL, upstreamKey)
 	})
 	for _, path := range []string{chatPath, responsesPath, "/v1/embeddings", "/v1/completions"} {
-		r := f.post(path+"?a=client", body, "Authorization", "Bearer client-key", "Cookie", "a=client-cookie", "Api-Key", "client-key")
+		headers := []string{"Authorization", "Bearer client-key", "Cookie", "a=client-cookie", "Api-Key", "client-key"}
+		r := f.post(path+"?a=client", body, headers...)
 		r.has("url", `"/api`+path+`?version=2"`, "echo", `"[key]"`)
 		if r.header.Get("Set-Cookie") != "" || r.header.Get("X-Ratelimit-Remaining-Requests") != "9" {
 			t.Errorf("the client got the headers %v", r.header)
@@ -71,7 +73,8 @@ func TestPassThroughStreams(t *testing.T) {
 	defer resp.Body.Close()
 	lines := bufio.NewScanner(resp.Body)
 	for _, want := range []string{"data: one", "data: [key]"} {
-		if lines.Scan(); lines.Text() != want {
+		lines.Scan()
+		if lines.Text() != want {
 			t.Errorf("got %q, want %q", lines.Text(), want)
 		}
 		lines.Scan() // the blank line
@@ -97,12 +100,14 @@ func TestPassThroughErrors(t *testing.T) {
 			w.WriteHeader(c.status)
 			fmt.Fprint(w, c.body)
 		}).chat(`"model":"gpt"`)
-		if message, _ := r.at("error.message").(string); r.status != c.want || !strings.Contains(message, c.words) || strings.Contains(r.text, "upstream/") {
+		message, _ := r.at("error.message").(string)
+		if r.status != c.want || !strings.Contains(message, c.words) || strings.Contains(r.text, "upstream/") {
 			t.Errorf("an upstream's %d became %d %s", c.status, r.status, r.text)
 		}
 	}
 	r := before(t, func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }).chat(`"model":"gpt"`)
-	if r.status != http.StatusBadGateway || r.header.Get("X-Should-Retry") != "true" || strings.Contains(r.text, "version=2") {
+	leaked := strings.Contains(r.text, "version=2")
+	if r.status != http.StatusBadGateway || r.header.Get("X-Should-Retry") != "true" || leaked {
 		t.Errorf("a dropped connection became %d %v %s", r.status, r.header, r.text)
 	}
 }
@@ -111,8 +116,13 @@ func TestModels(t *testing.T) {
 	f := before(t, func(w http.ResponseWriter, _ *http.Request) {
 		fmt.Fprint(w, `{"data":[{"id":"org/small","owned_by":"org"},{"id":"mirror"},{"id":"/weights/small.gguf"}]}`)
 	})
-	f.get("/v1/models").has("object", `"list"`, "data.0.id", `"mirror"`, "data.2.id", `"mirror/org/small"`, "data.3", "null",
-		"data.1", `{"id":"org/small","object":"model","created":0,"owned_by":"org"}`)
+	f.get("/v1/models").has(
+		"object", `"list"`,
+		"data.0.id", `"mirror"`,
+		"data.2.id", `"mirror/org/small"`,
+		"data.3", "null",
+		"data.1", `{"id":"org/small","object":"model","created":0,"owned_by":"org"}`,
+	)
 	f.get("/v1/models/mirror").has("object", `"model"`)
 	f.get("/v1/models/mirror/org/small").has("owned_by", `"mirror"`)
 	f.get("/v1/models/large").refused(404, "model", "no such model")

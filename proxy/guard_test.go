@@ -21,7 +21,8 @@ func TestKey(t *testing.T) {
 	c := voting(votesFor("1"))
 	c.Key = "open-sesame"
 	f := start(t, c)
-	for _, wrong := range []string{"", "Bearer ", "Bearer open", "Bearer open-sesame2", "Basic open-sesame", "open-sesame"} {
+	wrongKeys := []string{"", "Bearer ", "Bearer open", "Bearer open-sesame2", "Basic open-sesame", "open-sesame"}
+	for _, wrong := range wrongKeys {
 		f.chat("", "Authorization", wrong).refused(401, "", "key")
 	}
 	f.get("/v1/models").refused(401, "", "key")
@@ -41,7 +42,8 @@ func TestOtherSitesCannotSpend(t *testing.T) {
 	f.chat("", "Origin", "https://other.example", "Content-Type", "text/plain").refused(403, "", "another site")
 	f.chat("", "Origin", "null").refused(403, "", "another site")
 	for _, host := range []string{"rebound.example:8080", "127.0.0.1.example", "localhost.example"} {
-		f.chat("", "Host", host, "Origin", "http://"+host, "Sec-Fetch-Site", "same-origin").refused(403, "", "localhost")
+		r := f.chat("", "Host", host, "Origin", "http://"+host, "Sec-Fetch-Site", "same-origin")
+		r.refused(403, "", "localhost")
 	}
 	if calls := model.requests(); len(calls) > 0 {
 		t.Errorf("refused requests made %d calls", len(calls))
@@ -116,7 +118,7 @@ func TestQueueAndHangingUp(t *testing.T) {
 		for range 4 {
 			<-model.waiting
 		}
-		if r := f.chat(""); r.status != http.StatusTooManyRequests || r.header.Get("Retry-After") == "" || r.header.Get("X-Should-Retry") != "" {
+		if r := f.chat(""); !asksToRetry(r.status, r.header) {
 			t.Errorf("a full queue gave %d %v", r.status, r.header)
 		}
 		hangUp()
@@ -145,9 +147,14 @@ func TestLogsAndMetrics(t *testing.T) {
 
 	metrics := f.get("/metrics").text
 	for _, want := range []string{
-		`mirror_requests_total{code="200",route="/v1/chat/completions"} 1`, `mirror_requests_total{code="404",route="/"} 1`,
-		`mirror_votes_total{outcome="answered"} 1`, `mirror_votes_total{outcome="failed"} 1`,
-		`mirror_tokens_total{direction="input"} 40`, "mirror_confidence_count 1", "mirror_requests_in_flight 0", "go_goroutines",
+		`mirror_requests_total{code="200",route="/v1/chat/completions"} 1`,
+		`mirror_requests_total{code="404",route="/"} 1`,
+		`mirror_votes_total{outcome="answered"} 1`,
+		`mirror_votes_total{outcome="failed"} 1`,
+		`mirror_tokens_total{direction="input"} 40`,
+		"mirror_confidence_count 1",
+		"mirror_requests_in_flight 0",
+		"go_goroutines",
 	} {
 		if !strings.Contains(metrics, want) {
 			t.Errorf("the metrics lack %s", want)

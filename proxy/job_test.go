@@ -26,8 +26,16 @@ func TestCutShort(t *testing.T) {
 	c := voting(gated(votesFor("7"), 2))
 	c.Solver.Profile = profile(t, mirror.Settings{})
 	f := start(t, c)
-	f.chat(`"mirror":{"deadline":0.05}`).has("mirror.stopped", `"deadline"`, "mirror.answer", `"7"`, "mirror.calibrated", "false")
-	f.chat(`"mirror":{"token_limit":30}`).has("mirror.stopped", `"tokens"`, "mirror.samples", "2", "mirror.calibrated", "false")
+	f.chat(`"mirror":{"deadline":0.05}`).has(
+		"mirror.stopped", `"deadline"`,
+		"mirror.answer", `"7"`,
+		"mirror.calibrated", "false",
+	)
+	f.chat(`"mirror":{"token_limit":30}`).has(
+		"mirror.stopped", `"tokens"`,
+		"mirror.samples", "2",
+		"mirror.calibrated", "false",
+	)
 }
 
 func TestCaps(t *testing.T) {
@@ -64,7 +72,9 @@ func TestNamedModels(t *testing.T) {
 	f.chat(`"model":"mirror/org/small-1.5:8b"`).has("mirror.answer", `"2"`, "model", `"mirror/org/small-1.5:8b"`)
 	f.chat(`"model":"mirror/gone"`).refused(404, "model", "not there")
 	f.chat(`"model":"mirror/other"`).refused(404, "model", "not allowed")
-	for _, name := range []string{"", "a@" + f.URL, f.URL, "/weights.gguf", "../weights.gguf", "a/../b", "a b", `a\n`, strings.Repeat("a", 201)} {
+	for _, name := range []string{
+		"", "a@" + f.URL, f.URL, "/weights.gguf", "../weights.gguf", "a/../b", "a b", `a\n`, strings.Repeat("a", 201),
+	} {
 		f.chat(`"model":"mirror/`+name+`"`).refused(400, "model", "not an address or a file")
 	}
 }
@@ -76,7 +86,8 @@ func profile(t *testing.T, fitted mirror.Settings) *calibrate.Profile {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return &calibrate.Profile{Settings: []byte(asDocument(t, solver.Settings()).text), Map: calibrate.Map{Kind: calibrate.Logistic}}
+	settings := asDocument(t, solver.Settings()).text
+	return &calibrate.Profile{Settings: []byte(settings), Map: calibrate.Map{Kind: calibrate.Logistic}}
 }
 
 func TestProfile(t *testing.T) {
@@ -91,7 +102,8 @@ func TestProfile(t *testing.T) {
 
 	for _, fields := range []string{
 		"",
-		`"seed":3,"temperature":0.7,"user":"u","top_p":null,"presence_penalty":0.0,"mirror":{"samples":6,"pattern":"","trace":true}`,
+		`"seed":3,"temperature":0.7,"user":"u","top_p":null,"presence_penalty":0.0,
+			"mirror":{"samples":6,"pattern":"","trace":true}`,
 		`"messages":[{"role":"system","content":"Be fair."},` + ask + `]`,
 	} {
 		f.chat(fields).has("mirror.calibrated", "true", "mirror.confidence", "0.5", "mirror.warnings", "[]")

@@ -22,7 +22,11 @@ func calling(name, arguments string) mirror.Reply {
 
 func (r response) hasHeaders(confidence, calibrated, abstained string) {
 	r.t.Helper()
-	got := [3]string{r.header.Get("x-mirror-confidence"), r.header.Get("x-mirror-calibrated"), r.header.Get("x-mirror-abstained")}
+	got := [3]string{
+		r.header.Get("x-mirror-confidence"),
+		r.header.Get("x-mirror-calibrated"),
+		r.header.Get("x-mirror-abstained"),
+	}
 	if want := [3]string{confidence, calibrated, abstained}; got != want {
 		r.t.Errorf("the headers are %q, not %q", got, want)
 	}
@@ -35,14 +39,36 @@ func TestNeverLessThanAPlainCall(t *testing.T) {
 		fields, want string
 		finish       string
 	}{
-		"no label": {says("", "<think>Hm.</think>Neither.", "Both."), `"mirror":{"choices":["spam","ham"]}`, `"content":"Neither.","refusal":null`, "stop"},
-		"no JSON":  {says("I cannot."), anyJSON, `"content":"I cannot.","refusal":null`, "stop"},
-		"cut":      {replies(mirror.Reply{Text: `{"size":`, Unfinished: "length"}), anyJSON, `"content":"{\"size\":","refusal":null`, "length"},
-		"thinking": {replies(mirror.Reply{Text: "<think>First", Unfinished: "length"}), "", `"content":"","refusal":null`, "length"},
-		"filtered": {replies(mirror.Reply{Unfinished: "content_filter"}), anyJSON, `"content":null,"refusal":null`, "content_filter"},
-		"refused":  {replies(mirror.Reply{Text: "I will not.", Unfinished: "refusal"}), "", `"content":null,"refusal":"I will not."`, "stop"},
-		"bad call": {replies(calling("weigh", "{}")), tools,
-			`"content":null,"refusal":null,"tool_calls":[{"id":"c1","type":"function","function":{"name":"weigh","arguments":"{}"}}]`, "tool_calls"},
+		"no label": {
+			says("", "<think>Hm.</think>Neither.", "Both."), `"mirror":{"choices":["spam","ham"]}`,
+			`"content":"Neither.","refusal":null`, "stop",
+		},
+		"no JSON": {
+			says("I cannot."), anyJSON,
+			`"content":"I cannot.","refusal":null`, "stop",
+		},
+		"cut": {
+			replies(mirror.Reply{Text: `{"size":`, Unfinished: "length"}), anyJSON,
+			`"content":"{\"size\":","refusal":null`, "length",
+		},
+		"thinking": {
+			replies(mirror.Reply{Text: "<think>First", Unfinished: "length"}), "",
+			`"content":"","refusal":null`, "length",
+		},
+		"filtered": {
+			replies(mirror.Reply{Unfinished: "content_filter"}), anyJSON,
+			`"content":null,"refusal":null`, "content_filter",
+		},
+		"refused": {
+			replies(mirror.Reply{Text: "I will not.", Unfinished: "refusal"}), "",
+			`"content":null,"refusal":"I will not."`, "stop",
+		},
+		"bad call": {
+			replies(calling("weigh", "{}")), tools,
+			`"content":null,"refusal":null,
+				"tool_calls":[{"id":"c1","type":"function","function":{"name":"weigh","arguments":"{}"}}]`,
+			"tool_calls",
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := start(t, voting(c.model)).chat(c.fields)
@@ -57,7 +83,12 @@ func TestNoReplyHasContent(t *testing.T) {
 	f := start(t, voting(says("")))
 	for fields, content := range map[string]string{"": `""`, anyJSON: "null"} {
 		r := f.chat(fields)
-		r.has("choices.0.finish_reason", `"stop"`, "choices.0.message.content", content, "mirror.answer", "null", "mirror.abstained", "true")
+		r.has(
+			"choices.0.finish_reason", `"stop"`,
+			"choices.0.message.content", content,
+			"mirror.answer", "null",
+			"mirror.abstained", "true",
+		)
 		if r.at("choices.0.message.refusal") == nil {
 			t.Errorf("no refusal in %s", r.text)
 		}
@@ -78,7 +109,10 @@ func TestCutReply(t *testing.T) {
 	start(t, voting(replies(mirror.Reply{Unfinished: "length"}))).respond("").has("output", "[]")
 
 	// A whole reply wins over any number that were cut.
-	start(t, voting(replies(cut, cut, mirror.Reply{Text: "So the answer is 3."}))).chat("").has("choices.0.finish_reason", `"stop"`, "mirror.answer", `"3"`)
+	start(t, voting(replies(cut, cut, mirror.Reply{Text: "So the answer is 3."}))).chat("").has(
+		"choices.0.finish_reason", `"stop"`,
+		"mirror.answer", `"3"`,
+	)
 }
 
 func TestServiceFailsAfterAReply(t *testing.T) {
@@ -98,7 +132,11 @@ func TestServiceFailsAfterAReply(t *testing.T) {
 		}
 		return mirror.Reply{Text: unclear}, nil
 	}
-	start(t, voting(model)).chat("").has("choices.0.message.content", `"`+unclear+`"`, "mirror.confidence", "0", "mirror.error", `"no credit"`)
+	start(t, voting(model)).chat("").has(
+		"choices.0.message.content", `"`+unclear+`"`,
+		"mirror.confidence", "0",
+		"mirror.error", `"no credit"`,
+	)
 }
 
 func TestHeaders(t *testing.T) {
@@ -111,9 +149,10 @@ func TestHeaders(t *testing.T) {
 	start(t, c).chat(`"mirror":{"min_confidence":0.6}`).hasHeaders("0.5", "true", "true")
 }
 
-// gauged is sizeSchema with a field for the confidence, which has the given schema.
-func gauged(field string) string {
-	return `{"type":"object","required":["mirror_confidence","size"],"properties":{"mirror_confidence":` + field + `,"size":{"type":"integer"}}}`
+// withConfidence is sizeSchema with a field for the confidence, which has the given schema.
+func withConfidence(field string) string {
+	return `{"type":"object","required":["mirror_confidence","size"],` +
+		`"properties":{"mirror_confidence":` + field + `,"size":{"type":"integer"}}}`
 }
 
 func jsonSchema(schema string) string {
@@ -122,40 +161,50 @@ func jsonSchema(schema string) string {
 
 func TestConfidenceInASchema(t *testing.T) {
 	const three = `,"mirror":{"samples":3,"stop":"never"}` // which agree, for a confidence of 4/5
-	const number, filled = `{"type":"number"}`, `"{\"size\":2,\"mirror_confidence\":0.8}"`
+	const number = `{"type":"number"}`
+	const filled = `"{\"size\":2,\"mirror_confidence\":0.8}"`
 	hidden := func(model *script) {
 		t.Helper()
 		for _, req := range model.requests() {
-			if sent := asDocument(t, req).text; strings.Contains(sent, "mirror_confidence") || !strings.Contains(sent, sizeSchema) {
+			sent := asDocument(t, req).text
+			if strings.Contains(sent, "mirror_confidence") || !strings.Contains(sent, sizeSchema) {
 				t.Errorf("the model got %s", sent)
 			}
 		}
 	}
 	model := says(`{"size":2}`, `{"mirror_confidence":0.1,"size":2}`)
 	f := start(t, voting(model))
-	for _, field := range []string{number, `{"type":["number","null"]}`, `{"anyOf":[{"type":"number"},{"type":"null"}]}`} {
-		f.chat(jsonSchema(gauged(field))+three).has("choices.0.message.content", filled, "mirror.confidence", "0.8")
+	numbers := []string{number, `{"type":["number","null"]}`, `{"anyOf":[{"type":"number"},{"type":"null"}]}`}
+	for _, field := range numbers {
+		f.chat(jsonSchema(withConfidence(field))+three).has(
+			"choices.0.message.content", filled,
+			"mirror.confidence", "0.8",
+		)
 	}
-	f.chat(jsonSchema(gauged(number)) + three + `,"stream":true`).events()[1].has("choices.0.delta.content", filled)
-	f.respond(`"text":{"format":{"type":"json_schema","schema":`+gauged(number)+`}}`+three).has(
-		"output.0.content.0.text", filled, "text.format.schema", gauged(number))
-	f.chat(`"mirror":{"samples":3,"stop":"never","schema":`+gauged(number)+"}").has("choices.0.message.content", filled)
+	f.chat(jsonSchema(withConfidence(number)) + three + `,"stream":true`).events()[1].has(
+		"choices.0.delta.content", filled,
+	)
+	f.respond(`"text":{"format":{"type":"json_schema","schema":`+withConfidence(number)+`}}`+three).has(
+		"output.0.content.0.text", filled, "text.format.schema", withConfidence(number))
+	f.chat(`"mirror":{"samples":3,"stop":"never","schema":`+withConfidence(number)+"}").has(
+		"choices.0.message.content", filled,
+	)
 	hidden(model)
 
 	tool := func(name, schema string) string {
 		return `{"type":"function","function":{"name":"` + name + `","parameters":` + schema + "}}"
 	}
-	tools := `"tools":[` + tool("plain", sizeSchema) + "," + tool("final", gauged(number)) + "]" + three
+	tools := `"tools":[` + tool("plain", sizeSchema) + "," + tool("final", withConfidence(number)) + "]" + three
 	for name, arguments := range map[string]string{"final": filled, "plain": `"{\"size\":2}"`} {
 		model = replies(calling(name, `{"size":2}`))
 		start(t, voting(model)).chat(tools).has("choices.0.message.tool_calls.0.function.arguments", arguments)
 		hidden(model)
 	}
 
-	start(t, voting(says(`{"size":"big"}`))).chat(jsonSchema(gauged(number))).has(
+	start(t, voting(says(`{"size":"big"}`))).chat(jsonSchema(withConfidence(number))).has(
 		"choices.0.message.content", `"{\"size\":\"big\",\"mirror_confidence\":0}"`)
 
-	r := start(t, voting(says(`{"mirror_confidence":"high","size":2}`))).chat(jsonSchema(gauged(`{"type":"string"}`)))
+	r := start(t, voting(says(`{"mirror_confidence":"high","size":2}`))).chat(jsonSchema(withConfidence(`{"type":"string"}`)))
 	r.has("mirror.invalid", "0")
 	r.warns("mirror_confidence is not a number")
 }
@@ -163,9 +212,9 @@ func TestConfidenceInASchema(t *testing.T) {
 func TestConfidenceInAPromptsSchema(t *testing.T) {
 	fenced := func(record string) string { return "For {size}:\n```json\n" + record + "\n```" }
 	model := says(fenced(`{"size":2,"mirror_confidence":0.99}`), fenced(`{"size":2,"mirror_confidence":0.5}`))
-	system := asDocument(t, "Reply by this schema: "+gauged(`{"type":"number"}`)).text
-	start(t, voting(model)).chat(`"messages":[{"role":"system","content":`+system+`},{"role":"user","content":"Which jar?"}],
-		"mirror":{"samples":3,"stop":"never"}`).has(
+	system := asDocument(t, "Reply by this schema: "+withConfidence(`{"type":"number"}`)).text
+	messages := `"messages":[{"role":"system","content":` + system + `},{"role":"user","content":"Which jar?"}]`
+	start(t, voting(model)).chat(messages+`,"mirror":{"samples":3,"stop":"never"}`).has(
 		"choices.0.message.content", asDocument(t, fenced(`{"size":2,"mirror_confidence":0.8}`)).text)
 }
 

@@ -35,7 +35,7 @@ func clickSlowly(page *browser.Page, selector string) {
 func TestPage(t *testing.T) {
 	const markup = `<img src=x onerror="document.title='ran'">`
 	right := "From 9:40 to 12:15 is 2 hours and 35 minutes.\nSo the answer is 155."
-	model := gated(says(right, markup+" So the answer is 175.", right, right, right, right, right), 4)
+	model := gated(says(right, markup+"\nSo the answer is 175.", right, right, right, right, right), 4)
 	f := start(t, voting(model))
 	policy := f.get("/").header.Get("Content-Security-Policy")
 	if !strings.HasPrefix(policy, "default-src 'none'") {

@@ -15,7 +15,8 @@ func (f fixture) respond(fields string) response {
 
 func TestResponses(t *testing.T) {
 	model := votesFor("18")
-	start(t, voting(model)).respond(`"instructions":"Be brief.","max_output_tokens":40,"store":true,"metadata":{"a":"b"},
+	start(t, voting(model)).respond(`"instructions":"Be brief.","max_output_tokens":40,
+		"store":true,"metadata":{"a":"b"},
 		"reasoning":{"effort":"low"},"top_p":0.5,"tools":[],"tool_choice":"auto","previous_response_id":null`).has(
 		"object", `"response"`, "status", `"completed"`, "metadata", `{"a":"b"}`, "store", "false",
 		"output.0.content", `[{"type":"output_text","text":"So the answer is 18.","annotations":[]}]`,
@@ -35,7 +36,9 @@ func TestResponsesInput(t *testing.T) {
 		{"type":"message","role":"assistant","content":[{"type":"output_text","text":"Seen."}]},
 		{"role":"user","content":"And?"}]`)
 	asDocument(t, model.requests()[0].Messages[:4]).has("", `[
-		{"role":"user","content":[{"type":"text","text":"Look."},{"type":"image_url","image_url":{"url":"data:,","detail":"auto"}}]},
+		{"role":"user","content":[
+			{"type":"text","text":"Look."},
+			{"type":"image_url","image_url":{"url":"data:,","detail":"auto"}}]},
 		{"role":"assistant","content":null,"tool_calls":[
 			{"id":"a","type":"function","function":{"name":"f","arguments":"{}"}},
 			{"id":"b","type":"function","function":{"name":"g","arguments":"{}"}}]},
@@ -46,18 +49,28 @@ func TestResponsesInput(t *testing.T) {
 func TestResponsesStructured(t *testing.T) {
 	const format = `"text":{"format":{"type":"json_schema","name":"jar","strict":true,"schema":` + sizeSchema + `}}`
 	model := says(`It is {"size": 2}`)
-	start(t, voting(model)).respond(format).has("output.0.content.0.text", `"{\"size\":2}"`, "mirror.fields", `{"/size":1}`)
+	start(t, voting(model)).respond(format).has(
+		"output.0.content.0.text", `"{\"size\":2}"`,
+		"mirror.fields", `{"/size":1}`,
+	)
 	asDocument(t, model.requests()[0].Extra).has("",
 		`{"response_format":{"type":"json_schema","json_schema":{"name":"jar","strict":true,"schema":`+sizeSchema+`}}}`)
 
-	start(t, voting(says("No idea."))).respond(format).has("output.0.content.0.text", `"No idea."`, "mirror.abstained", "true")
+	start(t, voting(says("No idea."))).respond(format).has(
+		"output.0.content.0.text", `"No idea."`,
+		"mirror.abstained", "true",
+	)
 	start(t, voting(says(""))).respond(format).has("output.0.content.0.type", `"refusal"`, "mirror.abstained", "true")
 
 	model = &script{replies: []mirror.Reply{{ToolCalls: []mirror.ToolCall{{ID: "c1", Name: "weigh", Arguments: "{}"}}}}}
-	start(t, voting(model)).respond(`"tools":[{"type":"function","name":"weigh","parameters":{}}],"tool_choice":{"type":"function","name":"weigh"}`).has(
+	const forced = `"tools":[{"type":"function","name":"weigh","parameters":{}}],
+		"tool_choice":{"type":"function","name":"weigh"}`
+	start(t, voting(model)).respond(forced).has(
 		"output.0.type", `"function_call"`, "output.0.call_id", `"c1"`, "output.0.name", `"weigh"`, "output.1", "null")
-	asDocument(t, model.requests()[0].Extra).has("tools", `[{"type":"function","function":{"name":"weigh","parameters":{}}}]`,
-		"tool_choice", `{"type":"function","function":{"name":"weigh"}}`)
+	asDocument(t, model.requests()[0].Extra).has(
+		"tools", `[{"type":"function","function":{"name":"weigh","parameters":{}}}]`,
+		"tool_choice", `{"type":"function","function":{"name":"weigh"}}`,
+	)
 }
 
 func TestResponsesStream(t *testing.T) {
@@ -76,7 +89,10 @@ func TestResponsesStream(t *testing.T) {
 	}
 	events[2].has("item.content", "[]")
 	events[3].has("part.text", `""`)
-	events[4].has("delta", `"So the answer is 18."`, "item_id", asDocument(t, events[8].at("response.output.0.id")).text)
+	events[4].has(
+		"delta", `"So the answer is 18."`,
+		"item_id", asDocument(t, events[8].at("response.output.0.id")).text,
+	)
 	events[8].has("response.mirror.answer", `"18"`, "response.usage.total_tokens", "60")
 }
 
@@ -109,11 +125,18 @@ func TestResponsesCarryASignature(t *testing.T) {
 	call := f.respond(tools)
 	model.requests()
 
-	f.respond(tools + `,"input":[{"role":"user","content":"Weigh it."},` + asDocument(t, call.at("output.0")).text +
-		`,{"type":"function_call_output","output":"3","call_id":` + asDocument(t, call.at("output.0.call_id")).text + "}]")
-	asDocument(t, model.requests()[0].Messages).has("1.tool_calls.0.extra_content", extra, "1.tool_calls.0.id", `"c1"`, "2.tool_call_id", `"c1"`)
+	callID := asDocument(t, call.at("output.0.call_id")).text
+	output := `{"type":"function_call_output","output":"3","call_id":` + callID + "}"
+	made := asDocument(t, call.at("output.0")).text
+	f.respond(tools + `,"input":[{"role":"user","content":"Weigh it."},` + made + "," + output + "]")
+	asDocument(t, model.requests()[0].Messages).has(
+		"1.tool_calls.0.extra_content", extra,
+		"1.tool_calls.0.id", `"c1"`,
+		"2.tool_call_id", `"c1"`,
+	)
 }
 
 func TestItemReferenceNamesTheCure(t *testing.T) {
-	start(t, voting(votesFor("1"))).respond(`"input":[{"type":"item_reference","id":"msg_1"}]`).refused(400, "input", "store to false, or use .chat()")
+	r := start(t, voting(votesFor("1"))).respond(`"input":[{"type":"item_reference","id":"msg_1"}]`)
+	r.refused(400, "input", "store to false, or use .chat()")
 }

@@ -125,7 +125,8 @@ func (t *servedTask) question(conversation mirror.Conversation) (mirror.Question
 	}
 	q, err := t.Question(text)
 	if err != nil {
-		return q, &api.Error{Status: http.StatusBadRequest, Code: api.InvalidValue, Param: "messages", Message: err.Error()}
+		status := http.StatusBadRequest
+		return q, &api.Error{Status: status, Code: api.InvalidValue, Param: "messages", Message: err.Error()}
 	}
 
 	inConversation := func(q mirror.Question) mirror.Question {

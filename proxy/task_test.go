@@ -18,21 +18,36 @@ import (
 func userSays(content string) string { return `"messages":[{"role":"user","content":` + content + `}]` }
 
 func TestTasks(t *testing.T) {
-	own, triage := votesFor("1"), votesFor("billing")
+	own := votesFor("1")
+	triage := votesFor("billing")
 	c := voting(own)
 	c.Tasks = []Task{
-		{Name: "triage", Template: "Which team takes {message}?", Solver: mirror.Config{Model: triage, Profile: profile(t, mirror.Settings{})}},
+		{
+			Name:     "triage",
+			Template: "Which team takes {message}?",
+			Solver:   mirror.Config{Model: triage, Profile: profile(t, mirror.Settings{})},
+		},
 		{Name: "judge", Template: "Is {a} better than {b}?", Solver: c.Solver},
 	}
 	c.Tasks[0].Solver.Profile.Template = c.Tasks[0].Template
 	f := start(t, c)
-	f.get("/v1/models").has("data.0.id", `"mirror"`, "data.1.id", `"mirror:triage"`, "data.2.id", `"mirror:judge"`, "data.3", "null")
+	f.get("/v1/models").has(
+		"data.0.id", `"mirror"`,
+		"data.1.id", `"mirror:triage"`,
+		"data.2.id", `"mirror:judge"`,
+		"data.3", "null",
+	)
 	f.get("/v1/models/mirror:judge").has("owned_by", `"mirror"`)
 	f.get("/v1/models/mirror:other").refused(404, "model", "no such model")
 	f.chat(`"model":"mirror:Triage"`).refused(404, "model", "mirror:triage or mirror:judge")
 
-	for _, content := range []string{`"a {refund}"`, `[{"type":"text","text":"a {refund}"}]`, `"Which team takes a {refund}?"`} {
-		f.chat(`"model":"mirror:triage",`+userSays(content)).has("model", `"mirror:triage"`, "mirror.answer", `"billing"`, "mirror.calibrated", "true")
+	contents := []string{`"a {refund}"`, `[{"type":"text","text":"a {refund}"}]`, `"Which team takes a {refund}?"`}
+	for _, content := range contents {
+		f.chat(`"model":"mirror:triage",`+userSays(content)).has(
+			"model", `"mirror:triage"`,
+			"mirror.answer", `"billing"`,
+			"mirror.calibrated", "true",
+		)
 		asDocument(t, triage.requests()).has("0.Question", `"Which team takes a {refund}?"`)
 	}
 	f.respond(`"model":"mirror:triage"`).has("mirror.calibrated", "true")
@@ -45,7 +60,9 @@ func TestTasks(t *testing.T) {
 
 	metrics := f.get("/metrics").text
 	for _, want := range []string{
-		`mirror_votes_total{outcome="answered",task="triage"} 4`, `mirror_votes_total{outcome="answered",task=""} 1`, `mirror_calls_total{task="judge"} 4`,
+		`mirror_votes_total{outcome="answered",task="triage"} 4`,
+		`mirror_votes_total{outcome="answered",task=""} 1`,
+		`mirror_calls_total{task="judge"} 4`,
 	} {
 		if !strings.Contains(metrics, want) {
 			t.Errorf("the metrics lack %s", want)
@@ -59,7 +76,8 @@ func TestTasks(t *testing.T) {
 		"OnAbstain":           {Name: "x", Solver: c.Solver, OnAbstain: "skip"},
 		"the task x: model":   {Name: "x"},
 	} {
-		if _, err := New(Config{Solver: c.Solver, Tasks: append(slices.Clip(c.Tasks), task)}); err == nil || !strings.Contains(err.Error(), words) {
+		_, err := New(Config{Solver: c.Solver, Tasks: append(slices.Clip(c.Tasks), task)})
+		if err == nil || !strings.Contains(err.Error(), words) {
 			t.Errorf("got %v, want an error that says %q", err, words)
 		}
 	}
@@ -78,31 +96,44 @@ func TestProfileHoldsForItsWordingAlone(t *testing.T) {
 
 func TestProfileTakesATypedClientsSchema(t *testing.T) {
 	c := voting(says(`{"size":2,"colour":"red"}`))
-	c.Solver.Profile = profile(t, mirror.Settings{Format: answer.Format{Schema: []byte(
-		`{"type":"object","required":["size","colour"],"properties":{"size":{"type":"integer"},"colour":{"type":"string","enum":["red","blue"]}}}`)}})
+	const schema = `{"type":"object","required":["size","colour"],
+		"properties":{"size":{"type":"integer"},"colour":{"type":"string","enum":["red","blue"]}}}`
+	c.Solver.Profile = profile(t, mirror.Settings{Format: answer.Format{Schema: []byte(schema)}})
 	f := start(t, c)
 	// As pydantic and OpenAI's SDK write it.
-	const typed = `{"$defs":{"Colour":{"enum":["red","blue"],"title":"Colour","type":"string"}},"additionalProperties":false,"title":"Jar","type":"object",
-		"properties":{"colour":{"$ref":"#/$defs/Colour"},"size":{"title":"Size","type":"integer"},"mirror_confidence":{"type":"number"}},
+	const typed = `{"$defs":{"Colour":{"enum":["red","blue"],"title":"Colour","type":"string"}},
+		"additionalProperties":false,"title":"Jar","type":"object",
+		"properties":{
+			"colour":{"$ref":"#/$defs/Colour"},
+			"size":{"title":"Size","type":"integer"},
+			"mirror_confidence":{"type":"number"}},
 		"required":["colour","size","mirror_confidence"]}`
-	f.chat(jsonSchema(typed)).has("mirror.calibrated", "true", "choices.0.message.content", `"{\"size\":2,\"colour\":\"red\",\"mirror_confidence\":0.5}"`)
-	f.chat(jsonSchema(strings.Replace(typed, "integer", "number", 1))).refused(400, "response_format", "contradicts the profile")
+	const filled = `"{\"size\":2,\"colour\":\"red\",\"mirror_confidence\":0.5}"`
+	f.chat(jsonSchema(typed)).has("mirror.calibrated", "true", "choices.0.message.content", filled)
+	other := strings.Replace(typed, "integer", "number", 1)
+	f.chat(jsonSchema(other)).refused(400, "response_format", "contradicts the profile")
 
 	// As instructor and pydantic-ai ask for it.
-	const tools, filled = `"tools":[{"type":"function","function":{"name":"Jar","parameters":` + typed + `}}]`, `"{\"size\":2,\"colour\":\"red\",\"mirror_confidence\":0.5}"`
+	const tools = `"tools":[{"type":"function","function":{"name":"Jar","parameters":` + typed + `}}]`
 	for _, choice := range []string{`"required"`, `{"type":"function","function":{"name":"Jar"}}`} {
-		f.chat(tools+`,"tool_choice":`+choice).has("mirror.calibrated", "true", "choices.0.finish_reason", `"tool_calls"`,
-			"choices.0.message.content", "null", "choices.0.message.tool_calls.0.function", `{"name":"Jar","arguments":`+filled+"}")
+		f.chat(tools+`,"tool_choice":`+choice).has(
+			"mirror.calibrated", "true",
+			"choices.0.finish_reason", `"tool_calls"`,
+			"choices.0.message.content", "null",
+			"choices.0.message.tool_calls.0.function", `{"name":"Jar","arguments":`+filled+"}",
+		)
 	}
 	f.respond(`"tools":[{"type":"function","name":"Jar","parameters":`+typed+`}],"tool_choice":"required"`).has(
 		"mirror.calibrated", "true", "output.0.arguments", filled)
 	f.chat(tools).refused(400, "tools", "contradicts the profile")
-	f.chat(strings.Replace(tools, "integer", "number", 1)+`,"tool_choice":"required"`).refused(400, "tools", "contradicts the profile")
+	otherTools := strings.Replace(tools, "integer", "number", 1)
+	f.chat(otherTools+`,"tool_choice":"required"`).refused(400, "tools", "contradicts the profile")
 }
 
 func TestDescribedLabelsGiveWayToAClientsForm(t *testing.T) {
 	c := voting(says(`{"size":2}`))
-	c.Solver.Choices, c.Solver.Descriptions = []string{"big", "small"}, map[string]string{"big": "over a litre"}
+	c.Solver.Choices = []string{"big", "small"}
+	c.Solver.Descriptions = map[string]string{"big": "over a litre"}
 	start(t, c).chat(anyJSON).warns("were not used")
 }
 
@@ -115,16 +146,24 @@ func TestAsIsAddsNoTextToAnImage(t *testing.T) {
 
 func TestOnAbstain(t *testing.T) {
 	c := voting(replies(calling("weigh", "{}")))
-	c.Solver.MinConfidence, c.OnAbstain = 0.9, "refuse"
+	c.Solver.MinConfidence = 0.9
+	c.OnAbstain = "refuse"
 	f := start(t, c)
 	const tools = `"tools":[{"type":"function","name":"weigh","function":{"name":"weigh"}}]`
 
 	r := f.chat(tools)
-	r.has("choices.0.message", `{"role":"assistant","content":null,"refusal":"The vote abstained: its confidence is 0.833."}`, "choices.0.finish_reason", `"stop"`)
+	const refusal = `{"role":"assistant","content":null,"refusal":"The vote abstained: its confidence is 0.833."}`
+	r.has("choices.0.message", refusal, "choices.0.finish_reason", `"stop"`)
 	r.hasHeaders(fmt.Sprint(5./6), "false", "true")
 	f.respond(tools).has("output.0.content.0.type", `"refusal"`, "output.1", "null")
-	f.chat(tools+`,"mirror":{"on_abstain":"answer"}`).has("choices.0.finish_reason", `"tool_calls"`, "mirror.abstained", "true")
-	f.chat(tools+`,"mirror":{"on_abstain":"error","min_confidence":0}`).has("choices.0.finish_reason", `"tool_calls"`, "mirror.abstained", "false")
+	f.chat(tools+`,"mirror":{"on_abstain":"answer"}`).has(
+		"choices.0.finish_reason", `"tool_calls"`,
+		"mirror.abstained", "true",
+	)
+	f.chat(tools+`,"mirror":{"on_abstain":"error","min_confidence":0}`).has(
+		"choices.0.finish_reason", `"tool_calls"`,
+		"mirror.abstained", "false",
+	)
 	f.chat(`"mirror":{"on_abstain":"skip"}`).refused(400, "mirror.on_abstain", "answer, refuse, error")
 
 	const strict = tools + `,"mirror":{"on_abstain":"error"}`
@@ -140,10 +179,13 @@ func TestOnAbstain(t *testing.T) {
 func TestAsIs(t *testing.T) {
 	const app = `"messages":[{"role":"developer","content":"One word."},{"role":"user","content":"How many jars?"}]`
 	model := says("3", "4", "3")
-	plain, labelled, fitted, worded := voting(model), voting(model), voting(model), voting(model)
+	plain := voting(model)
 	plain.Tasks = []Task{{Name: "count", Solver: plain.Solver}}
+	labelled := voting(model)
 	labelled.Solver.Choices = []string{"3", "4"}
+	fitted := voting(model)
 	fitted.Solver.Profile = profile(t, mirror.Settings{System: "One word."})
+	worded := voting(model)
 	worded.Solver.Prompts.Sample = "Count with care. [QUESTION]"
 	for _, c := range []struct {
 		server Config
@@ -173,10 +215,15 @@ func TestAsIs(t *testing.T) {
 		}
 	}
 
-	start(t, plain).respond(`"instructions":"One word."`).has("output.0.content.0.text", `"3"`, "mirror.checklist", `"Count again."`)
+	start(t, plain).respond(`"instructions":"One word."`).has(
+		"output.0.content.0.text", `"3"`,
+		"mirror.checklist", `"Count again."`,
+	)
 	requests := model.requests()
 	last := requests[len(requests)-1]
-	if asked := last.Messages[1].Content; last.Purpose != mirror.PurposeGuided || !strings.Contains(asked, "Count again.") || strings.Contains(asked, "So the answer is") {
+	asked := last.Messages[1].Content
+	guided := last.Purpose == mirror.PurposeGuided && strings.Contains(asked, "Count again.")
+	if !guided || strings.Contains(asked, "So the answer is") {
 		t.Errorf("the last reply was asked for with %q", asked)
 	}
 }
@@ -187,7 +234,8 @@ func TestWhatAServiceSendsAndWantsBack(t *testing.T) {
 	upstream := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		var body bytes.Buffer
 		_, _ = body.ReadFrom(r.Body)
-		message := `{"reasoning_content":"Weigh first.","tool_calls":[{"id":"c1","type":"function","function":{"name":"weigh","arguments":{"jar":1}}}]}`
+		message := `{"reasoning_content":"Weigh first.",
+			"tool_calls":[{"id":"c1","type":"function","function":{"name":"weigh","arguments":{"jar":1}}}]}`
 		if sent := (document{t, body.String()}); sent.at("messages.2") != nil {
 			sent.has("messages.1.reasoning_content", `"Weigh first."`)
 			message = `{"content":"3"}`
@@ -195,24 +243,29 @@ func TestWhatAServiceSendsAndWantsBack(t *testing.T) {
 		if got := r.Header.Get("Traceparent"); got != parent {
 			t.Errorf("the upstream got the traceparent %q", got)
 		}
-		fmt.Fprintf(w, `{"choices":[{"finish_reason":"stop","message":%s}],"usage":{"prompt_tokens":10,"completion_tokens":5,
+		fmt.Fprintf(w, `{"choices":[{"finish_reason":"stop","message":%s}],
+			"usage":{"prompt_tokens":10,"completion_tokens":5,
 			"prompt_tokens_details":{"cached_tokens":8},"completion_tokens_details":{"reasoning_tokens":2}}}`, message)
 	}))
 	defer upstream.Close()
-	model, err := openai.New(openai.Config{Vendor: "deepseek", Model: "thinker", BaseURL: upstream.URL, Key: upstreamKey})
+	deepseek := openai.Config{Vendor: "deepseek", Model: "thinker", BaseURL: upstream.URL, Key: upstreamKey}
+	model, err := openai.New(deepseek)
 	if err != nil {
 		t.Fatal(err)
 	}
 	var log bytes.Buffer
-	f := start(t, Config{Solver: mirror.Config{Model: model}, Upstream: model.Endpoint, Logger: slog.New(slog.NewJSONHandler(&log, nil))})
-	const ask, traced = `{"role":"user","content":"Weigh it."},`, "traceparent"
+	logger := slog.New(slog.NewJSONHandler(&log, nil))
+	f := start(t, Config{Solver: mirror.Config{Model: model}, Upstream: model.Endpoint, Logger: logger})
+	const ask = `{"role":"user","content":"Weigh it."},`
+	const traced = "traceparent"
 
 	const tools = `"tools":[{"type":"function","function":{"name":"weigh"}}]`
 	r := f.chat(tools, traced, parent)
 	r.has("usage.prompt_tokens_details.cached_tokens", "32", "usage.completion_tokens_details.reasoning_tokens", "8",
 		"choices.0.message.tool_calls.0.function.arguments", `"{\"jar\":1}"`)
-	f.chat(tools+`,"messages":[`+ask+asDocument(t, r.at("choices.0.message")).text+`,{"role":"tool","tool_call_id":"c1","content":"3"}]`,
-		traced, parent).has("choices.0.message.content", `"3"`)
+	called := asDocument(t, r.at("choices.0.message")).text
+	messages := `"messages":[` + ask + called + `,{"role":"tool","tool_call_id":"c1","content":"3"}]`
+	f.chat(tools+","+messages, traced, parent).has("choices.0.message.content", `"3"`)
 
 	const request = `{"model":"mirror","tools":[{"type":"function","name":"weigh"}],"input":`
 	r = f.post(responsesPath, request+`"Weigh it."}`, traced, parent)
@@ -231,10 +284,14 @@ func TestWhatAServiceSendsAndWantsBack(t *testing.T) {
 func TestChain(t *testing.T) {
 	second := says(`{"size":3,"mirror_confidence":0.1}`, `{"size":3,"mirror_confidence":0.2}`)
 	c := voting(says(`{"size":1}`, `{"size":2}`))
-	c.Solver.MinConfidence, c.Solver.Then = 0.8, &mirror.Config{Model: second}
+	c.Solver.MinConfidence = 0.8
+	c.Solver.Then = &mirror.Config{Model: second}
 	f := start(t, c)
-	f.chat(jsonSchema(gauged(`{"type":"number"}`))+`,"max_tokens":50`).has("mirror.escalated", "true", "mirror.trace", "null",
-		"choices.0.message.content", fmt.Sprintf(`"{\"size\":3,\"mirror_confidence\":%v}"`, 5./6))
+	f.chat(jsonSchema(withConfidence(`{"type":"number"}`))+`,"max_tokens":50`).has(
+		"mirror.escalated", "true",
+		"mirror.trace", "null",
+		"choices.0.message.content", fmt.Sprintf(`"{\"size\":3,\"mirror_confidence\":%v}"`, 5./6),
+	)
 	asDocument(t, second.requests()).has("0.MaxTokens", "50")
 	if !strings.Contains(f.get("/metrics").text, "mirror_escalated_votes_total 1") {
 		t.Error("the metrics lack the escalation")
@@ -242,7 +299,9 @@ func TestChain(t *testing.T) {
 }
 
 func TestAnApplicationsOwnForms(t *testing.T) {
-	const app = `"messages":[{"role":"system","content":"Reply in the form asked for, and nothing else."},{"role":"user","content":"Which jars sold best?"}]`
+	const app = `"messages":[
+		{"role":"system","content":"Reply in the form asked for, and nothing else."},
+		{"role":"user","content":"Which jars sold best?"}]`
 	fenced := func(language, code string) string { return "```" + language + "\n" + code + "\n```" }
 	queries := []string{
 		"SELECT name FROM jars ORDER BY sold DESC LIMIT 10",
@@ -257,18 +316,26 @@ func TestAnApplicationsOwnForms(t *testing.T) {
 		}
 		r := start(t, voting(says(texts...))).chat(app + `,"mirror":{"samples":4}`)
 		r.has("mirror.compared", `"words"`)
-		if confidence := r.at("mirror.confidence").(float64); confidence > 0.6 || !slices.Contains(texts, r.at("choices.0.message.content").(string)) {
+		content := r.at("choices.0.message.content").(string)
+		if r.at("mirror.confidence").(float64) > 0.6 || !slices.Contains(texts, content) {
 			t.Errorf("four unlike queries gave %s", r.text)
 		}
 	}
 
 	record := fenced("json", "{\n  \"size\": 2,\n  \"colour\": \"red\"\n}")
-	start(t, voting(says(record, `{"colour":"red","size":2}`, fenced("json", `{"colour":"blue","size":2}`), record))).chat(app+`,"mirror":{"samples":4}`).has(
-		"choices.0.message.content", asDocument(t, record).text, "mirror.compared", `"fields"`, "mirror.fields", `{"/size":1,"/colour":0.75}`)
+	model := says(record, `{"colour":"red","size":2}`, fenced("json", `{"colour":"blue","size":2}`), record)
+	start(t, voting(model)).chat(app+`,"mirror":{"samples":4}`).has(
+		"choices.0.message.content", asDocument(t, record).text,
+		"mirror.compared", `"fields"`,
+		"mirror.fields", `{"/size":1,"/colour":0.75}`,
+	)
 
 	// Where a response_format asks for JSON, the content is JSON, even if all its fields are prose.
-	summary := `{"summary":"The red jars sold best in every shop this week, well ahead of both the blue and the green."}`
-	start(t, voting(says(fenced("json", summary)))).chat(app+","+anyJSON).has("choices.0.message.content", asDocument(t, summary).text)
+	summary := `{"summary":"The red jars sold best in every shop this week, ` +
+		`well ahead of both the blue and the green."}`
+	start(t, voting(says(fenced("json", summary)))).chat(app+","+anyJSON).has(
+		"choices.0.message.content", asDocument(t, summary).text,
+	)
 
 	// An agent's last turn still offers tools. Its confidence is that of the text.
 	const tools = `"tools":[{"type":"function","function":{"name":"weigh"}}]`

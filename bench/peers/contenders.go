@@ -67,7 +67,8 @@ func contenders(dir, upstream string) []contender {
 		// does not use. Leaving those out can only lower its memory.
 		prepare: func(ctx context.Context) error {
 			return venv(ctx, "optillm",
-				"flask openai httpx cerebras_cloud_sdk numpy networkx sympy z3-solver<=4.15.4.0 aiohttp math-verify PyYAML",
+				"flask openai httpx cerebras_cloud_sdk numpy networkx sympy "+
+					"z3-solver<=4.15.4.0 aiohttp math-verify PyYAML",
 				"--no-deps optillm=="+optillmVersion)
 		},
 		command: func(address string) []string {

@@ -20,8 +20,8 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
-// patience bounds the wait for the votes that are in flight when a load ends.
-const patience = 3 * time.Minute
+// drainTimeout bounds the wait for the votes that are in flight when a load ends.
+const drainTimeout = 3 * time.Minute
 
 var client = &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 4096, IdleConnTimeout: 2 * time.Second}}
 
@@ -40,7 +40,7 @@ type outcome struct {
 }
 
 func (l load) drive(ctx context.Context, vote func(ctx context.Context, id int) error) (o outcome) {
-	ctx, cancel := context.WithTimeout(ctx, l.Time+patience)
+	ctx, cancel := context.WithTimeout(ctx, l.Time+drainTimeout)
 	defer cancel()
 	var (
 		wg      sync.WaitGroup
@@ -50,7 +50,11 @@ func (l load) drive(ctx context.Context, vote func(ctx context.Context, id int) 
 	start := time.Now()
 	for range l.InFlight {
 		wg.Go(func() {
-			for id := int(started.Add(1)); id <= l.Votes && time.Since(start) < l.Time && ctx.Err() == nil; id = int(started.Add(1)) {
+			for time.Since(start) < l.Time && ctx.Err() == nil {
+				id := int(started.Add(1))
+				if id > l.Votes {
+					return
+				}
 				sent := time.Now()
 				err := vote(ctx, id&math.MaxUint16)
 				latency := time.Since(sent)
@@ -58,7 +62,8 @@ func (l load) drive(ctx context.Context, vote func(ctx context.Context, id int) 
 				if err == nil {
 					o.Latencies = append(o.Latencies, latency)
 				} else {
-					o.Failed, o.FirstError = o.Failed+1, cmp.Or(o.FirstError, err.Error())
+					o.Failed++
+					o.FirstError = cmp.Or(o.FirstError, err.Error())
 				}
 				mu.Unlock()
 			}
@@ -91,7 +96,8 @@ func serveFloor(address, upstream string) error {
 			messages := question(id)
 			for seed := range *samples {
 				calls.Go(func() error {
-					_, err := chat(ctx, upstream, map[string]any{"model": "standin", "messages": messages, "temperature": 0.7, "seed": seed})
+					fields := map[string]any{"model": "standin", "messages": messages, "temperature": 0.7, "seed": seed}
+					_, err := chat(ctx, upstream, fields)
 					return err
 				})
 			}
@@ -124,7 +130,8 @@ func post(ctx context.Context, url string, in, out any) error {
 		return err
 	}
 	defer resp.Body.Close()
-	if body, err = io.ReadAll(resp.Body); err != nil {
+	body, err = io.ReadAll(resp.Body)
+	if err != nil {
 		return err
 	}
 	if resp.StatusCode != http.StatusOK {

@@ -108,7 +108,8 @@ func (e *entry) measureCrowd(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if e.crowdFailed = *crowd - len(o.Latencies); e.crowdFailed > 0 {
+	e.crowdFailed = *crowd - len(o.Latencies)
+	if e.crowdFailed > 0 {
 		log.Printf("%s failed %d of %d votes: %s", e.name, e.crowdFailed, *crowd, o.FirstError)
 	}
 	_, e.crowdPeak, err = e.usage()

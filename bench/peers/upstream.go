@@ -16,12 +16,16 @@ const completions = "/v1/chat/completions"
 
 // question returns the messages of one vote. Its number tells votes apart.
 func question(id int) []map[string]string {
-	const text = "Shop %d sells pens at 2 dollars each. A customer takes 4 blue pens and 5 red ones. What does the customer pay?"
+	const text = "Shop %d sells pens at 2 dollars each. A customer takes 4 blue pens and 5 red ones. " +
+		"What does the customer pay?"
 	return []map[string]string{{"role": "user", "content": fmt.Sprintf(text, id)}}
 }
 
 // Three replies in four to each question end rightly.
-const right, wrong = "So the answer is 18.", "So the answer is 26."
+const (
+	right = "So the answer is 18."
+	wrong = "So the answer is 26."
+)
 
 var reasoning = strings.Repeat("We count the pens of each colour, add them up, and multiply by the price of one.\n", 8)
 
@@ -55,22 +59,26 @@ func serveUpstream(address string) error {
 		var id uint16
 		_, rest, _ := bytes.Cut(req.Messages, []byte("Shop "))
 		_, _ = fmt.Sscan(string(rest), &id)
-		n, p := max(req.N, 1), current.Load()
+		n := max(req.N, 1)
+		p := current.Load()
 		calls.Add(1)
 		replies.Add(int64(n))
 		time.Sleep(max(p.Delay, time.Until(p.Until)))
 
 		choices := make([]string, n)
 		for i := range choices {
-			turn, ending := asked[id].Add(1), right
+			turn := asked[id].Add(1)
+			ending := right
 			if turn%4 == 0 {
 				ending = wrong
 			}
 			text := fmt.Sprintf("Attempt %d.\n%s%s", turn, reasoning, ending)
-			choices[i] = fmt.Sprintf(`{"index":%d,"message":{"role":"assistant","content":%q},"finish_reason":"stop"}`, i, text)
+			const choice = `{"index":%d,"message":{"role":"assistant","content":%q},"finish_reason":"stop"}`
+			choices[i] = fmt.Sprintf(choice, i, text)
 		}
-		return fmt.Appendf(nil, `{"id":"1","object":"chat.completion","created":1,"model":"standin","choices":[%s],`+
-			`"usage":{"prompt_tokens":40,"completion_tokens":%d,"total_tokens":%d}}`, strings.Join(choices, ","), 160*n, 40+160*n)
+		const completion = `{"id":"1","object":"chat.completion","created":1,"model":"standin","choices":[%s],` +
+			`"usage":{"prompt_tokens":40,"completion_tokens":%d,"total_tokens":%d}}`
+		return fmt.Appendf(nil, completion, strings.Join(choices, ","), 160*n, 40+160*n)
 	}))
 	return http.ListenAndServe(address, nil)
 }

@@ -28,7 +28,8 @@ type served struct {
 
 func startServe(t *testing.T, args ...string) *served {
 	t.Helper()
-	s := &served{Cmd: mirrorIn(t, t.TempDir(), append([]string{"serve", "--json", "--listen", "127.0.0.1:0"}, args...)...)}
+	args = append([]string{"serve", "--json", "--listen", "127.0.0.1:0"}, args...)
+	s := &served{Cmd: mirrorIn(t, t.TempDir(), args...)}
 	s.Stderr = &s.log
 	stdout, err := s.StdoutPipe()
 	if err == nil {
@@ -87,7 +88,8 @@ func TestServeModels(t *testing.T) {
 	if err := s.Wait(); err != nil {
 		t.Error(err)
 	}
-	if log := s.log.String(); strings.Count(log, `"msg":"request"`) != 6 || strings.Contains(log, "-key") || strings.Contains(log, "plus") {
+	log := s.log.String()
+	if strings.Count(log, `"msg":"request"`) != 6 || strings.Contains(log, "-key") || strings.Contains(log, "plus") {
 		t.Errorf("want six requests, and no key or prompt, in the log:\n%s", log)
 	}
 }
@@ -107,7 +109,8 @@ func TestServeDrains(t *testing.T) {
 	// signalled returns a server that got SIGTERM during a vote, and that vote's response.
 	signalled := func(delay time.Duration) (*served, chan string) {
 		upstream := standin.Start(t, standin.Config{Delay: delay})
-		s, response := startServe(t, "-m", "vllm/steady@"+upstream.URL, "--wave", "2"), make(chan string, 1)
+		s := startServe(t, "-m", "vllm/steady@"+upstream.URL, "--wave", "2")
+		response := make(chan string, 1)
 		go func() { response <- s.ask("mirror", "What is 2 plus 3?") }()
 		for upstream.Calls() == 0 && len(response) == 0 {
 			time.Sleep(time.Millisecond)
@@ -117,7 +120,8 @@ func TestServeDrains(t *testing.T) {
 	}
 
 	s, response := signalled(200 * time.Millisecond)
-	if got, err := <-response, s.Wait(); err != nil || !strings.Contains(got, `"samples":4`) {
+	got := <-response
+	if err := s.Wait(); err != nil || !strings.Contains(got, `"samples":4`) {
 		t.Errorf("the server ended with %v, and the vote with %s", err, got)
 	}
 
@@ -157,8 +161,10 @@ func TestServeRefusals(t *testing.T) {
 }
 
 func TestServeTasks(t *testing.T) {
-	upstream, dir := standin.Start(t, standin.Config{}), t.TempDir()
-	sum, strict := filepath.Join(dir, "sum.yaml"), filepath.Join(dir, "strict.yaml")
+	upstream := standin.Start(t, standin.Config{})
+	dir := t.TempDir()
+	sum := filepath.Join(dir, "sum.yaml")
+	strict := filepath.Join(dir, "strict.yaml")
 	for path, text := range map[string]string{
 		sum:    "model: vllm/steady@" + upstream.URL + "\ntemplate: What is {n} plus 3?",
 		strict: "model: vllm/stubborn@" + upstream.URL + "\nmin-confidence: 0.9\non-abstain: error",
@@ -173,7 +179,8 @@ func TestServeTasks(t *testing.T) {
 	several.wantResponse(t, "mirror", "What is 4 plus 4?", `"mirror":{"answer":"8"`)
 
 	// The first vote abstains, and the second words the text in its own way.
-	chain := startServe(t, "-m", "vllm/steady@"+upstream.URL, "--template", "What is {n} plus 10?", "--min-confidence", "0.9", "--then", sum)
+	chain := startServe(t, "-m", "vllm/steady@"+upstream.URL,
+		"--template", "What is {n} plus 10?", "--min-confidence", "0.9", "--then", sum)
 	chain.wantResponse(t, "mirror", "2", `"mirror":{"answer":"5"`)
 	chain.wantResponse(t, "mirror", "2", `"first":{"answer":"12"`)
 

@@ -110,7 +110,8 @@ func probabilities(r mirror.Result) Table {
 	var rows []Row
 	for _, label := range likeliest[:min(most, len(likeliest))] {
 		if p := odds[label]; p >= least {
-			rows = append(rows, Row{Label: label, Share: p, Figure: chance(p), Chosen: label == r.Answer, Answer: label})
+			row := Row{Label: label, Share: p, Figure: chance(p), Chosen: label == r.Answer, Answer: label}
+			rows = append(rows, row)
 		}
 	}
 	return Table{Rows: rows}

@@ -59,7 +59,9 @@ func Run(tb testing.TB, c Config) Report {
 	defer back.Close()
 	// One transport makes both hops, so that its idle connections can be closed.
 	client := &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 10 * c.Clients}}
-	model, err := openai.New(openai.Config{Vendor: "vllm", Model: "faulty", BaseURL: back.URL, Key: "none", Timeout: c.Stall, Client: client})
+	model, err := openai.New(openai.Config{
+		Vendor: "vllm", Model: "faulty", BaseURL: back.URL, Key: "none", Timeout: c.Stall, Client: client,
+	})
 	if err != nil {
 		tb.Fatal(err)
 	}
@@ -123,9 +125,12 @@ func liveHeap() int64 {
 
 // ask makes request i, by each API and manner in turn. Its error is for an ending that is not clean.
 func ask(ctx context.Context, client *http.Client, url string, i int) (answered bool, err error) {
-	path, input, stream := "/v1/chat/completions", `"messages":[{"role":"user","content":"Question %d?"}]`, i%2 == 1
+	stream := i%2 == 1
+	path := "/v1/chat/completions"
+	input := `"messages":[{"role":"user","content":"Question %d?"}]`
 	if i%4 >= 2 {
-		path, input = "/v1/responses", `"input":"Question %d?"`
+		path = "/v1/responses"
+		input = `"input":"Question %d?"`
 	}
 	body := fmt.Appendf(nil, `{"model":"mirror","stream":%t,`+input+`}`, stream, i)
 	req, err := http.NewRequestWithContext(ctx, http.MethodPost, url+path, bytes.NewReader(body))
@@ -142,7 +147,8 @@ func ask(ctx context.Context, client *http.Client, url string, i int) (answered 
 		return false, err
 	}
 
-	ok, last := resp.StatusCode == http.StatusOK, data
+	ok := resp.StatusCode == http.StatusOK
+	last := data
 	if stream && ok {
 		last = bytes.TrimSuffix(data, []byte("data: [DONE]\n\n"))
 		last = last[max(0, bytes.LastIndex(last, []byte("data: {"))):]
@@ -153,11 +159,13 @@ func ask(ctx context.Context, client *http.Client, url string, i int) (answered 
 		Response struct{ Mirror mirror.Result }
 		Error    struct{ Message, Type string }
 	}
+	// An error is final if it ends a stream, or tells the SDKs not to try again.
+	final := ok && stream || !ok && resp.Header.Get("X-Should-Retry") == "false"
 	switch err := json.Unmarshal(last, &end); {
 	case err != nil:
 	case ok && end.Mirror.Answer+end.Response.Mirror.Answer != "":
 		return true, nil
-	case end.Error.Message != "" && end.Error.Type != "" && (ok && stream || !ok && resp.Header.Get("X-Should-Retry") == "false"):
+	case end.Error.Message != "" && end.Error.Type != "" && final:
 		return false, nil
 	}
 	return false, fmt.Errorf("request %d ended in neither a result nor a clean error: %d %s", i, resp.StatusCode, data)

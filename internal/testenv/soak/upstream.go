@@ -51,8 +51,11 @@ var faults = []http.HandlerFunc{
 func (u *upstream) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	_, _ = io.Copy(io.Discard, r.Body)
 	u.mu.Lock()
-	fails, fault, dissents := u.random.IntN(u.failEvery) == 0, faults[u.random.IntN(len(faults))], u.random.IntN(5) == 0
-	if u.calls++; fails {
+	fails := u.random.IntN(u.failEvery) == 0
+	fault := faults[u.random.IntN(len(faults))]
+	dissents := u.random.IntN(5) == 0
+	u.calls++
+	if fails {
 		u.faults++
 	}
 	u.mu.Unlock()
@@ -66,8 +69,9 @@ func (u *upstream) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	// The text serves as a reply and as a reflection.
-	fmt.Fprintf(w, `{"choices":[{"finish_reason":"stop","message":{"content":"<CHECKING>Count again.</CHECKING>\nSo the answer is %d."}}],`+
-		`"usage":{"prompt_tokens":30,"completion_tokens":12}}`, answer)
+	text := fmt.Sprintf("<CHECKING>Count again.</CHECKING>\nSo the answer is %d.", answer)
+	fmt.Fprintf(w, `{"choices":[{"finish_reason":"stop","message":{"content":%q}}],`+
+		`"usage":{"prompt_tokens":30,"completion_tokens":12}}`, text)
 }
 
 func (u *upstream) counts() (calls, faults int) {

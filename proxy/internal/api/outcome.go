@@ -82,7 +82,9 @@ func reasoningBehind(toolCalls []mirror.ToolCall, calls []mirror.Call) string {
 	}
 	i := slices.IndexFunc(calls, func(c mirror.Call) bool { return reflect.DeepEqual(c.ToolCalls, toolCalls) })
 	if i < 0 { // the vote has removed arguments
-		i = slices.IndexFunc(calls, func(c mirror.Call) bool { return slices.EqualFunc(c.ToolCalls, toolCalls, sameID) })
+		i = slices.IndexFunc(calls, func(c mirror.Call) bool {
+			return slices.EqualFunc(c.ToolCalls, toolCalls, sameID)
+		})
 	}
 	if i < 0 {
 		return ""
