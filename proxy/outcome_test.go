@@ -204,7 +204,8 @@ func TestConfidenceInASchema(t *testing.T) {
 	start(t, voting(says(`{"size":"big"}`))).chat(jsonSchema(withConfidence(number))).has(
 		"choices.0.message.content", `"{\"size\":\"big\",\"mirror_confidence\":0}"`)
 
-	r := start(t, voting(says(`{"mirror_confidence":"high","size":2}`))).chat(jsonSchema(withConfidence(`{"type":"string"}`)))
+	model = says(`{"mirror_confidence":"high","size":2}`)
+	r := start(t, voting(model)).chat(jsonSchema(withConfidence(`{"type":"string"}`)))
 	r.has("mirror.invalid", "0")
 	r.warns("mirror_confidence is not a number")
 }
