@@ -15,20 +15,29 @@ import (
 // audited in a random order. The promise holds whenever the audit stops.
 // docs/calibration.md has the argument.
 //
-// Rows must be positive, and MaxError and Delta must lie between 0 and 1.
+// The sheet must have rows, and MaxError and Delta must lie between 0 and 1.
 type Audit struct {
 	Rows            int
 	MaxError, Delta float64
+	// Labelled counts further rows of the sheet, which had a label before the ranking
+	// was fixed. They are neither ranked nor audited, but MaxError is a share of them too.
+	Labelled int
+}
+
+// MayDiffer returns the most rows of the sheet that may differ.
+func (a Audit) MayDiffer() int {
+	all := a.Rows + a.Labelled
+	return min(int(a.MaxError*float64(all)+slack), all-1)
 }
 
 // Keep returns how many of the top rows may be kept. It takes a number for each
 // row audited so far, in order: the row's place in the ranking, from 0, if its
-// answer was wrong, and -1 otherwise. With none, it returns the number of rows
-// that may differ, and it never returns less.
+// answer was wrong, and -1 otherwise. With none, it returns how many of the
+// Rows may differ, and it never returns less.
 //
 // Later rows can withdraw an early pass: the result is at most [Audit.Ceiling].
 func (a Audit) Keep(audited []int) int {
-	keep := a.limit()
+	keep := a.MayDiffer()
 	allowed := -1
 	var wrong []int // places, in order
 	for i, place := range audited {
@@ -57,12 +66,12 @@ func (a Audit) Keep(audited []int) int {
 // itself, so it may be given rows that were audited out of turn.
 func (a Audit) Ceiling(audited []int) int {
 	wrong := slices.DeleteFunc(slices.Clone(audited), func(place int) bool { return place < 0 })
-	share := int(int64(len(audited)) * int64(a.limit()) / int64(a.Rows))
+	share := int(int64(len(audited)) * int64(a.MayDiffer()) / int64(max(a.Rows, 1)))
 	if len(wrong) <= share {
 		return a.Rows
 	}
 	slices.Sort(wrong)
-	return max(wrong[share], a.limit())
+	return max(wrong[share], a.MayDiffer())
 }
 
 // Needed returns the fewest audited rows among which so many wrong answers are
@@ -75,18 +84,16 @@ func (a Audit) Needed(wrong int) int {
 // cost more than it saves.
 func (a Audit) Length() int {
 	rows := float64(a.Rows)
-	pays := math.Ceil(math.Cbrt(rows*rows/(12*a.MaxError)) - slack)
+	maxError := a.MaxError * (1 + float64(a.Labelled)/max(rows, 1))
+	pays := math.Ceil(math.Cbrt(rows*rows/(12*maxError)) - slack)
 	return max(int(min(pays, rows)), a.Needed(0))
 }
 
 // slack keeps rounding from moving a value that is exactly on an edge, as 0.29 × 100 is.
 const slack = 1e-9
 
-// limit returns the most rows that may differ.
-func (a Audit) limit() int { return min(int(a.MaxError*float64(a.Rows)+slack), a.Rows-1) }
-
 func (a Audit) allows(audited, wrong int) bool {
-	return wrong <= min(audited, a.limit()) && a.evidence(audited, wrong)*a.Delta >= 1-slack
+	return wrong <= min(audited, a.MayDiffer()) && a.evidence(audited, wrong)*a.Delta >= 1-slack
 }
 
 // evidence weighs "at most M rows are wrong" against "M+1 are", after k wrong
@@ -94,7 +101,7 @@ func (a Audit) allows(audited, wrong int) bool {
 // w(M) over w(M+1). That sum equals the one over j > k of C(M+1, j)·C(N-M, n+1-j),
 // which is taken here because its terms soon vanish.
 func (a Audit) evidence(audited, wrong int) float64 {
-	N, M := float64(a.Rows), float64(a.limit())
+	N, M := float64(a.Rows), float64(a.MayDiffer())
 	n, k := float64(audited), float64(wrong)
 	if n-k >= N-M { // too few rows are left for M+1 to be wrong
 		return math.Inf(1)

@@ -3,6 +3,7 @@ package calibrate
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"slices"
 )
@@ -108,6 +109,10 @@ func Fit(outcomes []Outcome, opts Options) (*Profile, Report, error) {
 		switch {
 		case !isShare(o.Confidence):
 			return nil, Report{}, fmt.Errorf("outcome %d has confidence %v; it must lie from 0 to 1", i+1, o.Confidence)
+		case !(o.Weight >= 0) || math.IsInf(o.Weight, 1):
+			return nil, Report{}, fmt.Errorf("outcome %d has weight %v; it must be 0 or more", i+1, o.Weight)
+		case o.weight() != 1 && opts.MaxError > 0:
+			return nil, Report{}, fmt.Errorf("outcome %d has a weight, and a guarantee needs a plain random sample", i+1)
 		case o.Confidence == 0 && o.Correct:
 			return nil, Report{}, fmt.Errorf("outcome %d is correct with confidence 0, which stands for no answer", i+1)
 		case o.Confidence == 0:
@@ -126,8 +131,10 @@ func Fit(outcomes []Outcome, opts Options) (*Profile, Report, error) {
 	}
 
 	outcomes = slices.SortedFunc(slices.Values(outcomes), func(a, b Outcome) int {
-		return cmp.Or(cmp.Compare(a.Confidence, b.Confidence), cmp.Compare(a.label(), b.label()))
+		return cmp.Or(cmp.Compare(a.Confidence, b.Confidence), cmp.Compare(a.label(), b.label()),
+			cmp.Compare(a.weight(), b.weight()))
 	})
+	scaleWeights(outcomes)
 	rng := rand.New(rand.NewPCG(uint64(opts.Seed), 0))
 	p := &Profile{Version: version, Labels: r.Labels}
 	p.Map, r.Candidates = choose(outcomes, rng)
@@ -141,6 +148,18 @@ func Fit(outcomes []Outcome, opts Options) (*Profile, Report, error) {
 	}
 	r.Warnings = r.warnings(len(cuts))
 	return p, r, nil
+}
+
+// scaleWeights makes the weights sum to the number of plain outcomes that would tell as much.
+func scaleWeights(outcomes []Outcome) {
+	var squares float64
+	for _, o := range outcomes {
+		squares += o.weight() * o.weight()
+	}
+	scale := totalWeight(outcomes) / squares
+	for i, o := range outcomes {
+		outcomes[i].Weight = scale * o.weight()
+	}
 }
 
 func measure(outcomes []Outcome) Measures {

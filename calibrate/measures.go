@@ -19,6 +19,9 @@ type Outcome struct {
 	// A question with no answer has 0.
 	Confidence float64
 	Correct    bool
+	// Weight is how many questions this one stands for, where they were not all drawn
+	// with the same chance. Zero means 1.
+	Weight float64
 }
 
 // A Bin sums up the outcomes whose confidence lies in one tenth of the range.
@@ -40,29 +43,34 @@ func binOf(confidence float64) int {
 // not empty, lowest first. Bins are closed on the right, and 0 is in the first.
 func Reliability(outcomes []Outcome) []Bin {
 	all := make([]Bin, bins)
+	var weights [bins]float64
 	for _, o := range outcomes {
-		b := &all[binOf(o.Confidence)]
-		b.Confidence += o.Confidence
-		b.Accuracy += o.label()
-		b.Count++
+		i := binOf(o.Confidence)
+		all[i].Confidence += o.weight() * o.Confidence
+		all[i].Accuracy += o.weight() * o.label()
+		all[i].Count++
+		weights[i] += o.weight()
 	}
-	all = slices.DeleteFunc(all, func(b Bin) bool { return b.Count == 0 })
 	for i := range all {
-		all[i].Confidence /= float64(all[i].Count)
-		all[i].Accuracy /= float64(all[i].Count)
+		all[i].Confidence /= weights[i]
+		all[i].Accuracy /= weights[i]
 	}
-	return all
+	return slices.DeleteFunc(all, func(b Bin) bool { return b.Count == 0 })
 }
 
 // ECE returns the expected calibration error: the gap between accuracy and
 // mean confidence in each bin of [Reliability], averaged by the bins' sizes.
 // It is 0 for no outcomes. Read it beside [ECEFloor].
 func ECE(outcomes []Outcome) float64 {
-	var sum float64
-	for _, b := range Reliability(outcomes) {
-		sum += float64(b.Count) * math.Abs(b.Accuracy-b.Confidence)
+	var gaps [bins]float64
+	for _, o := range outcomes {
+		gaps[binOf(o.Confidence)] += o.weight() * (o.label() - o.Confidence)
 	}
-	return sum / float64(max(len(outcomes), 1))
+	var sum float64
+	for _, gap := range gaps {
+		sum += math.Abs(gap)
+	}
+	return sum / cmp.Or(totalWeight(outcomes), 1)
 }
 
 // ECEFloor returns the [ECE] that these confidences would show on average if
@@ -70,15 +78,18 @@ func ECE(outcomes []Outcome) float64 {
 // It does not look at which outcomes are correct.
 func ECEFloor(outcomes []Outcome) float64 {
 	var binned [bins][]float64
+	var squares [bins]float64 // of the weights
 	for _, o := range outcomes {
 		i := binOf(o.Confidence)
 		binned[i] = append(binned[i], o.Confidence)
+		squares[i] += o.weight() * o.weight()
 	}
 	var sum float64
-	for _, chances := range binned {
-		sum += meanDeviation(chances)
+	for i, chances := range binned {
+		typicalWeight := math.Sqrt(squares[i] / float64(max(len(chances), 1)))
+		sum += typicalWeight * meanDeviation(chances)
 	}
-	return sum / float64(max(len(outcomes), 1))
+	return sum / cmp.Or(totalWeight(outcomes), 1)
 }
 
 // meanDeviation returns how far, on average, the number of successes in
@@ -122,9 +133,9 @@ func meanDeviation(chances []float64) float64 {
 func Brier(outcomes []Outcome) float64 {
 	var sum float64
 	for _, o := range outcomes {
-		sum += o.loss()
+		sum += o.weight() * o.loss()
 	}
-	return sum / float64(max(len(outcomes), 1))
+	return sum / cmp.Or(totalWeight(outcomes), 1)
 }
 
 // AUROC returns the chance that a right answer has a higher confidence than a
@@ -140,6 +151,15 @@ func AUROC(outcomes []Outcome) (float64, bool) {
 		return 0, false
 	}
 	return wins / (right * wrong), true
+}
+
+func (o Outcome) weight() float64 { return cmp.Or(o.Weight, 1) }
+
+func totalWeight(outcomes []Outcome) (total float64) {
+	for _, o := range outcomes {
+		total += o.weight()
+	}
+	return total
 }
 
 func (o Outcome) label() float64 {
@@ -170,8 +190,8 @@ func levelsOf(outcomes []Outcome) []level {
 			index[o.Confidence] = i
 			levels = append(levels, level{confidence: o.Confidence})
 		}
-		levels[i].right += o.label()
-		levels[i].wrong += 1 - o.label()
+		levels[i].right += o.weight() * o.label()
+		levels[i].wrong += o.weight() * (1 - o.label())
 	}
 	slices.SortFunc(levels, func(a, b level) int { return cmp.Compare(a.confidence, b.confidence) })
 	return levels

@@ -51,10 +51,12 @@ func choose(outcomes []Outcome, rng *rand.Rand) (Map, []Candidate) {
 // more than half a standard error. Without the margin, luck would often replace
 // a confidence that is calibrated already.
 func beats(a, b []Outcome) bool {
-	n, gain := float64(len(a)), Brier(b)-Brier(a)
+	n := float64(len(a))
+	meanWeight := totalWeight(a) / n
+	gain := Brier(b) - Brier(a)
 	var squares float64
 	for i := range a {
-		d := b[i].loss() - a[i].loss() - gain
+		d := (b[i].loss() - a[i].loss() - gain) * a[i].weight() / meanWeight
 		squares += d * d
 	}
 	return gain > math.Sqrt(squares/(n-1)/n)/2
@@ -62,7 +64,8 @@ func beats(a, b []Outcome) bool {
 
 func appendMapped(dst []Outcome, m Map, outcomes []Outcome) []Outcome {
 	for _, o := range outcomes {
-		dst = append(dst, Outcome{m.at(o.Confidence), o.Correct})
+		o.Confidence = m.at(o.Confidence)
+		dst = append(dst, o)
 	}
 	return dst
 }
