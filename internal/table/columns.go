@@ -37,11 +37,12 @@ func (l Layout) Replaces(prefix string, added []string, column string) bool {
 	return (written || column == prefix) && l.IsResult(column)
 }
 
-// newColumns keeps the input's columns, but for the earlier results that go (see [Writer.Prefix]).
-func newColumns(in Layout, prefix string, added []string) columns {
+// newColumns keeps the input's columns, but for the hidden ones and the earlier results
+// that go (see [Writer.Prefix]).
+func newColumns(in Layout, prefix string, added, hidden []string) columns {
 	c := columns{in: in, added: added, place: map[string]int{}}
 	for i, name := range in.Columns {
-		if in.Replaces(prefix, added, name) || prefix == "" && in.IsResult(name) {
+		if in.Replaces(prefix, added, name) || prefix == "" && in.IsResult(name) || slices.Contains(hidden, name) {
 			continue
 		}
 		c.place[name] = len(c.kept)

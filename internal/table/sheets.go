@@ -49,7 +49,7 @@ func (r *Reader) chooseSheet(book *workbook) (chosen sheetRef, others []string, 
 	chosen = book.sheets[slices.IndexFunc(book.sheets, func(ref sheetRef) bool { return !ref.hidden })]
 	best := -1
 	for _, ref := range book.sheets {
-		if ref.hidden {
+		if ref.hidden || ref.name == legendSheet {
 			continue
 		}
 		rows, _ := sample(book.rows(ref)) // a fault shows again if the sheet is chosen

@@ -3,6 +3,7 @@ package table
 import (
 	"archive/zip"
 	"bytes"
+	"cmp"
 	"compress/flate"
 	"encoding/xml"
 	"fmt"
@@ -42,12 +43,15 @@ func fitsSheet(in Layout) error {
 // replace control characters, and hold the whole archive in memory:
 // 129 MB for 100,000 rows, against 22 MB.
 type sheetEncoder struct {
-	cols   columns
-	book   *excelize.File
-	sheet  io.Writer
-	styles map[string]int // by number format
-	rows   int
-	buf    bytes.Buffer
+	cols    columns
+	book    *excelize.File
+	sheet   io.Writer
+	styles  map[string]int // by number format
+	bold    int            // the header's style
+	wrapped int            // that of other plain cells, in a form
+	form    *Form          // or nil
+	rows    int
+	buf     bytes.Buffer
 }
 
 const (
@@ -69,9 +73,9 @@ func (z otherParts) Create(name string) (io.Writer, error) {
 const sheetStart = xml.Header + `<worksheet xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main">` +
 	`<sheetViews><sheetView workbookViewId="0">` +
 	`<pane ySplit="1" topLeftCell="A2" activePane="bottomLeft" state="frozen"/>` +
-	`</sheetView></sheetViews><sheetFormatPr defaultColWidth="20" defaultRowHeight="15"/><sheetData>`
+	`</sheetView></sheetViews><sheetFormatPr defaultColWidth="20" defaultRowHeight="15"/>`
 
-func newSheetEncoder(out io.Writer, cols columns) (*sheetEncoder, error) {
+func newSheetEncoder(out io.Writer, cols columns, form *Form) (*sheetEncoder, error) {
 	archive := zip.NewWriter(out)
 	archive.RegisterCompressor(zip.Deflate, func(w io.Writer) (io.WriteCloser, error) {
 		return flate.NewWriter(w, flate.BestSpeed)
@@ -89,8 +93,17 @@ func newSheetEncoder(out io.Writer, cols columns) (*sheetEncoder, error) {
 		return nil, err
 	}
 
-	e := &sheetEncoder{cols: cols, book: book, sheet: sheet, styles: map[string]int{"": 0}}
+	e := &sheetEncoder{cols: cols, book: book, sheet: sheet, styles: map[string]int{"": 0}, bold: bold, form: form}
 	e.buf.WriteString(sheetStart)
+	if form != nil {
+		wrapped := &excelize.Style{Alignment: &excelize.Alignment{WrapText: true}}
+		e.wrapped, err = book.NewStyle(wrapped)
+		if err != nil {
+			return nil, err
+		}
+		e.buf.WriteString(form.columnsXML(cols))
+	}
+	e.buf.WriteString("<sheetData>")
 	return e, e.row(cols.header(), bold)
 }
 
@@ -110,7 +123,7 @@ func (e *sheetEncoder) write(row Row, _ any, added []any) error {
 		}
 		cells[i].Text = strings.ToValidUTF8(c.Text[:sheetCell-len(cutMark)], "") + cutMark
 	}
-	return e.row(cells, 0)
+	return e.row(cells, e.wrapped)
 }
 
 func (e *sheetEncoder) row(cells []Cell, plainStyle int) error {
@@ -127,7 +140,7 @@ func (e *sheetEncoder) row(cells []Cell, plainStyle int) error {
 		}
 
 		name, _ := excelize.CoordinatesToCellName(i+1, e.rows) // MaxColumns leaves room
-		fmt.Fprintf(b, `<c r="%s" s="%d"`, name, max(style, plainStyle))
+		fmt.Fprintf(b, `<c r="%s" s="%d"`, name, cmp.Or(style, plainStyle))
 		switch {
 		case c.Text == "":
 			b.WriteString("/>")
@@ -193,7 +206,16 @@ func fitsFloat(number string) bool {
 }
 
 func (e *sheetEncoder) finish() error {
-	if _, err := io.WriteString(e.sheet, "</sheetData></worksheet>"); err != nil {
+	var validations string
+	if e.form != nil {
+		var err error
+		validations, err = e.form.addLegend(e.book, e.cols, e.rows, e.bold)
+		if err != nil {
+			return err
+		}
+	}
+
+	if _, err := io.WriteString(e.sheet, "</sheetData>"+validations+"</worksheet>"); err != nil {
 		return err
 	}
 	_, err := e.book.WriteToBuffer() // into the archive, which it closes

@@ -20,6 +20,10 @@ type Writer struct {
 	// then replace only the earlier results of the same names. Without it, all earlier
 	// results are left out, as a reviewer must not see them. It too may change until then.
 	Prefix string
+	// Hidden names further columns that a table leaves out, and Form makes a workbook
+	// one to fill in. They too may change until then.
+	Hidden []string
+	Form   *Form
 
 	in   Layout
 	ext  string
@@ -97,14 +101,14 @@ func (w *Writer) begin() error {
 		return err
 	}
 
-	cols := newColumns(w.in, w.Prefix, w.Added)
+	cols := newColumns(w.in, w.Prefix, w.Added, w.Hidden)
 	var err error
 	var enc encoder
 	switch w.ext {
 	case ".csv", ".tsv":
 		enc, err = newCSVEncoder(w.buf, cols, w.ext == ".tsv")
 	case ".xlsx":
-		enc, err = newSheetEncoder(w.buf, cols)
+		enc, err = newSheetEncoder(w.buf, cols, w.Form)
 	case ".parquet":
 		enc, err = newParquetEncoder(w.buf, cols)
 	default:
