@@ -112,7 +112,7 @@ func Fit(outcomes []Outcome, opts Options) (*Profile, Report, error) {
 		case !(o.Weight >= 0) || math.IsInf(o.Weight, 1):
 			return nil, Report{}, fmt.Errorf("outcome %d has weight %v; it must be 0 or more", i+1, o.Weight)
 		case o.weight() != 1 && opts.MaxError > 0:
-			return nil, Report{}, fmt.Errorf("outcome %d has a weight, and a guarantee needs a plain random sample", i+1)
+			return nil, Report{}, fmt.Errorf("outcome %d has a weight, and a guarantee needs a random sample", i+1)
 		case o.Confidence == 0 && o.Correct:
 			return nil, Report{}, fmt.Errorf("outcome %d is correct with confidence 0, which stands for no answer", i+1)
 		case o.Confidence == 0:

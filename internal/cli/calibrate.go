@@ -35,7 +35,7 @@ answered questions is certain enough to be at most that. Give the profile to ask
 run, eval or serve with --profile. About 200 rows, drawn at random from the real
 questions, are a good start.
 
-Given a run that 'mirror review' has audited, fit the chance to the audit's labels.
+Given a run that 'mirror review' has audited, fit the chance to its labels.
 That calls no model, and gives no guarantee.`,
 		Example: `  mirror calibrate labelled.csv -o profile.json
   mirror calibrate labelled.csv -o profile.json --max-error 0.2 --stop never
@@ -45,7 +45,8 @@ That calls no model, and gives no guarantee.`,
 	}
 	flags := cmd.Flags()
 	flags.StringVarP(&f.output, "output", "o", "", "the profile `FILE` to write")
-	flags.Float64Var(&f.fit.MaxError, "max-error", 0, "abstain where needed to be wrong on at most this share of answers, such as 0.2")
+	flags.Float64Var(&f.fit.MaxError, "max-error", 0,
+		"abstain where needed to be wrong on at most this share of answers, such as 0.2")
 	flags.Float64Var(&f.fit.Delta, "delta", 0.1, "the chance that the guarantee of --max-error fails")
 	flags.StringVar(&f.figure, "figure", "", "also draw the reliability diagram in this `FILE`: .svg, .png or .pdf")
 	f.register(cmd)
@@ -60,7 +61,8 @@ func (f *calibrateFlags) check() error {
 	case f.output == "" || f.output == "-":
 		return llm.Invalid("name the profile's file, as in -o profile.json")
 	case f.flags.Changed("profile") || f.flags.Changed("min-confidence"):
-		return llm.Invalid("calibrate fits the confidence and the threshold itself; leave out --profile and --min-confidence")
+		return llm.Invalid("calibrate fits the confidence and the threshold itself; " +
+			"leave out --profile and --min-confidence")
 	}
 	if err := f.checkPromise(f.fit.MaxError, f.fit.Delta); err != nil {
 		return err
@@ -122,16 +124,16 @@ func (a *app) calibrate(ctx context.Context, f *calibrateFlags, path string) err
 				term.Count(n, "row"))
 		}
 		graded := done.Store.Entries(ctx, done.Run.ID, 0, store.Brief)
-		return a.writeProfile(f, done.Run.Parts[0], graded, file, guard.Files(ctx))
+		return a.writeProfile(f, done.Run.Parts[0], graded, nil, file, guard.Files(ctx))
 	})
 }
 
 // writeProfile fits the profile, writes it to file, and reports on it. Its figure is made under the guard.
 func (a *app) writeProfile(
-	f *calibrateFlags, part store.Part, graded iter.Seq2[store.Entry, error],
+	f *calibrateFlags, part store.Part, graded iter.Seq2[store.Entry, error], weight func(store.Entry) float64,
 	file *atomicfile.File, guard atomicfile.Options,
 ) error {
-	profile, fit, err := run.Fit(part, graded, f.fit)
+	profile, fit, err := run.Fit(part, graded, weight, f.fit)
 	if err != nil {
 		return err
 	}

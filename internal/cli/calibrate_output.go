@@ -11,21 +11,36 @@ import (
 
 // printFit shows how a fit went.
 func printFit(s *term.Screen, r calibrate.Report) {
-	printFact(s, "Labels", fmt.Sprintf("%s, of which %s were answered rightly", term.Int(r.Labels), term.Percent(float64(r.Correct)/float64(r.Labels))))
+	right := term.Percent(float64(r.Correct) / float64(r.Labels))
+	printFact(s, "Labels", fmt.Sprintf("%s, of which %s were answered rightly", term.Int(r.Labels), right))
 	printFact(s, "Map", string(r.Map)+", chosen by cross-validation")
-	if g := r.Abstention; g != nil && g.Certified {
-		printFact(s, "Guarantee", fmt.Sprintf("at most %s of answers wrong, with %.4g%% confidence", term.Percent(g.MaxError), 100*(1-g.Delta)))
-		printFact(s, "Answers", fmt.Sprintf("%s of questions: those with an uncalibrated confidence of %.3f or more\n%s of those %s were wrong here (%s)",
-			term.Percent(g.Answered), g.Threshold, term.Int(g.Wrong), term.Int(g.Count), term.Percent(g.Error)))
-	} else if g != nil {
-		printFact(s, "Guarantee", s.Paint(term.Warn, fmt.Sprintf("none at %s, so the profile abstains on everything", term.Percent(g.MaxError))))
+	if r.Abstention != nil {
+		printGuarantee(s, r.Abstention)
 	}
+
 	row := func(name string, m calibrate.Measures) []string {
 		return []string{name, fmt.Sprintf("%.3f", m.ECE), fmt.Sprintf("%.3f", m.Floor), fmt.Sprintf("%.3f", m.Brier)}
 	}
-	s.Printf("\n%s", s.Table([]string{"HELD OUT", "ECE", "ECE IF PERFECT", "BRIER"}, [][]string{row("before", r.Before), row("after", r.After)}, 1, 2, 3))
+	header := []string{"HELD OUT", "ECE", "ECE IF PERFECT", "BRIER"}
+	s.Printf("\n%s", s.Table(header, [][]string{row("before", r.Before), row("after", r.After)}, 1, 2, 3))
 	s.Printf("\n%s", reliabilityDiagram(s, "BEFORE", r.Before.Bins, r.Labels))
 	s.Printf("\n%s", reliabilityDiagram(s, "AFTER", r.After.Bins, r.Labels))
+}
+
+func printGuarantee(s *term.Screen, g *calibrate.Abstention) {
+	maxError := term.Percent(g.MaxError)
+	if !g.Certified {
+		printFact(s, "Guarantee", s.Paint(term.Warn, "none at "+maxError+", so the profile abstains on everything"))
+		return
+	}
+
+	confidence := 100 * (1 - g.Delta)
+	printFact(s, "Guarantee", fmt.Sprintf("at most %s of answers wrong, with %.4g%% confidence", maxError, confidence))
+	answered := fmt.Sprintf("%s of questions: those with an uncalibrated confidence of %.3f or more",
+		term.Percent(g.Answered), g.Threshold)
+	wrong := fmt.Sprintf("%s of those %s were wrong here (%s)",
+		term.Int(g.Wrong), term.Int(g.Count), term.Percent(g.Error))
+	printFact(s, "Answers", answered+"\n"+wrong)
 }
 
 // reliabilityDiagram draws, for each bin with 1% of the questions or more, its
@@ -40,7 +55,8 @@ func reliabilityDiagram(s *term.Screen, title string, bins []calibrate.Bin, tota
 		line := slices.Repeat([]string{s.Paint(term.Faint, ".")}, width+1)
 		line[int(b.Confidence*width+0.5)] = "|"
 		line[int(b.Accuracy*width+0.5)] = s.Paint(term.Good, "o")
-		rows = append(rows, []string{term.Int(b.Count), term.Percent(b.Confidence), term.Percent(b.Accuracy), strings.Join(line, "")})
+		figures := []string{term.Int(b.Count), term.Percent(b.Confidence), term.Percent(b.Accuracy)}
+		rows = append(rows, append(figures, strings.Join(line, "")))
 	}
 	return s.Table([]string{title, "CONFIDENCE |", "RIGHT o", fmt.Sprintf("0%*s", width, "100%")}, rows, 0, 1, 2)
 }

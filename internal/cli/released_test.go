@@ -29,10 +29,10 @@ func TestOpensWhatVersion1Stored(t *testing.T) {
 		t.Errorf("exported:\n%s\nwant:\n%s", got, want)
 	}
 
-	// Its run, now in the latest format, can be reviewed.
+	// Its run, now in the latest format, can be reviewed. Three of its four rows have a known answer.
 	run("review last --export due.csv")
-	if got := bytes.Count(read("due.csv"), []byte("audit-")); got != 4 {
-		t.Errorf("%d rows are due, want 4:\n%s", got, read("due.csv"))
+	if got := bytes.Count(read("due.csv"), []byte("audit-")); got != 1 {
+		t.Errorf("%d rows are due, want 1:\n%s", got, read("due.csv"))
 	}
 
 	// The profile supplies the settings and the journal every reply, so no server is needed.

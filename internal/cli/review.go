@@ -6,7 +6,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/mirror/mirror/internal/cli/term"
 	"github.com/mirror/mirror/internal/llm"
 	"github.com/mirror/mirror/internal/review"
 	"github.com/mirror/mirror/internal/store"
@@ -21,7 +20,8 @@ var modelFlags = []string{
 type reviewFlags struct {
 	jobFlags
 	terms                store.Terms
-	audit                int
+	teach, audit         int
+	labelsFrom           string
 	listen               string
 	exportTo, importFrom string
 	by                   string
@@ -36,13 +36,16 @@ func (a *app) reviewCommand() *cobra.Command {
 		Long: `Finish a run's sheet, with the promise that at most --max-error of its rows differ
 from what the reviewer would have given.
 
-The reviewer first audits random rows without seeing the vote. That shows how many
-rows may keep their vote, and the rest are the queue. A person reviews on a page or
-in a spreadsheet; with --by, a stronger model does. Every label is stored at once,
-and the same command continues. 'mirror runs export RUN' writes the finished sheet.`,
+Labels that the rows already have, from earlier runs or as known answers, are kept.
+On a large sheet of labels, the reviewer first teaches a learner on doubtful rows.
+They then audit random rows without seeing the vote. That shows how many rows may
+keep their answer, and the rest are the queue. A person reviews on a page or in a
+spreadsheet; with --by, a stronger model does. Every label is stored at once, and
+the same command continues. 'mirror runs export RUN' writes the finished sheet.`,
 		Example: `  mirror review last --max-error 0.05
   mirror review last --export due.xlsx
   mirror review last --import due.xlsx
+  mirror review last --check category
   mirror review last --by strong.yaml --dry-run`,
 		Args:              runArgs(0),
 		ValidArgsFunction: cobra.NoFileCompletions,
@@ -54,10 +57,16 @@ and the same command continues. 'mirror runs export RUN' writes the finished she
 	flags.Float64Var(&f.terms.Delta, "delta", review.DefaultDelta, "the chance that the promise fails")
 	flags.StringSliceVar(&f.terms.Always, "always-review", nil,
 		"send every row with this `LABEL` to the queue; repeatable")
+	flags.StringVar(&f.terms.Check, "check", "",
+		"finish the labels in this `COLUMN`, with the vote as a second opinion")
+	flags.StringVar(&f.labelsFrom, "labels-from", "",
+		"the `RUN` whose labels hold for these rows though it asked otherwise, or none")
+	flags.IntVar(&f.teach, "teach", 0, "teach `N` rows before the audit; 0 for none (default: as many as pay)")
 	flags.IntVar(&f.audit, "audit", 0, "audit `N` rows, to stop sooner or go on (default: as many as pay)")
 	flags.StringVar(&f.listen, "listen", "127.0.0.1:8090", "`HOST:PORT` of the page; port 0 takes a free one")
 	flags.StringVar(&f.exportTo, "export", "", "write the rows that are due to this `FILE`: .csv, .tsv or .xlsx")
-	flags.StringVar(&f.importFrom, "import", "", "take the labels from this `FILE`, which --export wrote")
+	flags.StringVar(&f.importFrom, "import", "",
+		"take the labels from this `FILE`, which --export or 'runs export' wrote")
 	flags.StringVar(&f.by, "by", "", "have this `MODEL`, or task file, review")
 	flags.BoolVar(&f.giveUp, "give-up", false, "with --by, leave a row that fails again without a final answer")
 
@@ -87,6 +96,13 @@ func (f *reviewFlags) check() error {
 		return llm.Invalid("--%s is for a model as the reviewer; add --by MODEL, or leave it out", forModel[0])
 	case f.audit < 0:
 		return llm.Invalid("--audit must be 0 or more, not %d", f.audit)
+	case f.teach < 0:
+		return llm.Invalid("--teach must be 0 or more, not %d", f.teach)
+	}
+	for _, name := range given("check", "labels-from") {
+		if f.flags.Lookup(name).Value.String() == "" {
+			return llm.Invalid("--%s is empty; give it a value", name)
+		}
 	}
 	if err := f.checkPromise(f.terms.MaxError, f.terms.Delta); err != nil {
 		return err
@@ -122,48 +138,29 @@ func (a *app) review(ctx context.Context, f *reviewFlags, name string) error {
 	return a.reviewOnPage(ctx, f, st, run)
 }
 
-// begin begins or continues the review on the terms of the flags.
-func (f *reviewFlags) begin(ctx context.Context, st *store.Store, run store.Run) (*review.Review, error) {
-	begin := review.Begin
-	if f.importFrom != "" {
-		begin = review.Resume
+// options returns how the flags begin or continue the review.
+func (f *reviewFlags) options() review.Options {
+	opt := review.Options{Terms: f.terms, LabelsFrom: f.labelsFrom, Importing: f.importFrom != ""}
+	if f.flags.Changed("teach") {
+		opt.Teach = &f.teach
 	}
-	r, err := begin(ctx, st, run, f.terms)
-	if err == nil && f.flags.Changed("audit") {
-		err = r.Audit(ctx, f.audit)
+	if f.flags.Changed("audit") {
+		opt.Audit = &f.audit
+	}
+	return opt
+}
+
+// beginReview begins or continues the review, and tells of the labels in hand.
+func (a *app) beginReview(ctx context.Context, f *reviewFlags, st *store.Store, run store.Run) (*review.Review, error) {
+	r, err := review.Begin(ctx, st, run, f.options())
+	if err == nil {
+		a.printNotes(r)
 	}
 	return r, err
 }
 
-// printStanding says how a review stands, and what comes next.
-func (a *app) printStanding(f *reviewFlags, s review.Standing) {
-	switch s.Stage {
-	case review.Audit:
-		a.notef("Audit: %s of %s done, %s to go. If it ended now, the queue would hold %s.",
-			term.Int(s.Length-s.Due), term.Count(s.Length, "row"), term.Int(s.Due), term.Count(s.Queued, "row"))
-		if waiting := s.Length - s.Due - s.Audited; waiting > 0 {
-			a.notef("The audit counts rows only up to the first without a label, so %s of those do not count yet.",
-				term.Int(waiting))
-		}
-	case review.Queue:
-		a.notef("Queue: %s to go, after an audit of %s; %s keep their vote.",
-			term.Count(s.Due, "row"), term.Int(s.Audited), term.Int(s.Kept))
-	case review.Done:
-		share := term.Percent(float64(s.Reviewed) / float64(s.Rows))
-		a.notef("Done: %s of %s reviewed (%s), and %s keep their vote.",
-			term.Int(s.Reviewed), term.Count(s.Rows, "row"), share, term.Int(s.Kept))
-		a.printPromise(s)
-		a.notef("Next: mirror runs export %s -o finished.csv%s", s.Run, f.again())
-	}
-}
-
-// printPromise says what holds of a sheet whose queue is empty.
-func (a *app) printPromise(s review.Standing) {
-	a.Note(s.Promise())
-	if s.Model != "" {
-		a.notef("The reviewed labels are those of a model, %s, and no person has checked them.", s.Model)
-	}
-	if s.Untold > 0 {
-		a.Warn("the reviewer could not tell of " + term.Count(s.Untold, "row") + ", where the final answer is empty")
+func (a *app) printNotes(r *review.Review) {
+	for _, note := range r.Notes() {
+		a.Note(note)
 	}
 }

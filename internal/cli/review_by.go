@@ -18,16 +18,14 @@ func (a *app) reviewBy(ctx context.Context, f *reviewFlags, st *store.Store, run
 		return err
 	}
 	job := review.ModelJob{
-		Runner: a.jobRunner(&f.jobFlags),
-		Store:  st,
-		Run:    run,
-		By:     f.by,
-		Flags:  flags,
-		Terms:  f.terms,
-		GiveUp: f.giveUp,
-	}
-	if f.flags.Changed("audit") {
-		job.Audit = &f.audit
+		Runner:  a.jobRunner(&f.jobFlags),
+		Store:   st,
+		Run:     run,
+		By:      f.by,
+		Flags:   flags,
+		Options: f.options(),
+		Note:    a.Note,
+		GiveUp:  f.giveUp,
 	}
 
 	if f.dryRun {
@@ -54,7 +52,7 @@ func (a *app) printModelSummary(f *reviewFlags, sum *review.ModelSummary) error 
 		}
 		a.notef("Saved asking it %s of %s%s.", term.Int(sum.Kept), term.Count(sum.Rows, "row"), saved)
 	}
-	a.printStanding(f, sum.Standing)
+	a.printStatus(f, sum.Status)
 	if f.json {
 		return a.out.JSON(sum)
 	}

@@ -21,7 +21,7 @@ func (a *app) reviewOnPage(ctx context.Context, f *reviewFlags, st *store.Store,
 	}
 	defer listener.Close()
 
-	r, err := f.begin(ctx, st, run)
+	r, err := a.beginReview(ctx, f, st, run)
 	if err != nil {
 		return err
 	}
@@ -40,9 +40,9 @@ func (a *app) reviewOnPage(ctx context.Context, f *reviewFlags, st *store.Store,
 		return err
 	}
 
-	s, err := r.Standing(context.WithoutCancel(ctx))
+	s, err := r.Status(context.WithoutCancel(ctx))
 	if err == nil {
-		a.printStanding(f, s)
+		a.printStatus(f, s)
 	}
 	return err
 }

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -14,6 +15,24 @@ import (
 )
 
 // This file holds what the other commands do about reviews.
+
+// printLabelCounts tells how many rows of a run have each label, the commonest first.
+func (a *app) printLabelCounts(s run.Summary) {
+	const most = 100
+
+	labels := slices.Sorted(maps.Keys(s.Labels))
+	slices.SortStableFunc(labels, func(a, b string) int { return s.Labels[b] - s.Labels[a] })
+	var counts []string
+	for _, label := range labels[:min(len(labels), most)] {
+		counts = append(counts, term.Line(label)+" "+term.Int(s.Labels[label]))
+	}
+	if len(labels) > most {
+		counts = append(counts, fmt.Sprintf("and %s more, which --json lists", term.Int(len(labels)-most)))
+	}
+	if counts != nil {
+		a.notef("Labels: %s.", strings.Join(counts, ", "))
+	}
+}
 
 // suggestReview names the command that follows a run, if most of its rows have a short answer.
 func (a *app) suggestReview(f *jobFlags, done *run.Outcome) {
@@ -37,19 +56,30 @@ func (f *storeFlag) again() string {
 
 // exportReviewed writes a reviewed run, and says what holds of it.
 func (a *app) exportReviewed(ctx context.Context, f *exportFlags, r *review.Review) error {
-	s, err := r.Standing(ctx)
-	if err == nil {
-		err = r.WriteFinal(ctx, f.output, a.out.Data(), store.Detail(f.trace))
-	}
-	switch {
-	case err != nil:
+	s, err := r.Status(ctx)
+	if err != nil {
 		return err
-	case s.Queued > 0:
-		a.Warn(fmt.Sprintf("the review is unfinished: %s still without a final answer; 'mirror review %s' continues it", term.Count(s.Queued, "row"), s.Run))
-	default:
-		a.printPromise(s)
 	}
+	if err := r.WriteFinal(ctx, f.output, a.out.Data(), store.Detail(f.trace)); err != nil {
+		return err
+	}
+
+	if s.Queued > 0 {
+		a.Warn(fmt.Sprintf("the review is unfinished: %s still without a final answer; 'mirror review %s' continues it",
+			term.Count(s.Queued, "row"), s.Run))
+		return nil
+	}
+	a.printPromise(s)
 	return nil
+}
+
+// warnOfLabelsElsewhere tells if other runs have labels that a run's rows lack.
+func (a *app) warnOfLabelsElsewhere(ctx context.Context, st *store.Store, stored store.Run) error {
+	warning, err := review.Elsewhere(ctx, st, stored)
+	if warning != "" {
+		a.Warn(warning)
+	}
+	return err
 }
 
 // confirmRemoval asks before a person's labels go with their run.
@@ -58,13 +88,15 @@ func (a *app) confirmRemoval(ctx context.Context, st *store.Store, stored store.
 	if err != nil || n == 0 {
 		return err
 	}
-	a.err.Printf("Run %s holds %s by a person, which cannot be brought back. Remove it? [y/N] ", stored.ID, term.Count(n, "label"))
+	a.err.Printf("Run %s holds %s by a person, which cannot be brought back. Remove it? [y/N] ",
+		stored.ID, term.Count(n, "label"))
 	reply, _ := bufio.NewReader(a.Stdin(ctx)).ReadString('\n') // no reply is a no
 	if !term.IsTerminal(a.in) {
 		a.err.Printf("\n")
 	}
 	if !slices.Contains([]string{"y", "yes"}, strings.ToLower(strings.TrimSpace(reply))) {
-		return fmt.Errorf("nothing was removed; 'mirror runs export %s' saves the labels, and --yes removes them without asking", stored.ID)
+		return fmt.Errorf("nothing was removed; 'mirror runs export %s' saves the labels, "+
+			"and --yes removes them without asking", stored.ID)
 	}
 	return nil
 }

@@ -20,12 +20,12 @@ func (a *app) reviewInSheets(ctx context.Context, f *reviewFlags, st *store.Stor
 	if err := review.StoredGuard(st, run).Distinct(f.exportTo); err != nil {
 		return err
 	}
-	r, err := f.begin(ctx, st, run)
+	r, err := a.beginReview(ctx, f, st, run)
 	if err != nil {
 		return err
 	}
 	var view struct {
-		review.Standing
+		review.Status
 		Import *review.Import `json:"import,omitempty"`
 	}
 	var refused error
@@ -36,16 +36,17 @@ func (a *app) reviewInSheets(ctx context.Context, f *reviewFlags, st *store.Stor
 		}
 		view.Import = &im
 		refused = a.printImport(im)
+		a.printNotes(r)
 		if refused == nil && im.Outdated != nil && table.SameFile(f.importFrom, f.exportTo) {
 			refused = llm.Invalid("%s is not replaced, since some of its labels were not taken; "+
 				"mend those rows, or --export without --import", f.exportTo)
 		}
 	}
-	if view.Standing, err = r.Standing(ctx); err != nil {
+	if view.Status, err = r.Status(ctx); err != nil {
 		return err
 	}
 	if f.exportTo != "" && refused == nil {
-		if view.Standing, err = r.Export(ctx, f.exportTo); err != nil {
+		if view.Status, err = r.Export(ctx, f.exportTo); err != nil {
 			return err
 		}
 		a.notef("Wrote %s to %s.", term.Count(view.Due, "row"), f.exportTo)
@@ -54,7 +55,7 @@ func (a *app) reviewInSheets(ctx context.Context, f *reviewFlags, st *store.Stor
 				review.LabelColumn, r.Wants())
 		}
 	}
-	a.printStanding(f, view.Standing)
+	a.printStatus(f, view.Status)
 	if f.json {
 		err = a.out.JSON(view)
 	}

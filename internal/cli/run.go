@@ -109,6 +109,10 @@ func (a *app) run(ctx context.Context, f *runFlags, path string) error {
 				return err
 			}
 		}
+		a.printLabelCounts(done.Summary)
+		if err := a.warnOfLabelsElsewhere(ctx, done.Store, done.Run); err != nil {
+			return err
+		}
 		a.suggestReview(&f.jobFlags, done)
 		if f.json {
 			return a.out.JSON(done.Summary)

@@ -33,7 +33,8 @@ func (a *app) exportCommand(runs *runsFlags) *cobra.Command {
 		}),
 	}
 	flags := cmd.Flags()
-	flags.StringVarP(&f.output, "output", "o", "", "the `FILE` to write, as for 'mirror run' (default: standard output)")
+	flags.StringVarP(&f.output, "output", "o", "",
+		"the `FILE` to write, as for 'mirror run' (default: standard output)")
 	flags.BoolVar(&f.recording, "recording", false, "write the replies as a recording, for -m replay/FILE")
 	flags.BoolVar(&f.trace, "trace", false, "add every call to each result, in JSON output")
 	registerPart(cmd, &f.part)
@@ -59,16 +60,24 @@ func (a *app) export(ctx context.Context, f *exportFlags, st *store.Store, store
 		return a.writeFile(guard.Files(ctx), f.output, func(w io.Writer) error {
 			guided, err := run.WriteRecording(w, entries, part.Settings.Samples)
 			if guided > 0 {
-				a.Warn("the recording holds " + term.Count(guided, "reply") + " written with a checklist, which are not independent draws")
+				a.Warn("the recording holds " + term.Count(guided, "reply") +
+					" written with a checklist, which are not independent draws")
 			}
 			return err
 		})
 	}
-	if r, err := review.Open(ctx, st, stored); err != nil {
+
+	if err := a.warnOfLabelsElsewhere(ctx, st, stored); err != nil {
 		return err
-	} else if r != nil {
+	}
+	r, err := review.Open(ctx, st, stored)
+	if err != nil {
+		return err
+	}
+	if r != nil {
 		return a.exportReviewed(ctx, f, r)
 	}
+
 	out, err := run.NewExport(guard.Destination(ctx, f.output, a.out.Data()), run.LayoutOf(part))
 	if err != nil {
 		return llm.AsInvalid(err)

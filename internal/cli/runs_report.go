@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"iter"
 
 	"github.com/spf13/cobra"
 
@@ -14,10 +15,10 @@ func (a *app) reportCommand(runs *runsFlags) *cobra.Command {
 	var options publish.Options
 	cmd := &cobra.Command{
 		Use:   "report RUN",
-		Short: "Measure a run against its known answers: a report, tables or figures",
-		Long: `Measure a stored run against its known answers, as 'mirror eval' does. It calls
-no model and needs no input file. It prints the tables, and writes only the files
-that you name.`,
+		Short: "Measure a run against its known answers or labels: a report, tables or figures",
+		Long: `Measure a stored run against its known answers, as 'mirror eval' does, or against
+the labels of its review. It calls no model and needs no input file. It prints the
+tables, and writes only the files that you name.`,
 		Example: `  mirror runs report last -o report.html
   mirror runs report last --format latex --table paper-accuracy,paper-ece`,
 		Args: runArgs(0),
@@ -44,5 +45,18 @@ func (a *app) reportRun(ctx context.Context, options publish.Options, st *store.
 		return err
 	}
 	defer publication.Close()
-	return publication.Write(publish.Stored(ctx, st, run), a.out, a)
+
+	subject := publish.Stored(ctx, st, run)
+	sample, err := review.SampleOf(ctx, st, run)
+	if err != nil {
+		return err
+	}
+	if sample != nil && sample.OverKnown() {
+		a.Note(sample.Describe())
+		subject.Weight = sample.Weight
+		subject.Entries = func(_ int, detail store.Detail) iter.Seq2[store.Entry, error] {
+			return sample.Entries(ctx, detail)
+		}
+	}
+	return publication.Write(subject, a.out, a)
 }

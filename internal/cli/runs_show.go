@@ -70,13 +70,20 @@ func (a *app) showRun(ctx context.Context, f *runsFlags, st *store.Store, stored
 	if err != nil {
 		return err
 	}
+	labels, err := readLabels(ctx, st, stored)
+	if err != nil {
+		return err
+	}
 	if f.json {
 		return a.out.JSON(struct {
 			store.Run
 			store.Counts
-		}{stored, counts})
+			runLabels
+		}{stored, counts, labels})
 	}
-	printFact(a.out, "Run", fmt.Sprintf("%s, of 'mirror %s', version %s", stored.ID, stored.Command, term.Line(stored.Version)))
+
+	printFact(a.out, "Run", fmt.Sprintf("%s, of 'mirror %s', version %s",
+		stored.ID, stored.Command, term.Line(stored.Version)))
 	printFact(a.out, "Began", stored.Created.Format(time.DateTime))
 	progress := term.Int(counts.Done) + " of " + term.Count(stored.Rows(), "row")
 	printFact(a.out, "Status", statusInWords(stored.Status, counts)+": "+progress)
@@ -87,6 +94,8 @@ func (a *app) showRun(ctx context.Context, f *runsFlags, st *store.Store, stored
 	if len(stored.Parts) > 1 {
 		return nil
 	}
+	printLabels(a.out, labels)
+
 	var rows [][]string
 	for e, err := range st.Entries(ctx, stored.ID, 0, store.Brief) {
 		if err != nil {

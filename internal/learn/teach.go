@@ -53,6 +53,12 @@ func (p Progress) Ready() bool {
 	})
 }
 
+// Late returns the rows of the last round whose labels [Learner.Teach] leaves unused.
+func (p Progress) Late() []int {
+	_, late := p.lastRound()
+	return late
+}
+
 // lastRound splits the last round into the rows that the next lesson learns from, and those that it does not wait for.
 func (p Progress) lastRound() (needed, late []int) {
 	if len(p.Rounds) == 0 {
@@ -105,8 +111,7 @@ func (l *Learner) labelsOf(p Progress) (given []int32, asked []bool) {
 			asked[l.rows[i].group] = true
 		}
 	}
-	_, late := p.lastRound()
-	for _, i := range late {
+	for _, i := range p.Late() {
 		given[l.rows[i].group] = none
 	}
 	return given, asked
@@ -176,21 +181,16 @@ func (l *Learner) rowsLeft(ranking []int, guesses []guess, asked []bool) int {
 // above what it passes half of the time, since the queue can make up for too little
 // teaching, and nothing can for too much.
 func (l *Learner) errorGoal(open int) float64 {
-	allowed := float64(l.allowed())
+	audit := calibrate.Audit{Rows: open, Labelled: len(l.rows) - open, MaxError: l.maxError, Delta: l.delta}
+	allowed := float64(audit.MayDiffer())
 	if float64(open) <= allowed {
 		return allowed
 	}
 
-	audit := calibrate.Audit{Rows: open, MaxError: max(allowed, 0.5) / float64(open), Delta: l.delta}
 	length := audit.Length()
 	failing := sort.Search(length, func(wrong int) bool { return audit.Needed(wrong) > length })
 	passed := min(allowed, float64(failing)/float64(length)*float64(open))
 	return passed + (allowed-passed)/4
-}
-
-// allowed returns the number of rows that the promise allows to differ.
-func (l *Learner) allowed() int {
-	return int(l.maxError*float64(len(l.rows)) + 1e-9)
 }
 
 // chooseRows returns up to size rows that have not been asked: those whose labels

@@ -101,7 +101,8 @@ func (a *Authors) checkResult(r mirror.Result) error {
 }
 
 func refuseAuthor(name string) error {
-	return llm.Invalid("%s cannot review its own run, since it would repeat its errors; give --by a stronger model", name)
+	return llm.Invalid("%s cannot review its own run, since it would repeat its errors; "+
+		"give --by a stronger model", name)
 }
 
 // Identity returns the identity under which the journal keeps the replies of one

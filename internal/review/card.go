@@ -13,60 +13,98 @@ import (
 
 // A card is a row as the page shows it.
 type card struct {
-	Row      int     `json:"row"` // from 1
+	Row int `json:"row"` // from 1
+	// Audit says that no answer of the model is shown.
 	Audit    bool    `json:"audit"`
 	Question string  `json:"question"`
 	Inputs   []input `json:"inputs"`
-	// Was is the answer that has just been undone.
-	Was *side `json:"was,omitempty"`
+	// Was is the row's label, which has just been undone or, with Change, is to be changed.
+	Was    *side `json:"was,omitempty"`
+	Change bool  `json:"change,omitempty"`
 	// Vote is nil in the audit.
 	Vote *shownVote `json:"vote,omitempty"`
 }
 
-// A shownVote is what helps a reviewer in the queue.
+// A shownVote is what helps a reviewer outside the audit.
 type shownVote struct {
-	// Why says why the row is in the queue, unless that is its confidence.
+	// Why says why the row is asked, unless that is its confidence.
 	Why string `json:"why,omitempty"`
-	// Sides are the best guess, and its rival if it has one.
+	// Sides are the best guess, and its rivals if it has any.
 	Sides     []side `json:"sides"`
 	Checklist string `json:"checklist,omitempty"`
 	// Doubts gives the agreement of each field, or label of a set, that is not unanimous.
 	Doubts map[string]float64 `json:"doubts,omitempty"`
 }
 
-// A side is an answer, and the first reply that gave it.
+// A side is an answer, what speaks for it, and the first reply that gave it.
 type side struct {
-	Answer  string            `json:"answer"`
-	Fields  map[string]string `json:"fields,omitempty"`
-	Support string            `json:"support"`
-	Reason  string            `json:"reason"`
+	Answer string `json:"answer"`
+	// Words is the answer for people to read, and Fields a record as they would type it.
+	Words  string            `json:"words"`
+	Fields map[string]string `json:"fields,omitempty"`
+	// FieldWords has those of the Fields that are typed as JSON, for people to read.
+	FieldWords map[string]string `json:"field_words,omitempty"`
+	Support    string            `json:"support"`
+	Reason     string            `json:"reason"`
 }
 
+// card returns a row with or without its vote. The caller holds the lock.
 func (r *Review) card(e store.Entry, audit bool) *card {
 	c := &card{Row: e.Index + 1, Audit: audit, Question: e.Text(), Inputs: r.form.inputs(e.Question)}
 	if audit {
 		return c
 	}
+
 	result := e.Result
-	c.Vote = &shownVote{Sides: []side{}, Checklist: result.Checklist, Doubts: r.form.doubts(result)}
-	switch {
-	case c.Question == "":
-		c.Vote.Why = "This row has no question, so the model was not asked."
-	case result.Error != "":
-		c.Vote.Why = "The model's calls failed: " + result.Error
-	case isProse(result):
-		c.Vote.Why = "The model gave no short answer. It wrote: " + result.Answer
-		return c
-	case result.Answer == "":
-		c.Vote.Why = "No reply held an answer."
-	case slices.ContainsFunc(r.form.classes(result.Answer), r.always):
-		c.Vote.Why = "Every row with this answer is reviewed."
+	c.Vote = &shownVote{Why: r.why(e), Checklist: result.Checklist, Doubts: r.form.doubts(result)}
+	var all []side
+	if !isProse(result) {
+		all = sides(result, r.part.Settings.Swap != nil)
 	}
-	for _, s := range sides(result, r.part.Settings.Swap != nil) {
-		s.Fields = r.form.values(s.Answer)
-		c.Vote.Sides = append(c.Vote.Sides, s)
+	guess := r.guess(e.Index)
+	if column := r.rows[e.Index].column; column != "" {
+		all = leading(all, column, "in the column "+r.terms.Check)
+	}
+	if guess != "" && guess != r.rows[e.Index].column && guess != r.rows[e.Index].vote {
+		all = leading(all, guess, "learned from your labels")
+	}
+
+	c.Vote.Sides = []side{}
+	for _, s := range all {
+		c.Vote.Sides = append(c.Vote.Sides, r.form.shown(s))
 	}
 	return c
+}
+
+// why says why a row is asked, unless that is its confidence. The caller holds the lock.
+func (r *Review) why(e store.Entry) string {
+	result := e.Result
+	switch {
+	case e.Text() == "":
+		return "This row has no question, so the model was not asked."
+	case result.Error != "":
+		return "The model's calls failed: " + result.Error
+	case isProse(result):
+		return "The model gave no short answer. It wrote: " + result.Answer
+	case result.Answer == "":
+		return "No reply held an answer."
+	case r.again[e.Index]:
+		return "This task does not allow the label that the row had."
+	case r.alwaysReviewed(result.Answer):
+		return "Every row with this answer is reviewed."
+	}
+	return ""
+}
+
+// leading returns sides with an answer first, and some more support for it.
+func leading(sides []side, answer, support string) []side {
+	first := side{Answer: answer, Support: support}
+	if at := slices.IndexFunc(sides, func(s side) bool { return s.Answer == answer }); at >= 0 {
+		first.Support += ", and " + sides[at].Support
+		first.Reason = sides[at].Reason
+		sides = slices.Delete(sides, at, at+1)
+	}
+	return append([]side{first}, sides...)
 }
 
 // sides returns a result's answer and its strongest rival. A pair was also asked in the other order.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"io"
-	"maps"
 
 	"github.com/tidwall/sjson"
 
@@ -15,15 +14,18 @@ import (
 
 // Where a row's final answer comes from.
 const (
-	sourceVote    = "vote"
 	sourceReview  = "review"
+	sourceKnown   = "known"
+	sourceColumn  = "column" // under check
+	sourceVote    = "vote"
+	sourceLearned = "learned"
 	sourcePending = "pending" // the row may yet be asked
 )
 
 // The columns that a reviewed sheet gains. A record adds mirror_final.FIELD.
 const (
-	finalColumn  = "mirror_final"
-	sourceColumn = "mirror_source"
+	finalHeader  = "mirror_final"
+	sourceHeader = "mirror_source"
 )
 
 // WriteFinal writes every row with its result, as a run does, and with its final
@@ -37,16 +39,32 @@ func (r *Review) WriteFinal(ctx context.Context, path string, stdout io.Writer, 
 		return llm.AsInvalid(err)
 	}
 	defer x.Close()
-	final, err := r.finals(ctx)
+
+	answers := make([]string, len(r.rows))
+	sources := make([]string, len(r.rows))
+	err = r.inspect(ctx, func() {
+		top := r.status().top
+		for row := range r.rows {
+			answers[row], sources[row] = r.final(row, top)
+		}
+	})
 	if err != nil {
 		return err
 	}
-	x.MoreColumns = []string{finalColumn, sourceColumn}
+
+	x.MoreColumns = []string{finalHeader, sourceHeader}
 	for _, fd := range r.form.fields {
-		x.MoreColumns = append(x.MoreColumns, finalColumn+"."+fd.Name)
+		x.MoreColumns = append(x.MoreColumns, finalHeader+"."+fd.Name)
 	}
 	x.More = func(e store.Entry) (any, []any) {
-		answer, source := final(e)
+		answer := answers[e.Index]
+		source := sources[e.Index]
+		labelled := source == sourceReview || source == sourceKnown
+		if !labelled && checksum(e.Result.WithUnit()) != r.rows[e.Index].checksum { // it has just been answered anew
+			answer = ""
+			source = sourcePending
+		}
+
 		cells := []any{nil, source}
 		if answer != "" {
 			cells[0] = answer
@@ -62,23 +80,25 @@ func (r *Review) WriteFinal(ctx context.Context, path string, stdout io.Writer, 
 	return x.Write(r.part, r.st.Entries(ctx, r.run.ID, 0, detail))
 }
 
-// finals returns a function that gives each row's final answer, as things stand now.
-func (r *Review) finals(ctx context.Context) (final func(store.Entry) (answer, source string), err error) {
-	err = r.take(ctx, func() (*store.Step, error) {
-		labels := maps.Clone(r.labels)
-		top := r.standing().top
-		place, votes := r.place, r.plan.Votes
-		final = func(e store.Entry) (string, string) {
-			if label, reviewed := labels[e.Index]; reviewed {
-				return label.Answer, sourceReview
-			}
-			at := place[e.Index]
-			if 0 <= at && at < top && votes[e.Index] == checksum(e.Result.WithUnit()) {
-				return e.Result.WithUnit(), sourceVote
-			}
-			return "", sourcePending
-		}
-		return nil, nil
-	})
-	return final, err
+// final returns a row's final answer and its source, if so many top rows may keep
+// their answers. The caller holds the lock.
+func (r *Review) final(row, top int) (answer, source string) {
+	label, labelled := r.labels[row]
+	switch {
+	case labelled && label.Known:
+		return label.Answer, sourceKnown
+	case labelled:
+		return label.Answer, sourceReview
+	case !r.mayKeep(row) || r.place[row] >= top:
+		return "", sourcePending
+	}
+
+	answer = r.planned(row)
+	switch answer {
+	case r.rows[row].column:
+		return answer, sourceColumn
+	case r.rows[row].vote:
+		return answer, sourceVote
+	}
+	return answer, sourceLearned
 }

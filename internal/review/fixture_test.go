@@ -24,7 +24,7 @@ var teams = []string{"billing", "delivery", "account"}
 
 // A row is a made-up result, and the answer that a reviewer would give.
 type row struct {
-	text, truth string
+	text, truth, known string
 	mirror.Result
 }
 
@@ -53,7 +53,7 @@ func tickets(n int) []row {
 		if rng.Float64() < 0.01+0.02*float64((10-count)*(10-count)) {
 			given, rival = rival, given
 		}
-		rows[i] = row{fmt.Sprint("Ticket ", i), teams[truth], voted(given, rival, count)}
+		rows[i] = row{text: fmt.Sprint("Ticket ", i), truth: teams[truth], Result: voted(given, rival, count)}
 	}
 	rows[7].Result = mirror.Result{Error: "the server failed", Abstained: true}
 	return rows
@@ -76,12 +76,24 @@ func storeRun(t *testing.T, settings mirror.Settings, rows []row) *fixture {
 	st, err := store.Open(t.Context(), filepath.Join(t.TempDir(), "store.db"))
 	must(t, err)
 	t.Cleanup(func() { st.Close() })
-	f := &fixture{T: t, st: st, rows: rows}
-	f.run, err = st.Begin(t.Context(), store.Header{Command: "run", Parts: []store.Part{{
-		Dataset: "tickets", Rows: len(rows), Layout: store.Layout{Columns: []string{"id", "message"}},
-		Task: store.Task{Models: []calibrate.Source{{Name: "ollama/small"}}, Settings: settings},
+	return (&fixture{T: t, st: st}).another(store.Task{Settings: settings}, rows)
+}
+
+// another stores a run beside the fixture's.
+func (f *fixture) another(task store.Task, rows []row) *fixture {
+	f.Helper()
+	task.Models = []calibrate.Source{{Name: "ollama/small"}}
+	f = &fixture{T: f.T, st: f.st, rows: rows}
+	var err error
+	f.run, err = f.st.Begin(f.Context(), store.Header{Command: "run", Parts: []store.Part{{
+		Dataset: "tickets",
+		Digest:  fmt.Sprint(len(rows)),
+		Rows:    len(rows),
+		Layout:  store.Layout{Columns: []string{"id", "message"}},
+		Task:    task,
 	}}})
-	must(t, err)
+	must(f.T, err)
+
 	var wg sync.WaitGroup
 	for i := range rows {
 		wg.Go(func() { f.put(i) })
@@ -93,21 +105,38 @@ func storeRun(t *testing.T, settings mirror.Settings, rows []row) *fixture {
 func (f *fixture) put(i int) {
 	cells := []store.Cell{{Text: fmt.Sprint(i)}, {Text: f.rows[i].text}}
 	item := store.Item{Question: f.rows[i].text, Row: store.Row{Cells: cells}}
+	item.Known = f.rows[i].known
+	if template := f.run.Parts[0].Template; template != "" {
+		item.Question = strings.Replace(template, "{message}", item.Question, 1)
+	}
 	if err := f.st.Put(f.run.ID, store.Entry{Index: i, Item: item, Result: f.rows[i].Result}); err != nil {
 		f.Error(err)
 	}
 }
 
+// begin begins a review that does not teach.
 func (f *fixture) begin(terms store.Terms) *Review {
 	f.Helper()
-	r, err := Begin(f.Context(), f.st, f.run, terms)
+	return f.start(Options{Terms: terms, Teach: new(0)})
+}
+
+func (f *fixture) start(opt Options) *Review {
+	f.Helper()
+	r, err := Begin(f.Context(), f.st, f.run, opt)
 	must(f.T, err)
 	return r
 }
 
-func (f *fixture) standing(r *Review) Standing {
+// refuses wants a review not to begin or go on.
+func (f *fixture) refuses(opt Options, reason string) {
 	f.Helper()
-	s, err := r.Standing(f.Context())
+	_, err := Begin(f.Context(), f.st, f.run, opt)
+	wantRefusal(f.T, err, reason)
+}
+
+func (f *fixture) status(r *Review) Status {
+	f.Helper()
+	s, err := r.Status(f.Context())
 	must(f.T, err)
 	return s
 }
@@ -121,11 +150,12 @@ func (f *fixture) give(r *Review, row int, text string, audit bool) view {
 }
 
 // work gives the true label to the rows of a stage.
-func (f *fixture) work(r *Review, stage Stage) Standing {
+func (f *fixture) work(r *Review, stage Stage) Status {
 	f.Helper()
-	s := f.standing(r)
+	must(f.T, r.advance(f.Context(), false, nil))
+	s := f.status(r)
 	for s.Stage == stage {
-		s = f.give(r, s.due[0], f.rows[s.due[0]].truth, stage == Audit).Standing
+		s = f.give(r, s.due[0], f.rows[s.due[0]].truth, stage == Audit).Status
 	}
 	return s
 }
@@ -156,7 +186,7 @@ func must(t *testing.T, err error) {
 
 func equal[T any](t *testing.T, got, want T) {
 	t.Helper()
-	if diff := cmp.Diff(want, got, cmp.AllowUnexported(Standing{})); diff != "" {
+	if diff := cmp.Diff(want, got, cmp.AllowUnexported(Status{}, Import{})); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
 }

@@ -106,6 +106,46 @@ func (f *form) see(r mirror.Result) error {
 	return nil
 }
 
+// teachable reports whether each answer is one label from a list that all rows share.
+func (f *form) teachable() bool { return len(f.whole.Labels) > 0 && !f.whole.Multi }
+
+// sharedLabels returns the labels that all rows share, if the answers are labels or sets of them.
+func (f *form) sharedLabels() []string {
+	if f.traits.Undecided && f.seen > 0 && f.yesNo == f.seen {
+		return []string{"yes", "no"}
+	}
+	return f.whole.Labels
+}
+
+// carried returns a label that was given under another format as this form has it, and
+// whether it is allowed. With other labels to choose from, a reviewer who could not tell may.
+func (f *form) carried(label string, from answer.Format) (string, bool) {
+	switch {
+	case marshal(from) == marshal(f.settings.Format):
+		return label, true
+	case label == "":
+		return "", kind.Mismatch(from, f.settings.Format) == ""
+	}
+
+	read, err := f.whole.read("", label)
+	if err != nil {
+		return label, false
+	}
+
+	// The reader may find a label within another, as "card" in "lost card".
+	given := []string{label}
+	if from.Multi {
+		_ = json.Unmarshal([]byte(label), &given)
+	}
+	for _, class := range given {
+		isClass := func(allowed string) bool { return strings.EqualFold(allowed, class) }
+		if len(f.whole.Labels) > 0 && !slices.ContainsFunc(f.whole.Labels, isClass) {
+			return label, false
+		}
+	}
+	return read, true
+}
+
 var option = regexp.MustCompile(`(?:^|\s)\(?([A-Z])[).:]`)
 
 // inputs returns those that a question is answered with.

@@ -34,12 +34,12 @@ func TestExportKeepsWhatPeopleWrote(t *testing.T) {
 
 	lines[1][3] = "billing"
 	wantKept(t, export(), "holds 1 label that the store lacks")
-	f.take(r, path)
+	f.load(r, path)
 	must(t, export())
 
 	lines[1][3] = "account"
 	wantKept(t, export(), "holds 1 label that the store lacks")
-	f.take(r, path)
+	f.load(r, path)
 	lines[1][3] = "billing" // corrected since
 	must(t, export())
 

@@ -10,8 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tidwall/gjson"
-
 	"github.com/mirror/mirror/internal/cli/term"
 	"github.com/mirror/mirror/internal/llm"
 	"github.com/mirror/mirror/internal/run"
@@ -55,7 +53,7 @@ func (g *Guard) checkWork(ctx context.Context, path string) error {
 // readWorked reads a file that mirror wrote, if people may have worked in it
 // since. For any other it returns the zero sheet.
 func readWorked(ctx context.Context, path string) (sheet, error) {
-	wanted := []string{RowColumn, LabelColumn, guessColumn, finalColumn, sourceColumn}
+	wanted := []string{RowColumn, LabelColumn, guessColumn, finalHeader, sourceHeader}
 	in, err := table.Dialect{HeaderRows: 1}.Open(path, nil, wanted)
 	if err != nil {
 		return sheet{}, err
@@ -280,12 +278,12 @@ func (g *Guard) checkFinals(ctx context.Context, s sheet) error {
 		return lacks
 	}
 
-	standing, err := g.writer.Standing(ctx)
+	status, err := g.writer.Status(ctx)
 	if err != nil {
 		return err
 	}
 	others, err := g.reviews(ctx, func(run store.Run) bool {
-		return standing.Queued == 0 && run.ID != g.writer.run.ID && run.Rows() == len(s.rows)
+		return status.Queued == 0 && run.ID != g.writer.run.ID && run.Rows() == len(s.rows)
 	})
 	if err != nil || slices.ContainsFunc(others, func(r *Review) bool { return r.checkHolds(ctx, s) == nil }) {
 		return err
@@ -300,7 +298,8 @@ func (r *Review) checkHolds(ctx context.Context, s sheet) error {
 	if len(s.rows) != r.part.Rows {
 		return llm.Invalid("%s is a reviewed sheet of other rows; %s", s.in.Name, otherName)
 	}
-	past, err := r.history(ctx)
+	job, _ := lastJob(layout)
+	finals, err := r.newFinalReader(ctx, s, job)
 	if err != nil {
 		return err
 	}
@@ -317,9 +316,13 @@ func (r *Review) checkHolds(ctx context.Context, s sheet) error {
 				return refuseNote(s, row, own[i])
 			}
 		}
-		if !r.couldWrite(layout, row, e.Result.WithUnit(), past[e.Index]) {
-			return llm.Invalid("%s: this final answer is not in the review of run %s, and would be lost; %s",
-				s.in.Where(row.Line), r.run.ID, otherName)
+		stored, err := finals.isStored(ctx, row, e.Index)
+		if err != nil {
+			return err
+		}
+		if !stored {
+			return llm.Invalid("%s: this final answer is not in the review of run %s, and would be lost; "+
+				"'mirror review %[2]s --import' takes it, or give another name", s.in.Where(row.Line), r.run.ID)
 		}
 	}
 
@@ -330,26 +333,4 @@ func (r *Review) checkHolds(ctx context.Context, s sheet) error {
 		}
 	}
 	return checkAdded(s, added)
-}
-
-// couldWrite reports whether the final answer in a row of a reviewed sheet is
-// empty, or comes from the vote or one of the labels, as its source says.
-func (r *Review) couldWrite(l table.Layout, row table.Row, vote string, labels []string) bool {
-	job, _ := lastJob(l)
-	final := job.cell(row, "final")
-	source := job.cell(row, "source").Text
-
-	candidates := append([]string{""}, labels...)
-	if source == sourceVote {
-		candidates = append(candidates, vote)
-	}
-	return slices.ContainsFunc(candidates, func(given string) bool {
-		for _, fd := range r.form.fields {
-			cell := cellAt(l, row, job.index("final."+fd.Name))
-			if !cell.Blank() && !table.Alike(table.CellOf(gjson.ParseBytes(fd.In(given))), cell) {
-				return false
-			}
-		}
-		return table.Alike(table.Cell{Text: given}, final)
-	})
 }

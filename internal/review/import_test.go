@@ -55,7 +55,7 @@ func TestPageAndSheetReadAlike(t *testing.T) {
 		path, lines := f.export(r)
 		lines[1][len(lines[1])-1] = c.typed
 		f.save(path, ';', lines)
-		im := f.take(r, path)
+		im := f.load(r, path)
 		if got := r.labels[0].Answer; got != c.want || !strings.Contains(fmt.Sprint(im.Refused), c.refusal) {
 			t.Errorf("sheet: %+v: got %q, %v", c, got, im.Refused)
 		}
@@ -87,8 +87,8 @@ func TestRefusalNamesItsField(t *testing.T) {
 func TestEmptyFieldKeepsTheGuessThatWasShown(t *testing.T) {
 	f := invoices(t, 6)
 	r := f.begin(store.Terms{})
-	must(t, r.Audit(t.Context(), 0))
-	due := f.standing(r).due
+	must(t, r.SetAudit(t.Context(), 0))
+	due := f.status(r).due
 	path, lines := f.export(r)
 	for i, cells := range []string{
 		"||99,5||||",
@@ -102,7 +102,7 @@ func TestEmptyFieldKeepsTheGuessThatWasShown(t *testing.T) {
 	lines[5][3] = "" // the guess
 	f.save(path, ',', lines)
 
-	im := f.take(r, path)
+	im := f.load(r, path)
 	equal(t, im.Readings, []string{`line 2: read total "99,5" as 99.5`})
 	equal(t, im.Refused, []string{
 		"line 5: total: it is filled in, but mirror_label says that you cannot tell; keep one",
@@ -126,7 +126,7 @@ func TestSheetSortedWithoutItsKey(t *testing.T) {
 	lines[3][0] += ".00"
 	f.save(path, ',', lines)
 
-	im := f.take(r, path)
+	im := f.load(r, path)
 	equal(t, []int{im.Added, len(im.Refused)}, []int{len(lines) - 3, 2})
 	if !strings.Contains(im.Refused[0], "sorted without that column") {
 		t.Error(im.Refused)
@@ -136,7 +136,7 @@ func TestSheetSortedWithoutItsKey(t *testing.T) {
 func TestOlderSheetRevertsNothing(t *testing.T) {
 	f := ticketRun(t, 40)
 	r := f.begin(store.Terms{})
-	row := f.standing(r).due[0]
+	row := f.status(r).due[0]
 	path, lines := f.export(r)
 
 	var said []string
@@ -152,7 +152,7 @@ func TestOlderSheetRevertsNothing(t *testing.T) {
 	} {
 		lines[1][3] = step[0]
 		f.save(path, ',', lines)
-		im := f.take(r, path)
+		im := f.load(r, path)
 		equal(t, r.labels[row].Answer, step[1])
 		said = slices.Concat(said, im.Changes, im.Outdated)
 	}
@@ -177,7 +177,7 @@ func TestCodeThatLostItsZerosIsRefused(t *testing.T) {
 	}
 	f.save(path, ',', lines)
 
-	im := f.take(r, path)
+	im := f.load(r, path)
 	equal(t, strings.Count(fmt.Sprint(im.Refused), "lost its leading zeros"), 2)
 	equal(t, r.labels[2].Answer, "3")
 }

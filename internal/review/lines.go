@@ -133,7 +133,8 @@ func (lr *lineReader) entry(ctx context.Context, row table.Row) (store.Entry, ke
 	k := parseKey(lr.keyText(row))
 	switch {
 	case k.run != "" && k.run != lr.review.run.ID:
-		return store.Entry{}, k, llm.Invalid("this row is of run %s; import it there", k.run)
+		return store.Entry{}, k, llm.Invalid("this row is of run %s, which has no review in this store; "+
+			"give --db the store that has it", k.run)
 	case k.run == "" || k.row >= lr.review.part.Rows:
 		return store.Entry{}, k, llm.Invalid("%.40q in %s names no row; put back what --export wrote there",
 			lr.keyText(row), RowColumn)
@@ -167,6 +168,7 @@ const insist = "!"
 // A line is a labelled row of a sheet, as it was read.
 type line struct {
 	number int
+	column string // that of its label
 	label  store.Label
 	marks  int      // of insist
 	read   []string // how its values were read, where they were typed otherwise
@@ -186,26 +188,32 @@ func (lr *lineReader) read(ctx context.Context, row table.Row) (line, error) {
 	for i, cell := range lr.in.Layout.Pick(row, lr.labels) {
 		values = append(values, typed{cell, lr.typings[i]})
 	}
-	guessed := k.stage == Queue && (lr.guess < 0 || lr.showsGuess(row, e))
-	form := lr.review.form
+	guessed := k.stage != Audit && (lr.guess < 0 || lr.showsGuess(row, e))
+	l, err := lr.review.lineOf(e, values, guessed, lr.past)
+	l.number = row.Line
+	l.column = LabelColumn
+	l.label.Audit = k.stage == Audit
+	return l, err
+}
 
+// lineOf reads the values of a row's label columns. See [form.readLine].
+func (r *Review) lineOf(e store.Entry, values []typed, guessed bool, past history) (line, error) {
 	// The marks are part of the label, unless it is one that the row has had.
 	bare := slices.Clone(values)
 	bare[0].cell = table.Cell{Text: strings.TrimLeft(values[0].text(), insist)}
 	marks := len(values[0].text()) - len(bare[0].cell.Text)
 	if marks > 0 {
-		given, err := form.readLine(e, bare, guessed)
-		if err == nil && lr.past.times(k.row, given) > 0 {
-			return line{number: row.Line, label: lr.review.label(e, given, k.stage == Audit), marks: marks}, nil
+		given, err := r.form.readLine(e, bare, guessed)
+		if err == nil && past.times(e.Index, given) > 0 {
+			return line{label: r.byPerson(e.Index, given, false), marks: marks}, nil
 		}
 	}
 
-	given, err := form.readLine(e, values, guessed)
+	given, err := r.form.readLine(e, values, guessed)
 	if err != nil {
 		return line{}, err
 	}
-	label := lr.review.label(e, given, k.stage == Audit)
-	return line{number: row.Line, label: label, read: form.readings(values, given)}, nil
+	return line{label: r.byPerson(e.Index, given, false), read: r.form.readings(values, given)}, nil
 }
 
 // readLine is [form.read] for the label columns of a sheet. A field's column wins

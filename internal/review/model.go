@@ -4,7 +4,6 @@ import (
 	"context"
 	"iter"
 	"maps"
-	"math"
 	"slices"
 	"sync"
 
@@ -54,7 +53,7 @@ func (r *Review) By(ctx context.Context, m Model, done func(theirs store.Entry, 
 		return ok
 	}
 	for {
-		rows, length, err := r.wave(ctx)
+		rows, length, err := r.nextRows(ctx)
 		if err != nil {
 			return err
 		}
@@ -65,8 +64,8 @@ func (r *Review) By(ctx context.Context, m Model, done func(theirs store.Entry, 
 
 		err = m.Answer(batches, func(theirs store.Entry) error {
 			paid := context.WithoutCancel(ctx)
-			failure, err := r.record(paid, m, theirs, r.turn[theirs.Index] < length)
-			if m.GiveUp { // the next wave asks once more
+			failure, err := r.record(paid, m, theirs, length)
+			if m.GiveUp { // the next turn of the loop asks once more
 				failure = ""
 			}
 			if failure != "" {
@@ -109,8 +108,9 @@ func (r *Review) items(ctx context.Context, ask Asker, rows []int) iter.Seq2[dat
 	}
 }
 
-// record stores what a model made of a row. If that is no label, it says why.
-func (r *Review) record(ctx context.Context, m Model, theirs store.Entry, audit bool) (failure string, err error) {
+// record stores what a model made of a row, during an audit of some length. If that
+// is no label, it says why.
+func (r *Review) record(ctx context.Context, m Model, theirs store.Entry, length int) (failure string, err error) {
 	if err := m.Authors.checkResult(theirs.Result); err != nil {
 		return "", err
 	}
@@ -122,17 +122,16 @@ func (r *Review) record(ctx context.Context, m Model, theirs store.Entry, audit 
 
 	r.mu.Lock()
 	failedBefore := r.failures[e.Index].all > 0
+	audit := 0 <= r.turn[e.Index] && r.turn[e.Index] < length
 	r.mu.Unlock()
 	if failure != "" && (!m.GiveUp || !failedBefore) {
 		answered := theirs.Result.Error == "" && theirs.Result.Lost == 0
 		step := store.Step{Failure: &store.Failure{Row: e.Index, Unreadable: answered}}
-		return failure, r.take(ctx, func() (*store.Step, error) { return &step, nil })
+		return failure, r.update(ctx, func() (*store.Step, error) { return &step, nil })
 	}
 
-	label := r.label(e, given, audit)
-	label.GivenUp = failure != ""
-	label.Usage = theirs.Result.Usage
-	_, err = r.add(ctx, label)
+	label := store.Label{Row: e.Index, Answer: given, Audit: audit, GivenUp: failure != "", Usage: theirs.Result.Usage}
+	_, err = r.give(ctx, label, false)
 	return "", err
 }
 
@@ -176,15 +175,18 @@ func whyUnreadable(r mirror.Result) string {
 	return why
 }
 
-// wave returns the rows to review next, and the audit's length. In the audit
+// nextRows returns the rows to review next, and the audit's length. In the audit
 // they are the fewest that could end it, so that none is bought in vain.
-func (r *Review) wave(ctx context.Context) (rows []int, length int, err error) {
-	err = r.take(ctx, func() (*store.Step, error) {
-		s := r.standing()
+func (r *Review) nextRows(ctx context.Context) (rows []int, length int, err error) {
+	if err := r.advance(ctx, false, nil); err != nil {
+		return nil, 0, err
+	}
+	err = r.inspect(ctx, func() {
+		s := r.status()
 		rows = s.due
 		length = s.Length
 		if s.Stage != Audit {
-			return nil, nil
+			return
 		}
 
 		var end, wrong int
@@ -195,93 +197,7 @@ func (r *Review) wave(ctx context.Context) (rows []int, length int, err error) {
 				}
 			}
 		}
-		rows = slices.DeleteFunc(slices.Clone(r.order[:end]), r.hasLabel)
-		return nil, nil
+		rows = r.distinct(slices.DeleteFunc(slices.Clone(r.order[:end]), r.hasLabel))
 	})
 	return rows, length, err
-}
-
-// Work is what a model has yet to do in a review.
-type Work struct {
-	// It is asked the Fewest rows if the audit finds no more errors.
-	Fewest, Most int
-	// First is one of them, and Bytes about the mean size of their questions.
-	First dataset.Item
-	Bytes int
-}
-
-// Work returns what a model that is asked so has yet to do.
-func (r *Review) Work(ctx context.Context, ask Asker) (w Work, err error) {
-	rows, _, err := r.wave(ctx)
-	if err != nil {
-		return w, err
-	}
-
-	r.mu.Lock()
-	for row, place := range r.place {
-		if place < 0 && !r.hasLabel(row) {
-			rows = append(rows, row)
-		}
-	}
-	w.Most = r.mostLeft()
-	r.mu.Unlock()
-	w.Fewest = len(slices.Compact(slices.Sorted(slices.Values(rows))))
-
-	const sampleRows = 100
-	sample := rows[:min(len(rows), sampleRows)]
-	for _, row := range slices.Backward(sample) {
-		e, err := r.entry(ctx, row)
-		if err != nil {
-			return w, err
-		}
-		if item := ask(e); item.Question.Text() != "" {
-			w.First = item
-			w.Bytes += len(item.Question.Text())
-		}
-	}
-	w.Bytes /= max(len(sample), 1)
-	return w, nil
-}
-
-// mostLeft returns the most rows that may yet need a label. The caller holds the lock.
-func (r *Review) mostLeft() (most int) {
-	s := r.standing()
-	if s.Stage != Audit {
-		return s.Queued
-	}
-	for row, place := range r.place {
-		safe := 0 <= place && place < s.MayDiffer && r.turn[row] >= s.Length && !r.changed(row)
-		if !safe && !r.hasLabel(row) {
-			most++
-		}
-	}
-	return most
-}
-
-// Cost returns what the model's labels took, and about what it would have taken
-// for the rows that keep their vote, going by those like them in the audit.
-func (r *Review) Cost(ctx context.Context) (used, saved mirror.Usage, err error) {
-	err = r.take(ctx, func() (*store.Step, error) {
-		s := r.standing()
-		var alike mirror.Usage
-		rows := 0
-		for row, label := range r.labels {
-			used.Add(label.Usage)
-			if label.Audit && 0 <= r.place[row] && r.place[row] < s.top {
-				alike.Add(label.Usage)
-				rows++
-			}
-		}
-
-		times := float64(s.Kept) / float64(max(rows, 1))
-		scaled := func(n int) int { return int(math.Round(times * float64(n))) }
-		saved = mirror.Usage{
-			Calls:        scaled(alike.Calls),
-			InputTokens:  scaled(alike.InputTokens),
-			OutputTokens: scaled(alike.OutputTokens),
-			Cost:         times * alike.Cost,
-		}
-		return nil, nil
-	})
-	return used, saved, err
 }

@@ -23,17 +23,17 @@ type ModelJob struct {
 	// By is the model or the task file that reviews, and Flags win over that file.
 	By    string
 	Flags *task.Spec
-	Terms store.Terms
-	// Audit, if not nil, sets how many rows to audit.
-	Audit *int
+	Options
 	// GiveUp gives up each row that fails, and has failed before.
 	GiveUp bool
+	// Note tells the user of the labels in hand.
+	Note func(string)
 }
 
 // A ModelSummary is how a review by a model stands. Failed, Spent and Reused cover
 // this command alone, Used all the labels, and Saved is an estimate.
 type ModelSummary struct {
-	Standing
+	Status
 	Failed int          `json:"failed"`
 	Spent  mirror.Usage `json:"spent"`
 	Reused int          `json:"reused"`
@@ -74,18 +74,18 @@ func (j *ModelJob) check(ctx context.Context) (*task.Plan, *Authors, error) {
 	return plan, authors, err
 }
 
-// An Opener is [Begin], [Resume] or [Preview].
-type Opener func(context.Context, *store.Store, store.Run, store.Terms) (*Review, error)
-
-// open opens the review, and returns how the plan is asked its rows.
-func (j *ModelJob) open(ctx context.Context, open Opener, plan *task.Plan) (*Review, Asker, error) {
-	r, err := open(ctx, j.Store, j.Run, j.Terms)
-	if err == nil && j.Audit != nil {
-		err = r.Audit(ctx, *j.Audit)
-	}
+// open begins the review, and returns how the plan is asked its rows.
+func (j *ModelJob) open(ctx context.Context, plan *task.Plan, dry bool) (*Review, Asker, error) {
+	opt := j.Options
+	opt.Dry = dry
+	r, err := Begin(ctx, j.Store, j.Run, opt)
 	if err != nil {
 		return nil, nil, err
 	}
+	for _, note := range r.Notes() {
+		j.Note(note)
+	}
+
 	ask, err := r.Asker(ctx, run.ReadOptions(plan, dataset.Options{}))
 	return r, ask, err
 }
@@ -96,7 +96,7 @@ func (j *ModelJob) Preview(ctx context.Context) (run.Preview, error) {
 	if err != nil {
 		return run.Preview{}, err
 	}
-	r, ask, err := j.open(ctx, Preview, plan)
+	r, ask, err := j.open(ctx, plan, true)
 	if err != nil {
 		return run.Preview{}, err
 	}
@@ -135,12 +135,18 @@ func (j *ModelJob) Do(ctx context.Context) (*ModelSummary, error) {
 		return nil, err
 	}
 	defer session.Close()
-	r, ask, err := j.open(ctx, Begin, plan)
+	r, ask, err := j.open(ctx, plan, false)
 	if err != nil {
 		return nil, err
 	}
 
-	reviewer := Model{Config: session.Config(plan), Ask: ask, Authors: authors, Answer: session.Answer, GiveUp: j.GiveUp}
+	reviewer := Model{
+		Config:  session.Config(plan),
+		Ask:     ask,
+		Authors: authors,
+		Answer:  session.Answer,
+		GiveUp:  j.GiveUp,
+	}
 	sum, err := j.follow(ctx, r, reviewer)
 	if llm.IsInvalid(err) {
 		return nil, err
@@ -158,12 +164,12 @@ func (j *ModelJob) Do(ctx context.Context) (*ModelSummary, error) {
 // follow has the model review, and shows its progress. Of the summary it fills in the failures.
 func (j *ModelJob) follow(ctx context.Context, r *Review, reviewer Model) (*ModelSummary, error) {
 	stop := j.Runner.Progress(func() (float64, string) {
-		s, _ := r.Standing(ctx)
+		s, _ := r.Status(ctx)
 		spent := j.Runner.Budget.Spent()
 		tokens := term.Count(spent.InputTokens+spent.OutputTokens, "token")
 		share := float64(s.Reviewed) / float64(max(s.Reviewed+s.Due, 1))
-		return share, fmt.Sprintf("%s reviewed, %s left in the %s, %s",
-			term.Count(s.Reviewed, "row"), term.Int(s.Due), s.Stage, tokens)
+		return share, fmt.Sprintf("%s reviewed, %s left in %s, %s",
+			term.Count(s.Reviewed, "row"), term.Int(s.Due), s.Stage.place(), tokens)
 	})
 	defer stop()
 
@@ -184,7 +190,7 @@ func (j *ModelJob) follow(ctx context.Context, r *Review, reviewer Model) (*Mode
 // complete fills in how the review stands, and what its labels took.
 func (s *ModelSummary) complete(ctx context.Context, r *Review) error {
 	var err error
-	s.Standing, err = r.Standing(ctx)
+	s.Status, err = r.Status(ctx)
 	if err != nil {
 		return err
 	}

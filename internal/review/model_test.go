@@ -63,7 +63,7 @@ func TestModelReviewsAsAPersonWould(t *testing.T) {
 
 		// Faults and stops change nothing in the end.
 		f = ticketRun(t, 600)
-		for starts := 0; starts == 0 || f.standing(r).Stage != Done; starts++ {
+		for starts := 0; starts == 0 || f.status(r).Stage != Done; starts++ {
 			r = f.begin(terms)
 			_, err := f.by(r, func(_, calls int) error {
 				switch {
@@ -85,7 +85,7 @@ func TestModelReviewsAsAPersonWould(t *testing.T) {
 func TestFailedCallIsNoLabel(t *testing.T) {
 	f := ticketRun(t, 100)
 	r := f.begin(store.Terms{Model: "openai/large"})
-	must(t, r.Audit(t.Context(), 100))
+	must(t, r.SetAudit(t.Context(), 100))
 	hard := r.order[r.turn[7]+1]
 	failing := func(rows ...int) func(int, int) error {
 		return func(row, _ int) error {
@@ -99,34 +99,30 @@ func TestFailedCallIsNoLabel(t *testing.T) {
 	// The audit waits for a row that might be kept, but not for one that never is.
 	_, err := f.by(r, failing(7, hard))
 	must(t, err)
-	s := f.standing(r)
+	s := f.status(r)
 	equal(t, []any{s.Stage, s.Audited, s.Untold}, []any{Audit, r.turn[hard], 0})
 
 	_, err = f.by(r, failing(7))
 	must(t, err)
-	s = f.standing(r)
+	s = f.status(r)
 	equal(t, []any{s.Stage, s.due, s.Untold}, []any{Queue, []int{7}, 0})
 }
 
 func TestUnreadableRowIsAskedAfreshUntilItIsGivenUp(t *testing.T) {
 	f := sure(t, 100)
-	for i := range f.rows {
-		f.rows[i].text = "Ticket " + strconv.Itoa(i)
-		f.put(i)
-	}
 	terms := store.Terms{MaxError: 0.2, Model: "openai/large"}
-	hard := f.standing(f.begin(terms)).due[0]
+	hard := f.status(f.begin(terms)).due[0]
 	f.rows[hard].truth = "one or the other, I cannot say"
 
 	var calls atomic.Int64
 	m := f.reviewer(&calls, never)
 	m.Config.Model = f.st.Journal(f.run).Wrap("large", m.Config.Model)
 	m.Config.Restate = mirror.RestateNever
-	review := func() (*Review, Standing) {
+	review := func() (*Review, Status) {
 		calls.Store(0)
 		r := f.begin(terms)
 		must(t, r.By(t.Context(), m, func(store.Entry, string) {}))
-		return r, f.standing(r)
+		return r, f.status(r)
 	}
 	review()
 	for range 2 {
@@ -154,6 +150,6 @@ func TestRowThatFailsOnceIsNotGivenUp(t *testing.T) {
 	})
 	m.GiveUp = true
 	must(t, r.By(t.Context(), m, func(store.Entry, string) {}))
-	s := f.standing(r)
+	s := f.status(r)
 	equal(t, []any{s.Stage, s.GivenUp}, []any{Done, 0})
 }

@@ -45,6 +45,10 @@ func TestPage(t *testing.T) {
 	run("long lists", testLongLists, browser.Mouse, browser.Touch)
 	run("records", testRecords, browser.Devices...)
 	run("restart", testRestart, browser.Devices...)
+	run("the list", testList, browser.Devices...)
+	run("teaching", testTeaching, browser.Touch)
+	run("two tabs", testTwoTabs, browser.Mouse)
+	run("the search", testSearch, browser.Keyboard)
 	run("double clicks", testDoubleClicks, browser.Mouse)
 	run("Enter after a click", testEnterAfterClick, browser.Mouse)
 	run("a whole review", testWholeReview, browser.Keyboard)
@@ -54,7 +58,7 @@ func TestPage(t *testing.T) {
 }
 
 func openTab(shared *browser.Page, f *fixture, device browser.Device) *tab {
-	p := &tab{fixture: f, r: f.begin(store.Terms{})}
+	p := &tab{fixture: f, r: f.start(Options{})}
 	p.server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
 		handler := p.handler.Load()
 		if handler == nil {
@@ -79,7 +83,7 @@ func (p *tab) start(key string) string {
 // due waits until the page shows the row that is due, and returns it.
 func (p *tab) due() int {
 	p.Helper()
-	row := p.standing(p.r).due[0]
+	row := p.status(p.r).due[0]
 	p.Wait(fmt.Sprintf(`document.getElementById("row-title").innerText === "Row %d"`, row+1))
 	return row
 }
@@ -90,7 +94,7 @@ func (p *tab) gives(want string, do func()) {
 	row := p.due()
 	do()
 	p.WaitText("#last-text", fmt.Sprintf("Row %d:", row+1))
-	p.standing(p.r)
+	p.status(p.r)
 	equal(p.T, p.r.labels[row].Answer, want)
 }
 
@@ -119,9 +123,12 @@ func labelButton(label string) string { return fmt.Sprintf("#labels [value=%q]",
 
 func fieldControl(name string) string { return fmt.Sprintf("#inputs [aria-label=%q]", name) }
 
-// sameRows returns a run whose rows all have one text and one guess.
+// sameRows returns a run whose rows all have one guess, and one text but for their number.
 func sameRows(t *testing.T, format answer.Format, text, guess string) *fixture {
 	rows := slices.Repeat([]row{{text: text, truth: guess, Result: voted(guess, "", 10)}}, 20)
+	for i := range rows {
+		rows[i].text += fmt.Sprint("\n#", i)
+	}
 	return storeRun(t, mirror.Settings{Format: format}, rows)
 }
 
@@ -259,13 +266,86 @@ func testRestart(t *testing.T, open opener) {
 	p.pressGives("", "#untold")
 }
 
+func testList(t *testing.T, open opener) {
+	p := open(sameRows(t, answer.Format{Choices: teams, Multi: true}, "Which teams?", `["delivery"]`))
+	p.work(p.r, Audit)
+	p.work(p.r, Queue)
+	p.comeBack()
+	p.WaitText("#shares", "100%")
+	p.Press("#show-list")
+	p.WaitText("#list-count", fmt.Sprint(p.status(p.r).Reviewed, " labels"))
+	p.Look()
+	p.Press("#close-list")
+
+	row := p.r.order[3]
+	pick := func() {
+		p.Press("#show-list")
+		p.Fill("#list-search", fmt.Sprint(row+1))
+		p.Wait(fmt.Sprintf(`document.querySelector("#list-rows button")?.value === "%d"`, row+1))
+		p.Press("#list-rows button")
+		p.WaitText("#why", "Its label is: delivery")
+		p.Press(labelButton("billing"))
+	}
+	pick()
+	p.Look()
+	p.Press("#leave")
+	p.WaitFor("#row[hidden]")
+	pick()
+	p.Press("#save")
+	p.WaitText("#error", "is now: billing, delivery")
+	p.status(p.r)
+	equal(t, p.r.labels[row].Answer, `["billing","delivery"]`)
+}
+
+func testTeaching(t *testing.T, open opener) {
+	p := open(misled(t, 500))
+	p.WaitText("#stages [aria-current]", "Teaching")
+	p.WaitText("#left", "10 rows left in round 1 of teaching")
+	rowIsFirst := `document.getElementById("untold").offsetTop < document.getElementById("status").offsetTop`
+	equal(t, browser.Eval[bool](p.Page, rowIsFirst), true)
+	for range 10 {
+		truth := p.rows[p.due()].truth
+		p.pressGives(truth, labelButton(truth))
+	}
+	p.WaitText("#lesson", "Learned from 8 rows")
+	p.Look()
+	p.Press("#switch")
+	p.WaitText("#left", "left in the audit")
+}
+
+func testTwoTabs(t *testing.T, open opener) {
+	p := open(sameRows(t, answer.Format{Choices: teams}, "Which team?", "account"))
+	must(t, p.r.SetAudit(t.Context(), 2))
+	due := p.status(p.r).due
+	other, err := p.r.serveState(t.Context(), request{Tab: "other"})
+	must(t, err)
+	equal(t, other.Card.Row, due[1]+1)
+
+	p.pressGives("billing", labelButton("billing"))
+	p.WaitText("#waiting", "open in another tab")
+	_, err = p.r.serveRelease(t.Context(), request{Tab: "other"})
+	must(t, err)
+	equal(t, p.due(), due[1])
+}
+
+func testSearch(t *testing.T, open opener) {
+	f := sameRows(t, answer.Format{Choices: append(intents(), "stop", "top_up", "auto_top_up")}, "Which?", "stop")
+	f.run.Parts[0].Settings.Descriptions = map[string]string{"card problem 9": "The machine swallowed it; laptop"}
+	p := open(f)
+	p.Type("top")
+	found := `[...document.getElementById("labels").children].map((button) => button.value).join()`
+	p.Wait(found + ` === "top_up,auto_top_up,stop,card problem 9"`)
+	p.keysGive("top_up", " up"+kb.Enter)
+	p.keysGive("card problem 9", "swallow"+kb.Enter)
+}
+
 func testDoubleClicks(t *testing.T, open opener) {
 	p := open(sameRows(t, answer.Format{Choices: teams}, "Which team?", "account"))
 	p.stopAudit()
 	for i, control := range []string{"#save", "#untold", labelButton("billing")} {
-		p.DoubleClick(control, fmt.Sprintf(`document.title.startsWith("%d left")`, p.standing(p.r).Due-1))
+		p.DoubleClick(control, fmt.Sprintf(`document.title.startsWith("%d left")`, p.status(p.r).Due-1))
 		p.keysGive("delivery", "2")
-		equal(t, p.standing(p.r).Reviewed, 2*(i+1))
+		equal(t, p.status(p.r).Reviewed, 2*(i+1))
 	}
 }
 
@@ -289,14 +369,15 @@ func testWholeReview(t *testing.T, open opener) {
 	)
 	rows := tickets(120)
 	for i := range rows {
-		rows[i].text = wording + " My parcel was due on Friday and has still not arrived. " + markup
+		rows[i].text = fmt.Sprint("My parcel was due on Friday and has still not arrived. ", markup, i)
 		rows[i].Checklist = "- Ask what the customer wants done.\n- " + markup
 	}
 	descriptions := map[string]string{"billing": "charges, invoices and refunds"}
-	f := storeRun(t, mirror.Settings{Format: answer.Format{Choices: teams}, Descriptions: descriptions}, rows)
-	f.run.Parts[0].Template = wording + " {message}"
+	task := store.Task{Settings: mirror.Settings{Format: answer.Format{Choices: teams}, Descriptions: descriptions}}
+	task.Template = wording + " {message}"
+	f := ticketRun(t, 10).another(task, rows)
 	p := open(f)
-	due := f.standing(p.r).due
+	due := f.status(p.r).due
 	p.WaitText("#left", fmt.Sprint(len(due), " rows left in the audit"))
 	p.WaitText("#promise", "at most 5% of the rows")
 	p.WaitText("#question", wording+"\nMy parcel")
@@ -315,7 +396,7 @@ func testWholeReview(t *testing.T, open opener) {
 	p.Type("1")
 	p.WaitText("#error", "another answer elsewhere")
 
-	for s := f.standing(p.r); s.Stage == Audit; s = f.standing(p.r) {
+	for s := f.status(p.r); s.Stage == Audit; s = f.status(p.r) {
 		truth := rows[s.due[0]].truth
 		p.keysGive(truth, fmt.Sprint(slices.Index(teams, truth)+1))
 	}
@@ -382,7 +463,7 @@ func testKeysInRecord(t *testing.T, open opener) {
 	equal(t, p.Value(fieldControl("vendor")), "")
 	p.Type("Acme?\tmany" + kb.Enter)
 	p.WaitFor("[aria-invalid]")
-	equal(t, p.standing(p.r).Reviewed, 1)
+	equal(t, p.status(p.r).Reviewed, 1)
 	p.Look()
 
 	// An undo keeps what was typed in the row that it leaves.
@@ -421,6 +502,6 @@ func testOtherKinds(t *testing.T, open opener) {
 
 		p.TypeWithCtrl("z")
 		p.Wait(`!document.getElementById("last-text").innerText.includes("cannot tell")`)
-		equal(t, p.standing(p.r).Reviewed, 1)
+		equal(t, p.status(p.r).Reviewed, 1)
 	}
 }

@@ -49,8 +49,14 @@ func fieldName(pointer string) string {
 }
 
 // Promise says what holds of the sheet once the queue is done, and what that leaves out.
-func (s Standing) Promise() string {
+func (s Status) Promise() string {
 	sentences := []string{s.bound()}
+	if s.Known > 0 {
+		sentences = append(sentences, "It takes "+term.Count(s.Known, "known answer")+" on trust.")
+	}
+	if s.ByPerson > 0 {
+		sentences = append(sentences, "It takes a person's labels on trust in "+term.Count(s.ByPerson, "row")+".")
+	}
 	if s.GivenUp > 0 {
 		sentences = append(sentences, fmt.Sprintf(
 			"It leaves out %s given up, whose final answer is empty.", term.Count(s.GivenUp, "row")))
@@ -69,9 +75,9 @@ func (s Standing) Promise() string {
 }
 
 // bound says how many rows may differ.
-func (s Standing) bound() string {
+func (s Status) bound() string {
 	reviewer := cmp.Or(s.Model, "the reviewer")
-	if s.Kept == 0 && s.GivenUp == 0 && s.Stage == Done {
+	if s.Kept+s.GivenUp+s.Known+s.ByPerson == 0 && s.Stage == Done {
 		return fmt.Sprintf("Every row has been reviewed, so none differs from what %s gave.", reviewer)
 	}
 	opening := fmt.Sprintf("With %.6g%% confidence, at", 100*(1-s.Delta))

@@ -3,7 +3,6 @@ package review
 import (
 	"errors"
 	"strings"
-	"time"
 
 	"github.com/mirror/mirror/internal/cli/term"
 	"github.com/mirror/mirror/internal/store"
@@ -50,12 +49,4 @@ func reading(typed, stored string, refusal error) string {
 		return ""
 	}
 	return "Read as " + term.Clip(inWords(stored), 200)
-}
-
-// inWords returns a canonical value so that no one can misread it: a date has the name of its month.
-func inWords(value string) string {
-	if date, err := time.Parse(time.DateOnly, value); err == nil {
-		return date.Format("2 January 2006")
-	}
-	return value
 }

@@ -107,7 +107,7 @@ func (fd field) spell(raw json.RawMessage) string {
 	case isEmpty(raw):
 		return ""
 	case value.IsBool() && !fd.List:
-		return map[bool]string{true: "yes", false: "no"}[value.Bool()]
+		return yesOrNo(value.Bool())
 	case value.Type == gjson.String && !fd.IsJSON():
 		return value.Str
 	}

@@ -1,6 +1,7 @@
 package review
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -15,10 +16,10 @@ import (
 func TestReviewKeepsWhatTheAuditAllows(t *testing.T) {
 	f := ticketRun(t, 600)
 	r := f.begin(store.Terms{})
-	first := f.standing(r)
+	first := f.status(r)
 	equal(t, []int{first.Due, first.Kept, first.Queued, first.MayDiffer}, []int{85, 30, 570, 30})
 	byVotes := func(a, b int) int { return f.rows[b].Votes[0].Count - f.rows[a].Votes[0].Count }
-	if !slices.IsSortedFunc(r.plan.Ranking, byVotes) {
+	if !slices.IsSortedFunc(r.ranking, byVotes) {
 		t.Error("the ranking is not by confidence")
 	}
 
@@ -54,14 +55,16 @@ func TestReviewKeepsWhatTheAuditAllows(t *testing.T) {
 	equal(t, s.Promise(),
 		"With 90% confidence, at most 5% of the rows (30 of 600) differ from what the reviewer would have given.")
 
-	graded := 0
-	for e, err := range r.Graded(t.Context()) {
+	sample, err := r.Sample(t.Context())
+	must(t, err)
+	var graded []int
+	for e, err := range sample.Uncalibrated(t.Context()) {
 		must(t, err)
-		right := f.rows[e.Index].Answer == f.rows[e.Index].truth
-		equal(t, []any{e.Index, *e.Result.Correct}, []any{first.due[graded], right})
-		graded++
+		equal(t, *e.Result.Correct, f.rows[e.Index].Answer == f.rows[e.Index].truth)
+		graded = append(graded, e.Index)
 	}
-	equal(t, graded, 85)
+	answered := slices.DeleteFunc(slices.Sorted(slices.Values(first.due)), func(row int) bool { return row == 7 })
+	equal(t, graded, answered)
 }
 
 // Stored reviews rest on this order.
@@ -71,10 +74,15 @@ func TestOrderNeverChanges(t *testing.T) {
 	equal(t, rows, []int{6, 7, 4, 3, 1, 5, 2, 0})
 }
 
+// Stored labels find their rows by this key.
+func TestKeyNeverChanges(t *testing.T) {
+	equal(t, keyOf(store.Entry{Item: store.Item{Question: "Which team?"}}), "5f262f7a3ba97ba9b41a01e3875bf314")
+}
+
 func TestAnotherPromptMeetsOtherRows(t *testing.T) {
 	due := func(system string) []int {
 		f := storeRun(t, mirror.Settings{System: system, Format: answer.Format{Choices: teams}}, tickets(100))
-		return f.standing(f.begin(store.Terms{})).due
+		return f.status(f.begin(store.Terms{})).due
 	}
 	if one := due("a"); !slices.Equal(one, due("a")) || slices.Equal(one, due("b")) {
 		t.Error("the audit's order must follow the settings, and not the run's ID")
@@ -85,7 +93,7 @@ func TestAnotherPromptMeetsOtherRows(t *testing.T) {
 func sure(t *testing.T, n int) *fixture {
 	rows := make([]row, n)
 	for i := range rows {
-		rows[i] = row{"Ticket", teams[i%3], voted(teams[i%3], "", 10)}
+		rows[i] = row{text: fmt.Sprint("Ticket ", i), truth: teams[i%3], Result: voted(teams[i%3], "", 10)}
 	}
 	return storeRun(t, mirror.Settings{Format: answer.Format{Choices: teams}}, rows)
 }
@@ -93,21 +101,21 @@ func sure(t *testing.T, n int) *fixture {
 func TestAuditCountsUpToItsFirstGap(t *testing.T) {
 	f := sure(t, 100)
 	r := f.begin(store.Terms{MaxError: 0.2})
-	due := f.standing(r).due
+	due := f.status(r).due
 	for _, row := range due[1:] {
 		f.give(r, row, f.rows[row].truth, true)
 	}
-	s := f.standing(r)
+	s := f.status(r)
 	equal(t, []any{s.Stage, s.Audited, s.Due, s.top}, []any{Audit, 0, 1, 20})
 
-	s = f.give(r, due[0], "?", true).Standing // which counts as wrong
+	s = f.give(r, due[0], "?", true).Status // which counts as wrong
 	equal(t, []int{s.Audited, s.Untold, s.top}, []int{len(due), 1, max(20, r.place[due[0]])})
 	equal(t, f.finals(r)[due[0]], final{nil, "review"})
 
 	v, err := r.serveUndo(t.Context(), request{Row: due[0] + 1})
 	must(t, err)
 	equal(t, []any{v.Audited, v.Card.Row, v.Card.Vote == nil}, []any{0, due[0] + 1, true})
-	s = f.give(r, due[0], f.rows[due[0]].truth, true).Standing
+	s = f.give(r, due[0], f.rows[due[0]].truth, true).Status
 	equal(t, []any{s.Stage, s.Kept}, []any{Done, 100 - len(due)})
 }
 
@@ -119,16 +127,16 @@ func TestLaterLabelsWithdrawAnEarlyPass(t *testing.T) {
 		for _, row := range r.order[:passes] {
 			f.give(r, row, f.rows[row].truth, true)
 		}
-		equal(t, f.standing(r).Stage, Done)
+		equal(t, f.status(r).Stage, Done)
 
 		var wrong []int
 		for _, row := range r.order[passes+gap:][:40] {
 			wrong = append(wrong, r.place[row])
-			_, err := r.add(t.Context(), store.Label{Row: row, Answer: teams[(row+1)%3], Audit: true})
+			_, err := r.give(t.Context(), store.Label{Row: row, Answer: teams[(row+1)%3], Audit: true}, false)
 			must(t, err)
 		}
 		slices.Sort(wrong)
-		s := f.standing(r)
+		s := f.status(r)
 		equal(t, []any{s.Settled, s.top}, []any{false, max(wrong[(passes+40)/5], s.MayDiffer)})
 	}
 }
@@ -149,14 +157,11 @@ func TestNewTermsMeetOtherRows(t *testing.T) {
 	}
 
 	// While a sheet is out, new terms cannot come in with its labels.
-	_, err := Resume(t.Context(), f.st, f.run, store.Terms{MaxError: 0.2})
-	wantRefusal(t, err, "import the sheet on those")
+	f.refuses(Options{Terms: store.Terms{MaxError: 0.2}, Importing: true}, "import the sheet on those")
 	if slices.Equal(f.begin(store.Terms{MaxError: 0.2}).order, order) {
 		t.Error("the review has the same order under new terms")
 	}
-	r, err := Resume(t.Context(), f.st, f.run, first)
-	must(t, err)
-	equal(t, r.order, order)
+	equal(t, f.start(Options{Terms: first, Importing: true}).order, order)
 }
 
 func TestStoredTermsKeepTheirOrder(t *testing.T) {
@@ -178,7 +183,7 @@ func TestPromiseNamesTheFieldsOfARecord(t *testing.T) {
 	f := storeRun(t, mirror.Settings{Format: answer.Format{Kind: answer.JSON}}, []row{{Result: record}})
 
 	const want = "It covers the fields items and total. It does not cover the fields items.reason and reasoning."
-	if got := f.standing(f.begin(store.Terms{})).Promise(); !strings.HasSuffix(got, want) {
+	if got := f.status(f.begin(store.Terms{})).Promise(); !strings.HasSuffix(got, want) {
 		t.Errorf("the promise is %q", got)
 	}
 }
@@ -186,28 +191,28 @@ func TestPromiseNamesTheFieldsOfARecord(t *testing.T) {
 func TestLabelsFromTheQueueAreNoEvidence(t *testing.T) {
 	f := sure(t, 100)
 	r := f.begin(store.Terms{MaxError: 0.2})
-	must(t, r.Audit(t.Context(), 0))
+	must(t, r.SetAudit(t.Context(), 0))
 	s := f.work(r, Queue)
 	equal(t, []any{s.Stage, s.Audited, s.Reviewed}, []any{Done, 0, 80})
 
-	must(t, r.Audit(t.Context(), 30))
+	must(t, r.SetAudit(t.Context(), 30))
 	s = f.work(r, Audit)
 	if s.Audited != 30 || s.Settled {
 		t.Errorf("labels given in sight of the vote must count as wrong: %+v", s)
 	}
 	sample, err := r.Sample(t.Context())
 	must(t, err)
-	equal(t, len(sample), slices.IndexFunc(r.order, func(row int) bool { return r.place[row] >= 20 }))
+	equal(t, sample.Audited, slices.IndexFunc(r.order, func(row int) bool { return r.place[row] >= 20 }))
 }
 
 func TestAlwaysReview(t *testing.T) {
 	f := sure(t, 90)
-	_, err := Begin(t.Context(), f.st, f.run, store.Terms{Always: []string{"fraud"}})
-	wantRefusal(t, err, `"fraud" is not one of billing, delivery, account`)
+	unknown := store.Terms{Always: []string{"fraud"}}
+	f.refuses(Options{Terms: unknown}, `"fraud" is not one of billing, delivery, account`)
 
 	r := f.begin(store.Terms{MaxError: 0.2, Always: []string{"Billing"}})
-	for s := f.standing(r); s.Stage == Audit; { // an error among them is not held against the rest
-		s = f.give(r, s.due[0], teams[max(s.due[0]%3, 1)], true).Standing
+	for s := f.status(r); s.Stage == Audit; { // an error among them is not held against the rest
+		s = f.give(r, s.due[0], teams[max(s.due[0]%3, 1)], true).Status
 	}
 	equal(t, f.work(r, Queue).Settled, true)
 	for row, got := range f.finals(r) {
@@ -221,10 +226,10 @@ func TestTermsAreFixedByTheFirstLabel(t *testing.T) {
 	f := ticketRun(t, 50)
 	stale := f.begin(store.Terms{MaxError: 0.3})
 	r := f.begin(store.Terms{MaxError: 0.1, Delta: 0.2})
-	_, err := stale.Standing(t.Context())
+	_, err := stale.Status(t.Context())
 	wantRefusal(t, err, "on other terms")
 
-	row := f.standing(r).due[0]
+	row := f.status(r).due[0]
 	f.give(r, row, "billing", true)
 	_, err = r.serveUndo(t.Context(), request{Row: row + 1})
 	must(t, err)
@@ -235,21 +240,18 @@ func TestTermsAreFixedByTheFirstLabel(t *testing.T) {
 		"without --always-review":       {Always: []string{"billing"}},
 		"with a person as the reviewer": {Model: "openai/large"},
 	} {
-		_, err := Begin(t.Context(), f.st, f.run, terms)
-		wantRefusal(t, err, "began "+was)
+		f.refuses(Options{Terms: terms}, "began "+was)
 	}
 }
 
 func TestRunsThatCannotBeReviewed(t *testing.T) {
 	f := ticketRun(t, 10)
 	must(t, f.st.RemoveFailed(f.run.ID))
-	_, err := Begin(t.Context(), f.st, f.run, store.Terms{})
-	wantRefusal(t, err, "is unfinished, and lacks 1 of its 10 rows")
+	f.refuses(Options{}, "is unfinished, and lacks 1 of its 10 rows")
 
 	prose := mirror.Result{Answer: "It depends.", Compared: mirror.ComparedWords}
 	f = storeRun(t, mirror.Settings{}, []row{{Result: prose}})
-	_, err = Begin(t.Context(), f.st, f.run, store.Terms{})
-	wantRefusal(t, err, "holds prose")
+	f.refuses(Options{}, "holds prose")
 }
 
 func TestRowAnsweredAnewJoinsTheQueue(t *testing.T) {
@@ -263,38 +265,41 @@ func TestRowAnsweredAnewJoinsTheQueue(t *testing.T) {
 	f.put(7)
 	f.put(kept)
 	equal(t, f.finals(r)[kept], final{nil, sourcePending})
-	after := f.standing(f.begin(store.Terms{}))
+	after := f.status(f.begin(store.Terms{}))
 	equal(t, slices.Sorted(slices.Values(after.due)), slices.Sorted(slices.Values(append(before.due, kept))))
 }
 
 func TestSheetOutlivesARepeatedRun(t *testing.T) {
 	f := ticketRun(t, 100)
-	exported := f.standing(f.begin(store.Terms{})).due
+	exported := f.status(f.begin(store.Terms{})).due
 
 	f.rows[7].Result = voted("billing", "", 10)
 	f.put(7)
 	r := f.begin(store.Terms{})
-	equal(t, f.standing(r).due, exported)
+	equal(t, f.status(r).due, exported)
 	equal(t, r.place[7] >= 0, true)
 }
 
 func TestTwoProcessesCountEachRowOnce(t *testing.T) {
 	f := ticketRun(t, 200)
 	reviews := []*Review{f.begin(store.Terms{}), f.begin(store.Terms{})}
-	due := f.standing(reviews[0]).due
+	due := f.status(reviews[0]).due
 	var wg sync.WaitGroup
 	for i, r := range reviews {
 		wg.Go(func() {
 			for _, row := range due {
-				if _, err := r.add(t.Context(), store.Label{Row: row, Answer: teams[i], Audit: true}); err != nil {
+				label := store.Label{Row: row, Answer: teams[i], Audit: true}
+				if _, err := r.give(t.Context(), label, false); err != nil {
 					t.Error(err)
 				}
 			}
 		})
 	}
 	wg.Wait()
-	equal(t, f.standing(reviews[0]), f.standing(reviews[1]))
-	equal(t, reviews[0].labels, reviews[1].labels)
+	equal(t, f.status(reviews[0]), f.status(reviews[1]))
+	for _, row := range due {
+		equal(t, reviews[0].labels[row].Answer, reviews[1].labels[row].Answer)
+	}
 	equal(t, reviews[0].steps, 1+len(due))
 	n, err := Labels(t.Context(), f.st, f.run)
 	must(t, err)

@@ -11,7 +11,6 @@ import (
 	"github.com/mirror/mirror/internal/model"
 	"github.com/mirror/mirror/internal/run"
 	"github.com/mirror/mirror/internal/store"
-	"github.com/mirror/mirror/internal/table"
 	"github.com/mirror/mirror/internal/task"
 )
 
@@ -56,16 +55,9 @@ func (r *Review) Asker(ctx context.Context, opt dataset.Options) (Asker, error) 
 	if sameWords && opt.Swap == nil && opt.Then == nil {
 		return asTheRun, nil
 	}
-	const sampleRows = 20
-	var sample []table.Row
-	for e, err := range r.st.Entries(ctx, r.run.ID, 0, store.Brief) {
-		if err != nil {
-			return nil, err
-		}
-		sample = append(sample, run.RowOf(e.Item))
-		if len(sample) == sampleRows {
-			break
-		}
+	sample, err := r.firstRows(ctx)
+	if err != nil {
+		return nil, err
 	}
 	ask, err := dataset.Reword(r.part.Dataset, r.layout, sample, opt)
 	if err != nil {

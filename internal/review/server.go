@@ -11,8 +11,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/mirror/mirror/internal/cli/term"
 	"github.com/mirror/mirror/internal/llm"
-	"github.com/mirror/mirror/internal/prompt"
 	"github.com/mirror/mirror/internal/store"
 	"github.com/mirror/mirror/internal/web"
 )
@@ -30,6 +30,8 @@ var (
 	fieldsJS string
 	//go:embed page/panels.js
 	panelsJS string
+	//go:embed page/list.js
+	listJS string
 	//go:embed page/page.js
 	pageJS string
 )
@@ -41,34 +43,23 @@ const maxBody = 1 << 20
 type request struct {
 	// Run guards against a tab that was left open on another review.
 	Run string `json:"run"`
-	Row int    `json:"row"` // from 1
-	// Audit says that the row was shown without its vote.
+	// Tab tells reviewers apart. A request without one holds no row.
+	Tab string `json:"-"`
+
+	Row int `json:"row"` // from 1
+	// Audit says that the row was shown without its vote, and Change that it was shown with its label.
 	Audit  bool              `json:"audit"`
+	Change bool              `json:"change"`
 	Answer string            `json:"answer"`
 	Fields map[string]string `json:"fields"`
-	Length int               `json:"length"`
+
+	// Length is that of the audit, or of the list of labels that match Query.
+	Length int    `json:"length"`
+	Query  string `json:"query"`
 }
 
-// A view is all that the page shows.
-type view struct {
-	Standing
-	Dataset string `json:"dataset"`
-	Promise string `json:"promise"`
-	// Card is nil when the review is done, and Accuracy until then.
-	Card     *card     `json:"card"`
-	Accuracy *Accuracy `json:"accuracy"`
-	// Template is the texts around the cells of a question, and Descriptions are those of the labels.
-	Template     []string          `json:"template"`
-	Descriptions map[string]string `json:"descriptions"`
-	// Last is the latest label, which the page offers to undo.
-	Last   *shownLabel `json:"last"`
-	Notice string      `json:"notice,omitempty"`
-}
-
-type shownLabel struct {
-	Row    int    `json:"row"` // from 1
-	Answer string `json:"answer"`
-}
+// tabHeader carries [request.Tab].
+const tabHeader = "Mirror-Tab"
 
 // A failure tells the page why a request was not served.
 type failure struct {
@@ -107,12 +98,18 @@ func (r *Review) Handler(key string) (handler http.Handler, path string) {
 	}
 
 	mux := http.NewServeMux()
-	web.ServePage(mux, pageHTML, pageCSS, clientJS+labelsJS+fieldsJS+panelsJS+pageJS)
+	web.ServePage(mux, pageHTML, pageCSS, clientJS+labelsJS+fieldsJS+panelsJS+listJS+pageJS)
 	for pattern, serve := range map[string]route{
 		"GET /state":          jsonRoute(r, r.serveState),
+		"POST /state":         jsonRoute(r, r.serveState),
 		"POST /read":          jsonRoute(r, r.serveReadings),
 		"POST /label":         jsonRoute(r, r.serveLabel),
 		"POST /undo":          jsonRoute(r, r.serveUndo),
+		"POST /hold":          jsonRoute(r, r.serveHold),
+		"POST /release":       jsonRoute(r, r.serveRelease),
+		"POST /list":          jsonRoute(r, r.serveList),
+		"POST /row":           jsonRoute(r, r.serveRow),
+		"POST /teaching/end":  jsonRoute(r, r.serveEndTeaching),
 		"POST /audit":         jsonRoute(r, r.serveAudit),
 		"GET /sheet/{format}": r.serveSheet,
 	} {
@@ -135,7 +132,7 @@ type route func(http.ResponseWriter, *http.Request) error
 // jsonRoute returns a route that gives act the page's request, and sends its result.
 func jsonRoute[T any](r *Review, act func(context.Context, request) (T, error)) route {
 	return func(w http.ResponseWriter, req *http.Request) error {
-		var q request
+		q := request{Tab: term.Clip(req.Header.Get(tabHeader), 40)}
 		if req.Method == http.MethodPost {
 			if err := json.NewDecoder(http.MaxBytesReader(w, req.Body, maxBody)).Decode(&q); err != nil {
 				return llm.Invalid("the request is not JSON of at most %d MiB; give a shorter answer", maxBody>>20)
@@ -176,111 +173,6 @@ func writeError(w http.ResponseWriter, err error) {
 	}
 	ofField, _ := errors.AsType[fieldError](err)
 	writeJSON(w, status, failure{Message: err.Error(), Field: ofField.Field})
-}
-
-// view returns the page with the next row that is due, or with that of a label just undone.
-func (r *Review) view(ctx context.Context, undone *store.Label) (view, error) {
-	wording, _ := prompt.ParseTemplate(r.part.Template) // the run has checked it
-	v := view{Dataset: r.part.Dataset, Template: wording.Texts, Descriptions: r.part.Settings.Descriptions}
-	err := r.take(ctx, func() (*store.Step, error) {
-		v.Standing = r.standing()
-		if len(r.recent) > 0 {
-			last := r.labels[r.recent[len(r.recent)-1]]
-			v.Last = &shownLabel{Row: last.Row + 1, Answer: inWords(last.Answer)}
-		}
-		return nil, nil
-	})
-	if err != nil {
-		return v, err
-	}
-	v.Promise = v.Standing.Promise()
-
-	rows := v.due
-	audit := v.Stage == Audit
-	if undone != nil {
-		rows = []int{undone.Row}
-		audit = undone.Audit
-	}
-	if len(rows) == 0 {
-		v.Accuracy, err = r.Accuracy(ctx)
-		return v, err
-	}
-
-	e, err := r.entry(ctx, rows[0])
-	if err != nil {
-		return v, err
-	}
-	v.Card = r.card(e, audit)
-	if undone != nil {
-		v.Card.Was = &side{Answer: undone.Answer, Fields: r.form.values(undone.Answer)}
-	}
-	return v, nil
-}
-
-// requested returns the row that a request is about.
-func (r *Review) requested(ctx context.Context, q request) (store.Entry, error) {
-	if q.Row < 1 || q.Row > r.part.Rows {
-		return store.Entry{}, llm.Invalid("there is no row %d", q.Row)
-	}
-	return r.entry(ctx, q.Row-1)
-}
-
-func (r *Review) serveState(ctx context.Context, _ request) (view, error) {
-	return r.view(ctx, nil)
-}
-
-// serveReadings says how an answer would be read, and stores nothing.
-func (r *Review) serveReadings(ctx context.Context, q request) (map[string]string, error) {
-	e, err := r.requested(ctx, q)
-	if err != nil {
-		return nil, err
-	}
-	return r.form.readAs(e, q.Answer, q.Fields), nil
-}
-
-func (r *Review) serveLabel(ctx context.Context, q request) (view, error) {
-	e, err := r.requested(ctx, q)
-	if err != nil {
-		return view{}, err
-	}
-	answer, err := r.form.read(e, q.Answer, q.Fields)
-	if err != nil {
-		return view{}, err
-	}
-	first, err := r.add(ctx, r.label(e, answer, q.Audit))
-	if err != nil {
-		return view{}, err
-	}
-
-	v, err := r.view(ctx, nil)
-	if first.Answer != answer {
-		v.Notice = "That row had been given another answer elsewhere, which stands. Undo to change it."
-		v.Last = &shownLabel{Row: q.Row, Answer: inWords(first.Answer)}
-	}
-	return v, err
-}
-
-func (r *Review) serveUndo(ctx context.Context, q request) (view, error) {
-	var undone *store.Label
-	err := r.take(ctx, func() (*store.Step, error) {
-		label, ok := r.labels[q.Row-1]
-		if !ok {
-			return nil, nil
-		}
-		undone = &label
-		return &store.Step{Undo: &label.Row}, nil
-	})
-	if err != nil {
-		return view{}, err
-	}
-	return r.view(ctx, undone)
-}
-
-func (r *Review) serveAudit(ctx context.Context, q request) (view, error) {
-	if err := r.Audit(ctx, max(q.Length, 0)); err != nil {
-		return view{}, err
-	}
-	return r.view(ctx, nil)
 }
 
 // serveSheet sends the finished sheet. It is written whole first, so that a

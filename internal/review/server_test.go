@@ -45,7 +45,7 @@ func TestRoutesNeedTheSecret(t *testing.T) {
 	routes := map[string]string{
 		"/state": "", "/sheet/csv": "", "/read": label, "/label": label, "/undo": label, "/audit": `{"length": 1}`,
 	}
-	before := f.standing(r)
+	before := f.status(r)
 	for needs, handler := range map[string]http.Handler{"token": tokened, "key": keyed} {
 		for route, body := range routes {
 			for _, wrong := range []string{"", "open", token[1:], token + "A"} {
@@ -56,7 +56,7 @@ func TestRoutesNeedTheSecret(t *testing.T) {
 			}
 		}
 	}
-	equal(t, f.standing(r), before)
+	equal(t, f.status(r), before)
 
 	for _, open := range []string{"/", "/page.js"} {
 		status, reply := callRoute(tokened, open, "", "")

@@ -23,9 +23,9 @@ const (
 	guessColumn = "mirror_answer" // only in the queue
 )
 
-// rowKey matches a cell of RowColumn. One cell holds the stage, the run and the
+// keyPattern matches a cell of RowColumn. One cell holds the stage, the run and the
 // row, so that a sheet can be sorted, cut up and joined.
-var rowKey = regexp.MustCompile(`^(audit|queue)-([0-9a-f]+)-([1-9]\d{0,8})$`)
+var keyPattern = regexp.MustCompile(`^(teaching|audit|queue)-([0-9a-f]+)-([1-9]\d{0,8})$`)
 
 // A key is a cell of RowColumn.
 type key struct {
@@ -38,7 +38,7 @@ func (k key) String() string { return fmt.Sprintf("%s-%s-%d", k.stage, k.run, k.
 
 // parseKey returns the zero key for a text that is none.
 func parseKey(text string) key {
-	m := rowKey.FindStringSubmatch(strings.ToLower(strings.TrimSpace(text)))
+	m := keyPattern.FindStringSubmatch(strings.ToLower(strings.TrimSpace(text)))
 	if m == nil {
 		return key{}
 	}
@@ -55,14 +55,17 @@ func (r *Review) Wants() string {
 }
 
 // Export writes the rows that are due to a sheet, each with an empty label. The
-// audit's have no vote. It replaces a file only as a [Guard] allows.
-func (r *Review) Export(ctx context.Context, path string) (Standing, error) {
-	s, err := r.Standing(ctx)
+// audit's have no vote, and no column under check. It replaces a file only as a [Guard] allows.
+func (r *Review) Export(ctx context.Context, path string) (Status, error) {
+	if !slices.Contains([]string{".csv", ".tsv", ".xlsx"}, strings.ToLower(filepath.Ext(path))) {
+		return Status{}, llm.Invalid("--export writes a sheet; end its name in .csv, .tsv or .xlsx")
+	}
+	if err := r.advance(ctx, true, nil); err != nil {
+		return Status{}, err
+	}
+	s, err := r.Status(ctx)
 	if err != nil {
 		return s, err
-	}
-	if !slices.Contains([]string{".csv", ".tsv", ".xlsx"}, strings.ToLower(filepath.Ext(path))) {
-		return s, llm.Invalid("--export writes a sheet; end its name in .csv, .tsv or .xlsx")
 	}
 
 	columns := []string{RowColumn}
@@ -75,6 +78,14 @@ func (r *Review) Export(ctx context.Context, path string) (Standing, error) {
 		return s, llm.AsInvalid(err)
 	}
 	defer w.Close()
+
+	if s.Stage == Audit && r.terms.Check != "" {
+		w.Hidden = r.checkedColumns()
+	}
+	w.Form, err = r.workbookForm(ctx)
+	if err != nil {
+		return s, err
+	}
 
 	blanks := r.blankLabels()
 	for _, row := range s.due {
@@ -92,6 +103,38 @@ func (r *Review) Export(ctx context.Context, path string) (Standing, error) {
 		}
 	}
 	return s, w.Commit()
+}
+
+// checkedColumns names those that hold the labels under check, which may be nested in one.
+func (r *Review) checkedColumns() []string {
+	return slices.DeleteFunc(slices.Clone(r.layout.Columns), func(name string) bool {
+		holds := strings.HasPrefix(r.terms.Check, name+".") || strings.HasPrefix(r.terms.Check, name+"[")
+		return name != r.terms.Check && !holds
+	})
+}
+
+// workbookForm returns the labels that each column of a sheet offers.
+func (r *Review) workbookForm(ctx context.Context) (*table.Form, error) {
+	sample, err := r.firstRows(ctx)
+	form := &table.Form{Sample: sample}
+	add := func(column string, labels []string, other table.Choice) {
+		if len(labels) == 0 {
+			return
+		}
+		list := table.Dropdown{Column: column}
+		for _, label := range labels {
+			choice := table.Choice{Label: label, Meaning: r.part.Settings.Descriptions[label]}
+			list.Choices = append(list.Choices, choice)
+		}
+		list.Choices = append(list.Choices, other)
+		form.Dropdowns = append(form.Dropdowns, list)
+	}
+
+	add(LabelColumn, r.form.sharedLabels(), table.Choice{Label: untold, Meaning: "You cannot tell."})
+	for _, fd := range r.form.asked() {
+		add(LabelColumn+"."+fd.Name, fd.Labels, table.Choice{Label: noValue, Meaning: "The field has no value."})
+	}
+	return form, err
 }
 
 func (r *Review) labelColumns() []string {

@@ -4,6 +4,7 @@ import (
 	"encoding/csv"
 	"encoding/json"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -22,11 +23,16 @@ func (f *fixture) export(r *Review) (path string, lines [][]string) {
 	path = filepath.Join(f.TempDir(), "due.csv")
 	_, err := r.Export(f.Context(), path)
 	must(f.T, err)
+	return path, f.read(path)
+}
+
+func (f *fixture) read(path string) [][]string {
+	f.Helper()
 	data, err := os.ReadFile(path)
 	must(f.T, err)
-	lines, err = csv.NewReader(strings.NewReader(string(data))).ReadAll()
+	lines, err := csv.NewReader(strings.NewReader(string(data))).ReadAll()
 	must(f.T, err)
-	return path, lines
+	return lines
 }
 
 func (f *fixture) save(path string, separator rune, lines [][]string) {
@@ -38,7 +44,7 @@ func (f *fixture) save(path string, separator rune, lines [][]string) {
 	must(f.T, os.WriteFile(path, []byte(text.String()), 0o600))
 }
 
-func (f *fixture) take(r *Review, path string) Import {
+func (f *fixture) load(r *Review, path string) Import {
 	f.Helper()
 	im, err := r.Import(f.Context(), path, nil)
 	must(f.T, err)
@@ -55,7 +61,7 @@ func TestSheetAsPeopleReturnIt(t *testing.T) {
 	r := f.begin(store.Terms{})
 	path, lines := f.export(r)
 	equal(t, lines[0], []string{"id", "message", "mirror_row", "mirror_label"})
-	equal(t, len(lines)-1, f.standing(r).Due)
+	equal(t, len(lines)-1, f.status(r).Due)
 	for i, line := range lines[1:] {
 		equal(t, line[3], "")
 		row, _ := strconv.Atoi(line[0])
@@ -74,13 +80,13 @@ func TestSheetAsPeopleReturnIt(t *testing.T) {
 	_, err := r.Export(t.Context(), path)
 	wantRefusal(t, err, "that the store lacks")
 	n := len(lines)
-	equal(t, f.take(r, path), Import{Added: 18, Empty: n - 25, Refused: []string{
+	equal(t, f.load(r, path), Import{Added: 18, Empty: n - 25, Refused: []string{
 		`line 2: "" in mirror_row names no row; put back what --export wrote there`,
-		"line 3: this row is of run 0000; import it there",
+		"line 3: this row is of run 0000, which has no review in this store; give --db the store that has it",
 		fmt.Sprintf("line %d: line 4 gives the same row another label; keep one", n-14),
 		fmt.Sprintf(`line %d: "sales" is not one of billing, delivery, account`, n-9),
 	}})
-	s := f.standing(r)
+	s := f.status(r)
 	equal(t, []int{s.Audited, s.Reviewed, s.Untold}, []int{9, 18, 1})
 
 	lines[n-10][3] = "account"
@@ -88,10 +94,10 @@ func TestSheetAsPeopleReturnIt(t *testing.T) {
 	row := parseKey(lines[n-3][2]).row
 	change := fmt.Sprintf(`line %d: changed row %d from "?" to "billing"`, n-6, row+1)
 	f.save(path, ',', slices.Delete(lines, 1, 5))
-	equal(t, f.take(r, path), Import{
+	equal(t, f.load(r, path), Import{
 		Added: 2, Changed: 1, Same: 17, Empty: n - 25, Refused: []string{}, Changes: []string{change},
 	})
-	equal(t, f.standing(r).Audited, 20)
+	equal(t, f.status(r).Audited, 20)
 
 	f.save(path, ',', nil)
 	_, err = r.Import(t.Context(), path, nil)
@@ -100,7 +106,7 @@ func TestSheetAsPeopleReturnIt(t *testing.T) {
 	f.work(r, Audit)
 	_, lines = f.export(r)
 	equal(t, strings.Join(lines[0][2:], " "), "mirror_row mirror_answer mirror_confidence mirror_votes mirror_label")
-	equal(t, []any{len(lines) - 1, lines[2][6]}, []any{f.standing(r).Queued, ""})
+	equal(t, []any{len(lines) - 1, lines[2][6]}, []any{f.status(r).Queued, ""})
 }
 
 const invoice = `{"type": "object", "required": ["vendor", "total", "paid", "tags", "summary"], "properties": {
@@ -115,7 +121,7 @@ func invoices(t *testing.T, n int) *fixture {
 		`"tags":["goods"],"total":%v,"vendor":"Acme"}`
 	rows := make([]row, n)
 	for i := range rows {
-		rows[i].text = "Acme bills 1,200.50 for paper, due 4 March 2026. Paid to bank 7."
+		rows[i].text = fmt.Sprint("Acme bills 1,200.50 for paper, due 4 March 2026. Paid to bank 7. Invoice ", i)
 		rows[i].Result = voted(fmt.Sprintf(record, 1200.5), fmt.Sprintf(record, 120.05), 7)
 		rows[i].Compared = mirror.ComparedFields
 		rows[i].Free = []string{"/summary"}
@@ -131,7 +137,7 @@ func TestSheetOfRecords(t *testing.T) {
 	path, lines := f.export(r)
 	equal(t, strings.Join(lines[0][3:], " "), "mirror_label mirror_label.vendor mirror_label.total "+
 		"mirror_label.paid mirror_label.tags mirror_label.due mirror_label.bank.code")
-	due := f.standing(r).due
+	due := f.status(r).due
 	for i, cells := range []string{
 		"|ACME|1.200,50|Yes|Goods|04.03.2026|7",
 		"|Acme|1200,5|yes|goods||7",
@@ -145,7 +151,7 @@ func TestSheetOfRecords(t *testing.T) {
 		copy(lines[i+1][3:], strings.Split(cells, "|"))
 	}
 	f.save(path, ';', lines)
-	equal(t, f.take(r, path).Refused, []string{
+	equal(t, f.load(r, path).Refused, []string{
 		`line 6: total: "many" is not a number`,
 		"line 7: total: it is empty; fill it in, or write - if it has no value",
 	})
@@ -157,11 +163,13 @@ func TestSheetOfRecords(t *testing.T) {
 	equal(t, r.labels[due[2]].Answer,
 		`{"bank":null,"due":"2026-03-25","paid":false,"summary":"Paper.","tags":[],"total":12,"vendor":"Acme"}`)
 
-	a, err := r.Accuracy(t.Context())
+	sample, err := r.Sample(t.Context())
+	must(t, err)
+	a, err := sample.Accuracy(t.Context())
 	must(t, err)
 	right := map[string]float64{}
 	for _, field := range a.Fields {
-		right[field.Name] = 4 * field.Right.Value
+		right[field.Name] = math.Round(4 * field.Right.Value)
 	}
 	equal(t, right, map[string]float64{"vendor": 3, "total": 2, "paid": 2, "tags": 2, "due": 1, "bank.code": 2})
 }

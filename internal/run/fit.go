@@ -38,8 +38,9 @@ func tooFewQuestions(n int) error {
 }
 
 // Fit fits a profile to the graded results of a part, and records how they were made.
+// Weight says how many rows each stands for, and is nil for a plain random sample.
 func Fit(
-	part store.Part, graded iter.Seq2[store.Entry, error], opt calibrate.Options,
+	part store.Part, graded iter.Seq2[store.Entry, error], weight func(store.Entry) float64, opt calibrate.Options,
 ) (*calibrate.Profile, calibrate.Report, error) {
 	seen := evidence{questions: map[string]bool{}, compared: map[string]bool{}, systems: map[string]bool{}}
 	for e, err := range graded {
@@ -47,7 +48,7 @@ func Fit(
 			return nil, calibrate.Report{}, err
 		}
 		if e.Result.Correct != nil { // or else its known record has only free fields
-			seen.add(e)
+			seen.add(e, weight)
 		}
 	}
 	if len(seen.questions) < calibrate.MinLabels {
@@ -86,9 +87,13 @@ type evidence struct {
 	probabilities bool            // some confidence is a model's probability
 }
 
-func (ev *evidence) add(e store.Entry) {
+func (ev *evidence) add(e store.Entry, weight func(store.Entry) float64) {
 	r := e.Result
-	ev.outcomes = append(ev.outcomes, calibrate.Outcome{Confidence: r.Confidence, Correct: *r.Correct})
+	outcome := calibrate.Outcome{Confidence: r.Confidence, Correct: *r.Correct}
+	if weight != nil {
+		outcome.Weight = weight(e)
+	}
+	ev.outcomes = append(ev.outcomes, outcome)
 	ev.questions[QuestionOf(e.Item).Hash()] = true
 	ev.probabilities = ev.probabilities || r.Probabilities != nil
 	if r.Answer != "" {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/mirror/mirror"
 	"github.com/mirror/mirror/internal/cli/term"
+	"github.com/mirror/mirror/internal/kind"
 	"github.com/mirror/mirror/internal/store"
 )
 
@@ -34,6 +35,13 @@ func newMeter(run store.Run, spent func() (mirror.Usage, int)) *meter {
 			sum.Chained += part.Rows
 		}
 	}
+	if len(run.Parts) == 1 {
+		sum.Labels = map[string]int{}
+		for _, label := range kind.TraitsOf(run.Parts[0].Settings.Format).Labels {
+			sum.Labels[label] = 0
+		}
+	}
+
 	now := time.Now()
 	return &meter{began: now, spent: spent, sum: sum, samples: []sample{{at: now}}}
 }

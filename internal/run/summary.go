@@ -1,6 +1,7 @@
 package run
 
 import (
+	"encoding/json"
 	"fmt"
 
 	"github.com/mirror/mirror"
@@ -31,6 +32,8 @@ type Summary struct {
 	// with an answer that is not prose.
 	Unasked int `json:"-"`
 	Short   int `json:"-"`
+	// Labels counts the rows that have each label, where the answers are labels or sets of them.
+	Labels map[string]int `json:"labels,omitempty"`
 	Readings
 	// Comparisons counts the calls that asked whether two answers are the same.
 	Comparisons int `json:"comparisons,omitempty"`
@@ -79,10 +82,24 @@ func (s *Summary) count(r mirror.Result) {
 	}
 }
 
+// countLabels counts an answer that is one of the Labels, or a set of them.
+func (s *Summary) countLabels(answer string) {
+	labels := []string{answer}
+	if _, isLabel := s.Labels[answer]; !isLabel && len(s.Labels) > 0 {
+		_ = json.Unmarshal([]byte(answer), &labels) // any other answer counts for no label
+	}
+	for _, label := range labels {
+		if _, isLabel := s.Labels[label]; isLabel {
+			s.Labels[label]++
+		}
+	}
+}
+
 // countDetails adds an entry to the counts that take its whole result.
 func (s *Summary) countDetails(e store.Entry) {
 	r := e.Result
 	s.Readings.add(r)
+	s.countLabels(r.Answer)
 	s.Comparisons += r.Comparisons
 	s.Fields.Add(r.Answer, r.Free, r.TextFields)
 	if e.Text() == "" {

@@ -21,6 +21,13 @@ func toFormat3(ctx context.Context, tx *sql.Tx) error {
 			PRIMARY KEY (request, run_id)
 		)`,
 		`CREATE INDEX mirror_reuses_by_run ON mirror_reuses (run_id)`,
+		`CREATE TABLE mirror_review_holds (
+			run_id     TEXT NOT NULL REFERENCES mirror_runs (id) ON DELETE CASCADE,
+			row_index  INTEGER NOT NULL,
+			tab        TEXT NOT NULL,
+			expires_at BIGINT NOT NULL,
+			PRIMARY KEY (run_id, row_index)
+		)`,
 		// An empty request marks a run whose reuses were not recorded.
 		`INSERT INTO mirror_reuses (request, run_id) SELECT '', id FROM mirror_runs`,
 	} {

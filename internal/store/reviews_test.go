@@ -2,6 +2,7 @@ package store
 
 import (
 	"testing"
+	"time"
 
 	"github.com/mirror/mirror"
 )
@@ -13,6 +14,7 @@ func testUpgradeFromFormat1(t *testing.T, source string) {
 	run := begin(t, old, h)
 	for _, undo := range []string{
 		`DROP TABLE mirror_review_steps`, `DROP INDEX mirror_results_counts`, `DROP TABLE mirror_reuses`,
+		`DROP TABLE mirror_review_holds`,
 		`DELETE FROM ` + versionTable + ` WHERE version_id > 1`,
 	} {
 		_, err := old.exec(undo)
@@ -29,8 +31,8 @@ func testReviewSteps(t *testing.T, source string) {
 	s, other := open(t, source), open(t, source)
 	run := begin(t, s, header("a"))
 	steps := []Step{
-		{Plan: &Plan{Terms: Terms{MaxError: 0.05, Delta: 0.1}, Seed: "s", Ranking: []int{1, 0}, Votes: []uint32{1 << 31, 0}}},
-		{Labels: []Label{{Row: 0, Answer: "a\x00b", Audit: true, Vote: "c"}}},
+		{Plan: &Plan{Terms: Terms{MaxError: 0.05}, Seed: "s", Ranking: []int{1, 0}, Votes: []uint32{1 << 31, 0}}},
+		{Labels: []Label{{Row: 0, Answer: "a\x00b", Audit: true, Key: "c"}}},
 		{Undo: new(0)},
 		{Audit: new(0)},
 	}
@@ -43,12 +45,28 @@ func testReviewSteps(t *testing.T, source string) {
 	must(t, err)
 	equal(t, added, false)
 
-	got, err := other.Steps(t.Context(), run.ID, 0)
+	for _, from := range []int{0, 3} {
+		got, err := other.Steps(t.Context(), run.ID, from)
+		must(t, err)
+		for i := range got {
+			equal(t, time.Since(got[i].Time) < time.Hour, true)
+			got[i].Time = time.Time{}
+		}
+		equal(t, got, steps[from:])
+	}
+
+	hold := func(s *Store, row int, tab string, duration time.Duration) bool {
+		held, err := s.HoldRow(run.ID, Hold{row, tab}, duration)
+		must(t, err)
+		return held
+	}
+	equal(t, []bool{hold(s, 0, "a", time.Hour), hold(other, 0, "b", time.Hour)}, []bool{true, false})
+	equal(t, []bool{hold(s, 1, "a", -time.Hour), hold(other, 0, "b", time.Hour)}, []bool{true, true})
+	equal(t, hold(other, 1, "c", time.Hour), true) // the hold of a has expired
+	must(t, s.ReleaseRow(run.ID, "b"))
+	holds, err := s.Holds(t.Context(), run.ID)
 	must(t, err)
-	equal(t, got, steps)
-	got, err = other.Steps(t.Context(), run.ID, 3)
-	must(t, err)
-	equal(t, got, steps[3:])
+	equal(t, holds, []Hold{{1, "c"}})
 
 	must(t, s.Remove(run.ID))
 	equal(t, column(t, s, `SELECT step FROM mirror_review_steps`), nil)

@@ -31,9 +31,15 @@ function useToken(token) {
   history.replaceState(null, "", `#token=${token}`);
 }
 
+// tabName tells this tab from those of other reviewers, also after a reload.
+function tabName() {
+  sessionStorage.tab ??= crypto.getRandomValues(new Uint32Array(2)).join("-");
+  return sessionStorage.tab;
+}
+
 // call gets a path, or posts a body to it. It returns the response, or throws a Refusal.
-async function call(path, body) {
-  const request = { headers: { Authorization: `Bearer ${secret()}` } };
+async function call(path, body, options) {
+  const request = { headers: { Authorization: `Bearer ${secret()}`, "Mirror-Tab": tabName() }, ...options };
   if (body) {
     request.method = "POST";
     request.body = JSON.stringify(body);

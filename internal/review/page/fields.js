@@ -114,7 +114,7 @@ class RecordForm {
     const rival = this.context.rivals.get(name);
     if (!rival || rival === control.value) return undefined;
 
-    const button = said("button", "chip", `Rival: ${rival}`);
+    const button = said("button", "chip", `Rival: ${this.context.rivalWords.get(name) ?? rival}`);
     button.type = "button";
     button.addEventListener("click", () => {
       control.value = rival;

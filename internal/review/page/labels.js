@@ -21,15 +21,30 @@ function keyOf({ key, code }) {
   return /^(?:Key|Digit)(.)$/.exec(code)?.[1].toLowerCase();
 }
 
-// matching returns the labels that hold every word of a query: the query itself first, then those that begin with it.
-function matching(labels, query) {
-  const words = query.split(/\s+/);
+// searchable returns a text in lower case, with a space for what parts the words of a label.
+function searchable(text) {
+  return text.toLowerCase().replaceAll(/[\s_-]+/g, " ").trim() || text;
+}
+
+// matching returns the labels that hold every word of a query, in themselves or in their descriptions. The query itself
+// is first, then labels that begin with it, then those in which each word starts one, and descriptions are last.
+function matching(labels, descriptions, typed) {
+  const query = searchable(typed);
+  const words = query.split(" ");
   const rank = (label) => {
-    if (label.toLowerCase() === query) return 0;
-    return label.toLowerCase().startsWith(query) ? 1 : 2;
+    const name = searchable(label);
+    const described = `${name} ${searchable(descriptions.get(label) ?? "")}`;
+    return [
+      label.toLowerCase() === typed,
+      name === query,
+      name.startsWith(query),
+      words.every((word) => ` ${name}`.includes(` ${word}`)),
+      words.every((word) => name.includes(word)),
+      words.every((word) => described.includes(word)),
+    ].indexOf(true);
   };
-  const found = labels.filter((label) => words.every((word) => label.toLowerCase().includes(word)));
-  return found.sort((a, b) => rank(a) - rank(b));
+  const ranks = new Map(labels.map((label) => [label, rank(label)]));
+  return labels.filter((label) => ranks.get(label) >= 0).sort((a, b) => ranks.get(a) - ranks.get(b));
 }
 
 // breakable returns the nodes of a label that may go on to the next line after an underscore.
@@ -80,7 +95,7 @@ class LabelGrid {
 
   // found returns the labels to show. A long list that is not being searched has the chosen ones first.
   found() {
-    if (this.query) return matching(this.labels, this.query);
+    if (this.query) return matching(this.labels, this.context.descriptions, this.query);
     if (!this.box) return this.labels;
     return this.labels.toSorted((a, b) => this.isChosen(b) - this.isChosen(a));
   }

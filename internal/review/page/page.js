@@ -10,6 +10,8 @@
 //   actionFor(event)  what a key does, if the editor has keys of its own
 
 const READING_DELAY = 150; // milliseconds without a key press
+const HOLD_EVERY = 20_000; // milliseconds between renewals of the hold on a row
+const WAITING_EVERY = 2000; // milliseconds between looks for a row, while others hold them all
 
 let view;
 let editor; // of the view's row
@@ -87,7 +89,7 @@ async function showReadings() {
 
 // draftKey tells the audit from the queue, where a draft may hold the model's guess.
 function draftKey() {
-  return `draft ${view.run} ${view.card.row} ${view.card.audit}`;
+  return `draft ${view.run} ${view.card.row} ${view.card.audit} ${Boolean(view.card.change)}`;
 }
 
 function keepDraft() {
@@ -110,6 +112,7 @@ function newEditor({ card, descriptions }) {
     descriptions: mapOf(descriptions),
     doubts: mapOf(card.vote?.doubts),
     rivals: mapOf(rival?.fields),
+    rivalWords: mapOf(rival?.field_words),
     changed: editorChanged,
     moved: showSaveButton,
     save,
@@ -127,7 +130,8 @@ function showRow() {
   editor = newEditor(view);
   $("inputs").replaceChildren(editor.node);
   $("untold-key").textContent = isRecord(view.card) ? "Esc, ?" : "?";
-  if (view.card.was?.answer) keepDraft(); // a further undo must not lose it
+  $("leave").hidden = !view.card.change;
+  if (view.card.was?.answer && !view.card.change) keepDraft(); // a further undo must not lose it
   showSaveButton();
   showReadings();
 
@@ -140,9 +144,9 @@ function showRow() {
 }
 
 function showLast({ last, card }) {
-  $("last").hidden = !last;
+  $("last").hidden = !last || Boolean(card?.change);
   if (!last) return;
-  $("last-text").replaceChildren(`Row ${count(last.row)}: `, el("bdi", "", last.answer || "cannot tell"));
+  $("last-text").replaceChildren(`Row ${count(last.row)}: `, el("bdi", "", last.answer));
   if (card && isRecord(card)) $("undo-key").textContent = "Esc, Ctrl+Z";
   else $("undo-key").textContent = editor?.box ? "Ctrl+Z" : "Backspace";
 }
@@ -153,12 +157,13 @@ function show(next) {
   touched = false;
   $("lock").hidden = true;
   $("row").hidden = !view.card;
-  $("done").hidden = Boolean(view.card);
+  $("done").hidden = Boolean(view.card) || view.stage !== "done";
+  $("waiting").hidden = Boolean(view.card) || view.stage === "done";
 
-  showStanding(view);
+  showStatus(view);
   showVote(view.card);
   if (view.card) showRow();
-  else showDone(view);
+  else if (view.stage === "done") showDone(view);
   showLast(view);
   tell(view.notice, "warn");
 }
@@ -182,8 +187,8 @@ async function act(path, body, taken) {
 }
 
 function label(value) {
-  const { row, audit } = view.card;
-  act("label", { row, audit, ...value }, () => sessionStorage.removeItem(draftKey()));
+  const { row, audit, change } = view.card;
+  act("label", { row, audit, change, ...value }, () => sessionStorage.removeItem(draftKey()));
 }
 
 function save() {
@@ -195,7 +200,25 @@ function cannotTell() {
 }
 
 function undo() {
-  if (view.last) act("undo", { row: view.last.row });
+  if (!$("last").hidden) act("undo", { row: view.last.row });
+}
+
+// leave goes back from a label that was opened to be changed.
+function leave() {
+  act("state", {}, () => sessionStorage.removeItem(draftKey()));
+}
+
+function switchStage() {
+  if (view.stage === "teaching") act("teaching/end");
+  else act("audit", { length: otherAuditLength(view) });
+}
+
+// renewHold keeps the row on show from being given to anyone else. If it has been, as after a sleep, the tab moves on.
+async function renewHold() {
+  const card = view?.card;
+  if (!card || card.change || busy) return;
+  const held = await callForJSON("hold", { run: view.run, row: card.row }).catch(() => true);
+  if (!held && view.card === card) catchUp();
 }
 
 // catchUp shows what was done elsewhere, unless that would take away a row that the reviewer has begun to answer.
@@ -212,7 +235,8 @@ async function catchUp() {
   if (actions !== before) return;
 
   const differs = ["run", "reviewed", "audit_length"].some((key) => next[key] !== view?.[key]);
-  if (differs && !touched) {
+  const moved = next.card?.row !== view?.card?.row && !view?.card?.was;
+  if ((differs || moved) && !touched && !view?.card?.change) {
     show(next);
   } else if (!$("lock").hidden) {
     $("lock").hidden = true;
@@ -282,7 +306,7 @@ function actionFor(event) {
 }
 
 addEventListener("keydown", (event) => {
-  if (!view || event.isComposing || event.target.closest("#lock")) return;
+  if (!view || event.isComposing || event.target.closest("#lock") || $("list").open) return;
   const action = actionFor(event);
   if (!action) return;
   event.preventDefault();
@@ -298,10 +322,14 @@ $("lock").addEventListener("submit", (event) => {
 onSingleClick($("save"), save);
 onSingleClick($("untold"), cannotTell);
 onSingleClick($("undo"), undo);
-onSingleClick($("switch"), () => act("audit", { length: otherAuditLength(view) }));
+onSingleClick($("leave"), leave);
+onSingleClick($("switch"), switchStage);
 for (const button of $("downloads").children) {
   onSingleClick(button, () => download(button.value));
 }
 addEventListener("focus", catchUp);
 addEventListener("hashchange", catchUp);
+addEventListener("pagehide", () => call("release", {}, { keepalive: true }).catch(() => {}));
+setInterval(renewHold, HOLD_EVERY);
+setInterval(() => $("waiting").hidden || catchUp(), WAITING_EVERY);
 catchUp();

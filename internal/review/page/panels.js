@@ -1,10 +1,11 @@
-// The parts of the page that only show a view: the standing, a row's text, the vote and the finished sheet.
+// The parts of the page that only show a view: the status, a row's text, the vote and the finished sheet.
 
 const MORE_AUDITS = 25;
 const LONG_CELL = 40; // a longer one gets lines of its own
 
 function advice({ stage, audited, audit_pays: pays, due, queued, settled }) {
   if (stage === "done") return "";
+  if (stage === "teaching") return "Teaching ends by itself when more would not pay. The audit comes next.";
   if (settled) return "The audit is over, since it could keep no more rows.";
 
   let worth = "More auditing is unlikely to pay";
@@ -30,18 +31,33 @@ function showProgress(view) {
     return;
   }
   const rows = view.due === 1 ? "row" : "rows";
-  const did = view.stage === "audit" ? view.audit_length - view.due : Math.max(view.reviewed - view.audited, 0);
-  $("left").replaceChildren(el("strong", "", count(view.due)), ` ${rows} left in the ${view.stage}`);
-  $("progress").replaceChildren(bar(did / (did + view.due)));
+  const place = view.stage === "teaching" ? `round ${count(view.round)} of teaching` : `the ${view.stage}`;
+  const did = {
+    teaching: Math.max(view.round_rows - view.due, 0),
+    audit: view.audit_length - view.due,
+    queue: Math.max(view.asked - view.taught - view.audited, 0),
+  }[view.stage];
+  $("left").replaceChildren(el("strong", "", count(view.due)), ` ${rows} left in ${place}`);
+  $("progress").replaceChildren(bar(did / (did + view.due || 1)));
   $("promise").textContent = `Once the queue is done: ${view.promise[0].toLowerCase()}${view.promise.slice(1)}`;
 }
 
-// showShares shows whose answer the rows of the sheet have.
-function showShares(view) {
+// inHand tells of the rows that have a label and were not asked here.
+function inHand({ earlier, known, copies }) {
+  const parts = [
+    earlier && `${count(earlier)} labelled in earlier runs`,
+    known && `${count(known)} with a known answer`,
+    copies && `${count(copies)} equal to a row that was`,
+  ].filter(Boolean);
+  return parts.length ? `Rows not asked: ${parts.join(", ")}.` : "";
+}
+
+// showSheet shows whose answer the rows of the sheet have.
+function showSheet(view) {
   const names = {
-    kept: "With the model's answer",
+    kept: view.check ? "Kept unseen" : "With the model's answer",
     reviewed: "With yours",
-    queued: view.stage === "audit" ? "In doubt" : "Waiting for you",
+    queued: view.stage === "queue" ? "Waiting for you" : "In doubt",
   };
   for (const [part, name] of Object.entries(names)) {
     $("sheet").querySelector(`.${part}`).style.flexGrow = view[part];
@@ -51,22 +67,27 @@ function showShares(view) {
   }
 }
 
-function showStanding(view) {
-  const left = view.card ? `${count(view.due)} left` : "Done";
+function showStatus(view) {
+  const left = view.stage === "done" ? "Done" : `${count(view.due)} left`;
   document.title = `${left} · ${view.dataset} · mirror review`;
   $("title").textContent = `Review of ${view.dataset}, run ${view.run}`;
+  $("stage-teaching").hidden = !view.teaches;
   for (const stage of $("stages").children) {
     stage.ariaCurrent = stage.id === `stage-${view.stage}` ? "step" : null;
   }
 
-  $("standing").hidden = false;
+  $("status").hidden = false;
   showProgress(view);
-  showShares(view);
+  showSheet(view);
+  $("lesson").textContent = view.stage === "done" ? "" : view.lesson;
+  $("in-hand").textContent = inHand(view);
   $("advice").textContent = advice(view);
+  $("show-list").hidden = view.reviewed === 0;
 
   const more = otherAuditLength(view) - view.audited;
   $("switch").hidden = view.stage === "done" || view.settled;
-  $("switch").textContent = view.stage === "audit" ? "Stop the audit here" : `Audit ${count(more)} more`;
+  $("switch").textContent =
+    { teaching: "Stop teaching here", audit: "Stop the audit here" }[view.stage] ?? `Audit ${count(more)} more`;
 }
 
 // cellsOf returns what stands between the texts of a template in a question, or undefined if it does not fit them.
@@ -97,11 +118,18 @@ function worded(question, texts) {
   });
 }
 
-function showQuestion({ card, template }) {
+// whyAsked says why a row is on show.
+function whyAsked({ card, stage }) {
+  if (card.change) return `Its label is: ${card.was.words}`;
+  if (card.audit) return "Drawn at random. The model's answer is hidden, so that it cannot sway you.";
+  if (card.vote.why) return card.vote.why;
+  return stage === "teaching" ? "Your label here teaches the learner about rows like it." : "Among the least certain rows.";
+}
+
+function showQuestion(view) {
+  const { card, template } = view;
   $("row-title").textContent = `Row ${count(card.row)}`;
-  $("why").textContent = card.audit
-    ? "Drawn at random. The model's answer is hidden, so that it cannot sway you."
-    : (card.vote.why ?? "Among the least certain rows.");
+  $("why").textContent = whyAsked(view);
   $("question").replaceChildren(...worded(card.question, template ?? []));
 
   // Long instructions are scrolled past.
@@ -122,8 +150,9 @@ function votePanel(title, text, ...details) {
 function showVote(card) {
   const { sides = [], checklist } = card?.vote ?? {};
   const panels = sides.map((side, i) => {
-    const answer = !isRecord(card) && said("span", "", side.answer);
-    return votePanel(i === 0 ? "Best guess" : "Rival", side.reason, answer, el("span", "badge", side.support));
+    const answer = !isRecord(card) && said("span", "", side.words);
+    const reason = side.reason || (isRecord(card) && side.words);
+    return votePanel(i === 0 ? "Best guess" : "Rival", reason, answer, el("span", "badge", side.support));
   });
   if (checklist) {
     const panel = votePanel("Checklist", checklist);
@@ -136,8 +165,8 @@ function showVote(card) {
 
 function shareCell(share) {
   if (!share) return el("td", "num muted", "–");
-  const counts = `${count(Math.round(share.value * share.n))} of ${count(share.n)}`;
-  return el("td", "num", `${percent(share.value)} `, el("span", "muted small", counts));
+  const interval = `${percent(share.low)} to ${percent(share.high)}`;
+  return el("td", "num", `${percent(share.value)} `, el("span", "muted small", interval));
 }
 
 // shareTable draws rows that each hold a name and then shares.
@@ -147,8 +176,16 @@ function shareTable(titles, rows) {
   return el("div", "scroll", el("table", "", el("thead", "", header), el("tbody", "", ...lines)));
 }
 
+function shareNodes({ shares, delta }) {
+  const meaning =
+    "Each label's share of the sheet had you labelled every row, corrected by the audit, " +
+    `with its ${percent(1 - delta)} interval.`;
+  const rows = shares.map((share) => [share.label, share]);
+  return [el("h3", "", "The labels' shares"), el("p", "", meaning), shareTable(["Label", "Share"], rows)];
+}
+
 function accuracyNodes({ right, classes, fields }) {
-  const agreed = `It agreed with you on ${percent(right.value)} of the ${count(right.n, "audited row")}`;
+  const agreed = `Its vote agrees with you on about ${percent(right.value)} of the rows`;
   const summary = el("p", "", `${agreed} (95% interval: ${percent(right.low)} to ${percent(right.high)}).`);
   const nodes = [el("h3", "", "How the model did before your review"), summary];
   if (classes) {
@@ -163,7 +200,12 @@ function accuracyNodes({ right, classes, fields }) {
   return nodes;
 }
 
-function showDone({ run, promise, untold, accuracy }) {
+function showDone(view) {
+  const { run, promise, untold, check, shares, accuracy } = view;
+  $("done-check").textContent = check
+    ? `Changed ${count(check.changed)} of the ${count(check.labels, "label")} in the column ${check.column}.`
+    : "";
+  $("shares").replaceChildren(...(shares ? shareNodes(view) : []));
   $("done-promise").textContent = promise;
   $("done-untold").textContent = `You could not tell of ${count(untold, "row")}, where the answer is left empty.`;
   $("done-untold").hidden = !untold;
