@@ -76,7 +76,7 @@ func checkNumber(n *yaml.Node) error {
 
 // syntaxAdvice returns the next step for an error of the YAML parser.
 func syntaxAdvice(err error) string {
-	if strings.Contains(err.Error(), "escape") || strings.Contains(err.Error(), "hexdecimal") { //nolint:misspell // sic
+	if strings.Contains(err.Error(), "escape") || strings.Contains(err.Error(), "hexdecimal") {
 		return useSingleQuotes
 	}
 	return "indent with spaces, and put a text that holds : or { in single quotes"
