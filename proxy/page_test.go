@@ -184,7 +184,7 @@ func testKindControls(t *testing.T, shared *browser.Page, device browser.Device)
 	page.WaitText("#warnings", "compared by their words")
 
 	page.Choose("[name=kind]", "json")
-	page.Fill("[name=schema]", sizeSchema)
+	page.Fill("[name=schema]", `{"properties":{"size":{"type":"integer"},"reason":{"type":"string"}}}`)
 	ask("Jar?", long)
 	page.WaitText("#votes", "free: cast no vote")
 	page.WaitText("#votes", long)
