@@ -42,9 +42,10 @@ func (s *Set) item(row table.Row) (Item, error) {
 // check reads every row as Items will, and reports what it finds.
 func (s *Set) check() error {
 	var (
-		empty, blank, unreadable faults
-		last                     Item
-		money                    bool
+		empty, broken     faults
+		blank, unreadable faults
+		last              Item
+		money             bool
 	)
 	for row, err := range s.spool.rows() {
 		if err != nil {
@@ -52,6 +53,8 @@ func (s *Set) check() error {
 		}
 		last, err = s.item(row)
 		switch {
+		case last.Fault != "":
+			broken.add(row.Line, err)
 		case errors.Is(err, errNoQuestion):
 			empty.add(row.Line, err)
 		case errors.Is(err, errBlank):
@@ -71,11 +74,18 @@ func (s *Set) check() error {
 		s.addToDigest("currency")
 	}
 	s.noteTotal(last)
+	if broken.n > 0 && (broken.n+empty.n == s.Len || s.opt.NeedKnown) {
+		return errors.New(s.describe(broken))
+	}
+	if broken.n > 0 {
+		s.Unasked = broken.n
+		s.Notes = append(s.Notes, s.describe(broken)+"; such a row is not asked")
+	}
 	if empty.n == s.Len || empty.n > 0 && s.opt.NeedKnown && !s.opt.OnlyKnown {
 		return fmt.Errorf("%s; fill it in or remove the row", s.describe(empty))
 	}
 	if empty.n > 0 && !s.opt.OnlyKnown {
-		s.Unasked = empty.n
+		s.Unasked += empty.n
 		s.Notes = append(s.Notes, s.describe(empty)+"; such a row is not asked")
 	}
 	return s.checkKnown(blank, unreadable)

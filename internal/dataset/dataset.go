@@ -1,6 +1,6 @@
-// Package dataset reads a file as questions with, perhaps, known answers. It
-// checks the whole file when it is opened, so that no fault in it is found after
-// money has been spent.
+// Package dataset reads a file, or a folder of documents, as questions with, perhaps,
+// known answers. It checks the whole of it when it is opened, so that no fault in it is
+// found after money has been spent.
 package dataset
 
 import (
@@ -15,6 +15,7 @@ import (
 	"strings"
 
 	"github.com/mirror/mirror/answer"
+	"github.com/mirror/mirror/internal/document"
 	"github.com/mirror/mirror/internal/kind"
 	"github.com/mirror/mirror/internal/prompt"
 	"github.com/mirror/mirror/internal/table"
@@ -36,6 +37,10 @@ type Options struct {
 	// from "0" or from "1", or with "none" that they are not.
 	AnswerIndex string
 	Dialect     table.Dialect
+	// Attach names a column that holds the paths of documents, within the table's folder.
+	Attach string
+	// OwnFiles are those that the command uses, such as its task. They are no rows of a folder.
+	OwnFiles []string
 	// Limit, if positive, is the most rows read.
 	Limit  int
 	Format answer.Format
@@ -81,7 +86,8 @@ type Set struct {
 	in     source      // read to its end or the limit; it still names places in messages
 	title  string      // the file's name in messages
 	path   string
-	info   fs.FileInfo // of a regular file, before it was read
+	info   fs.FileInfo      // of a regular file or a folder, before it was read
+	folder *document.Folder // that the documents are in, if there are any
 
 	spool  *spool
 	sample []table.Row // the first rows, which show what a column holds
@@ -93,6 +99,7 @@ type Set struct {
 	passages, options []*column
 	operands          []*column // named like options, but a part of the question
 	system, tools     *column   // beside a chat
+	documents         *column   // names them
 	second            *Set      // words the rows for a second task
 
 	// The known answers are in answer or in fields, or there are none.
@@ -120,7 +127,7 @@ func newSet(opt Options) (*Set, error) {
 	return &Set{Format: opt.Format, opt: opt, traits: kind.TraitsOf(opt.Format), wording: wording, reader: reader}, nil
 }
 
-// Open reads and checks path, or stdin if path is "-".
+// Open reads and checks the table, folder or lone document at path, or stdin if path is "-".
 func Open(path string, stdin io.Reader, opt Options) (*Set, error) {
 	s, err := newSet(opt)
 	if err != nil {
@@ -131,23 +138,40 @@ func Open(path string, stdin io.Reader, opt Options) (*Set, error) {
 	if path != "-" {
 		base := filepath.Base(path)
 		s.Name = cmp.Or(strings.TrimSuffix(base, filepath.Ext(base)), base)
-		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
+		if info, err := os.Stat(path); err == nil && (info.Mode().IsRegular() || info.IsDir()) {
 			s.info = info
 		}
 	}
 
-	dialect := opt.Dialect
-	dialect.Needs = s.neededNames()
-	file, err := dialect.Open(path, stdin, s.wantedNames())
-	if err != nil {
-		return nil, err
+	switch {
+	case s.info != nil && s.info.IsDir():
+		err = s.readFolder(path)
+	case s.info != nil && document.IsLone(path):
+		err = s.readLone(path)
+	default:
+		err = s.readTable(stdin)
 	}
-	defer file.Close()
-
-	if err := s.read(file.Name, tableSource{file}); err != nil {
+	if err != nil {
+		s.Close()
 		return nil, err
 	}
 	return s, nil
+}
+
+// readTable takes in the rows of a table.
+func (s *Set) readTable(stdin io.Reader) error {
+	dialect := s.opt.Dialect
+	dialect.Needs = s.neededNames()
+	file, err := dialect.Open(s.path, stdin, s.wantedNames())
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+
+	if s.opt.Attach != "" {
+		return s.readAttaching(file)
+	}
+	return s.read(file.Name, tableSource{file})
 }
 
 // read takes in the rows of a source, learns what their columns hold, and checks them.
@@ -161,7 +185,6 @@ func (s *Set) read(title string, in source) (err error) {
 
 	err = inOrder(s.load, s.findColumns, s.findPair, s.findReading, s.learnSpellings, s.findSecond, s.check)
 	if err != nil {
-		s.Close()
 		return err
 	}
 	s.ShownNote = s.describeShown()
@@ -180,7 +203,14 @@ func inOrder(steps ...func() error) error {
 }
 
 // Close releases the rows.
-func (s *Set) Close() error { return s.spool.file.Close() }
+func (s *Set) Close() {
+	if s.spool != nil {
+		s.spool.file.Close()
+	}
+	if s.folder != nil {
+		s.folder.Close()
+	}
+}
 
 // Items iterates over the rows in order, and stops after an error. It may be
 // called any number of times, also concurrently. It fails at the start if the
@@ -215,7 +245,7 @@ func (s *Set) Items() iter.Seq2[Item, error] {
 }
 
 func (s *Set) changed() bool {
-	if s.info == nil {
+	if s.info == nil || s.info.IsDir() { // a document is checked when it is stored
 		return false
 	}
 	now, err := os.Stat(s.path)

@@ -11,6 +11,10 @@ import (
 
 // findColumns finds the question, its options and surroundings, and the known answers.
 func (s *Set) findColumns() (err error) {
+	if err := s.findDocuments(); err != nil {
+		return err
+	}
+
 	var known *column
 	ignore := s.opt.AnswerColumn == noAnswers && lookup(s.Layout, noAnswers) == nil
 	reviewed := s.findReviewed()
@@ -40,6 +44,10 @@ func (s *Set) findColumns() (err error) {
 	}
 	if known != nil {
 		return s.setAnswer(known)
+	}
+	if s.isFolder() && s.opt.NeedKnown {
+		return fmt.Errorf("%s has no known answers; list the files and their answers in a table, "+
+			"and name its column of paths with --attach", s.title)
 	}
 	if s.fields == nil && s.opt.NeedKnown {
 		return fmt.Errorf(`%s has no known answers: add a column "answer", or name one of %s with --answer-column`,
@@ -112,9 +120,9 @@ func (s *Set) endsInReply() bool {
 
 func (s *Set) findQuestion(known *column) error {
 	for _, name := range s.wording.Slots {
-		c, err := s.named(name, "--template")
+		c, err := s.slotNamed(name)
 		if err != nil {
-			return fmt.Errorf("%w (for a brace in the text, write {{ or }})", err)
+			return err
 		}
 		s.showClasses(c)
 		s.slots = append(s.slots, c)
@@ -129,6 +137,9 @@ func (s *Set) findQuestion(known *column) error {
 	}
 
 	s.slots = s.usual(questionNames, known.is)
+	if s.slots == nil && s.documents != nil {
+		s.slots = []*column{s.documents}
+	}
 	if len(s.slots) == 1 {
 		return nil
 	}

@@ -19,6 +19,8 @@ type Item struct {
 	// Aliases are the other answers that count as right.
 	Aliases []string
 	Row     table.Row
+	// Fault says why a document of the row leaves it without a question.
+	Fault string `json:",omitempty"`
 }
 
 // size returns about how many bytes of text the item's question has.

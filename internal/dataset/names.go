@@ -53,6 +53,10 @@ func (s *Set) neededNames() (needs [][]string) {
 	if s.opt.QuestionColumn != "" {
 		given = []string{s.opt.QuestionColumn}
 	}
+	if s.opt.Attach != "" { // for which {file} stands, and which needs no question beside it
+		given = slices.DeleteFunc(slices.Clone(given), func(name string) bool { return sameName(name, fileColumn) })
+		given = append(given, s.opt.Attach)
+	}
 	if given == nil {
 		return [][]string{slices.Concat(questionNames...)}
 	}

@@ -10,12 +10,12 @@ import (
 	"github.com/mirror/mirror/internal/table"
 )
 
-// ask returns a row as a question, without its known answer.
-func (s *Set) ask(row table.Row) (Item, error) {
+// word returns the text or the chat that a row asks.
+func (s *Set) word(row table.Row) (Item, error) {
 	item := Item{Row: row}
 	cells := make([]table.Cell, len(s.slots))
 	for i, c := range s.slots {
-		cells[i] = c.cell(s.Layout, row)
+		cells[i] = s.slotCell(c, row)
 	}
 
 	switch {
@@ -24,16 +24,13 @@ func (s *Set) ask(row table.Row) (Item, error) {
 	case s.opt.Template != "":
 		item.Question = mirror.NewQuestion(s.fill(cells))
 		item.Question.Swapped = s.swapped(cells)
-	case s.isChat(cells[0]):
+	case s.isChat(cells[0]) && !s.documents.is(s.slots[0]):
 		return s.askChat(row, cells[0])
 	case cells[0].Kind == table.Nested && (s.Layout.Objects || len(s.slots[0].indexes) == 1):
 		return item, fmt.Errorf("%q holds a list or an object, not text; "+
 			"name another column with --question-column, or send it as JSON with --template", s.slots[0].name)
 	default:
 		item.Question = mirror.NewQuestion(s.surround(row, textOf(cells[0])))
-	}
-	if max(len(item.Question.Text()), len(item.Question.Swapped)) > s.maxQuestion() {
-		return item, fmt.Errorf("the question is over the limit of %d bytes; shorten it", s.maxQuestion())
 	}
 	return item, nil
 }

@@ -10,7 +10,7 @@ import (
 
 // shown returns the columns that go into a prompt.
 func (s *Set) shown() []*column {
-	columns := slices.Concat([]*column{s.system, s.tools}, s.passages, s.slots)
+	columns := slices.Concat([]*column{s.system, s.tools, s.documents}, s.passages, s.slots)
 	if s.showsOptions() {
 		columns = append(columns, s.options...)
 	}

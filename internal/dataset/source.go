@@ -57,6 +57,9 @@ func (s *Set) load() error {
 		for _, c := range row.Cells {
 			fmt.Fprintf(hash, "%s %q %d %s", c.Kind, c.Format, len(c.Text), c.Text)
 		}
+		for _, d := range row.Documents {
+			fmt.Fprintf(hash, "%s %q %d %s", d.SHA256, d.Fault, len(d.Text), d.Text)
+		}
 	}
 
 	s.Layout, s.Notes = s.in.Describe()
@@ -79,6 +82,9 @@ func (s *Set) addToDigest(meaning any) {
 }
 
 func (s *Set) errNoRows() error {
+	if s.info != nil && s.info.IsDir() {
+		return fmt.Errorf("%s has no documents in it; name a folder that has some, or a table", s.title)
+	}
 	columns := s.Layout.Columns
 	if len(columns) == 0 || slices.Equal(columns, []string{table.LineColumn}) {
 		return fmt.Errorf("%s has no rows; give it a question on each line", s.title)

@@ -82,6 +82,8 @@ type Layout struct {
 	Sheet   string   `json:"sheet,omitempty"`
 	Results []string `json:"results,omitempty"`
 	Parquet []byte   `json:"parquet,omitempty"`
+	// Documents is the column that names each row's documents.
+	Documents string `json:"documents,omitempty"`
 
 	Separator    string `json:"separator,omitempty"`
 	SepLine      bool   `json:"sep_line,omitempty"`
@@ -134,6 +136,7 @@ type Input struct {
 	Sheet          string   `json:"sheet,omitempty"`
 	HeaderRows     int      `json:"header_rows,omitempty"`
 	Prefix         string   `json:"prefix,omitempty"`
+	Attach         string   `json:"attach,omitempty"`
 	// Examples is where the file of examples last lay. The settings have its digest.
 	Examples string `json:"examples,omitempty"`
 }

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"strings"
 	"unicode"
+
+	"github.com/mirror/mirror/internal/document"
 )
 
 // Limits on input. Past one, reading stops with an error that names it.
@@ -38,6 +40,8 @@ type Row struct {
 	// Object is a row of JSON or Parquet, as a compact JSON object. It is a
 	// string so that no encoder or database respells it.
 	Object string `json:"object,omitempty"`
+	// Documents are the files that the row names, if they are to be shown with it.
+	Documents []document.Document `json:"documents,omitempty"`
 }
 
 // A Layout is what a Writer needs to know of the input. Stores keep its JSON
@@ -52,6 +56,8 @@ type Layout struct {
 	Results []string `json:"results,omitempty"`
 	// Parquet is a Parquet input without its rows: the types of its columns, and its metadata.
 	Parquet []byte `json:"parquet,omitempty"`
+	// Documents is the column that names each row's documents, if the rows have any.
+	Documents string `json:"documents,omitempty"`
 
 	Separator    string `json:"separator,omitempty"`     // between the cells of a text table
 	SepLine      bool   `json:"sep_line,omitempty"`      // the file began with Excel's "sep=" line
