@@ -90,13 +90,14 @@ func TestDistribute(t *testing.T) {
 	t.Parallel()
 	pg := postgres.Start(t, "fsync=off")
 	for name, test := range map[string]func(t *testing.T, db string){
-		"output equals a local run's": testSameOutput,
-		"leave and come back":         testDetach,
-		"cancel and continue":         testCancel,
-		"worker drains":               testDrain,
-		"worker with a bad key":       testBadKey,
-		"a priced chain":              testChain,
-		"examples go with the rows":   testExamples,
+		"output equals a local run's":    testSameOutput,
+		"leave and come back":            testDetach,
+		"cancel and continue":            testCancel,
+		"worker drains":                  testDrain,
+		"worker with a bad key":          testBadKey,
+		"a priced chain":                 testChain,
+		"examples go with the rows":      testExamples,
+		"documents go through the store": testDocuments,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, pg.Database(t)) })
 	}

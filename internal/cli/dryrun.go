@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"strings"
+
 	"github.com/mirror/mirror/internal/cli/term"
 	"github.com/mirror/mirror/internal/llm"
 	"github.com/mirror/mirror/internal/run"
@@ -35,6 +37,7 @@ func (a *app) printPreview(p run.Preview, workloads int, json bool) error {
 	show("The system prompt", p.System)
 	show("The first conversation, whose last text from the user becomes the prompt", llm.Transcript(p.Messages))
 	show("The first prompt", p.Prompt)
+	show("The attachments", listAttached(p.Attached))
 	if p.Known != "" {
 		a.notef("The first row's known answer is %s.", term.Clip(p.Accepted(), 200))
 	}
@@ -55,8 +58,27 @@ func (a *app) printPreview(p run.Preview, workloads int, json bool) error {
 			term.Count(p.MaxComparisons, "short call"))
 	}
 	if p.MaxCost > 0 {
-		a.out.Printf("They would cost from about %s to %s, from the fewest and shortest replies to the most and longest.\n",
-			term.Money(p.MinCost), term.Money(p.MaxCost))
+		a.out.Printf("They would cost from about %s to %s, "+
+			"from the fewest and shortest replies to the most and longest.\n", term.Money(p.MinCost), term.Money(p.MaxCost))
+	}
+	if p.Attached.Count > 0 {
+		a.out.Printf("Images and PDFs cannot be priced beforehand, since each service counts their tokens "+
+			"in its own way. A guess is %s tokens in each call.\n", term.Int(p.Attached.Tokens))
+	}
+	if p.Attached.Count > 0 && p.MaxCost > 0 {
+		a.out.Printf("The higher cost has that guess in it, and the lower leaves them out.\n")
 	}
 	return nil
+}
+
+// listAttached names attachments, one on each line.
+func listAttached(attached run.Attached) string {
+	var lines []string
+	for _, name := range attached.Names {
+		lines = append(lines, term.Line(name))
+	}
+	if more := attached.Count - len(lines); more > 0 {
+		lines = append(lines, "and "+term.Int(more)+" more")
+	}
+	return strings.Join(lines, "\n")
 }

@@ -5,6 +5,7 @@ import (
 	"io"
 	"math"
 	"path/filepath"
+	"slices"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -93,7 +94,11 @@ func (f *jobFlags) guard(inputs []string, stdin io.Reader, plans ...*task.Plan) 
 	for _, plan := range plans {
 		others = append(others, plan.Files...)
 	}
-	return review.NewGuard(inputs, stdin, others...)
+	guard := review.NewGuard(inputs, stdin, others...)
+	if slices.ContainsFunc(plans, func(p *task.Plan) bool { return p.Input.Attach != "" }) {
+		guard.KeepPrivate()
+	}
+	return guard
 }
 
 // storeFlag is --db.

@@ -157,6 +157,8 @@ func (a *app) removeCommand(f *runsFlags) *cobra.Command {
 		Use:   "rm RUN...",
 		Short: "Remove runs and their results",
 		Long: `Remove runs, with their results and reviews. It asks before it removes a person's labels.
+The store's copies of images and PDFs go with the last run that needs them.
+
 The replies stay in the journal, to be reused, unless --replies is given. That removes every
 reply that no remaining run needs, and may be given without a RUN.`,
 		Args: func(cmd *cobra.Command, args []string) error {
@@ -199,9 +201,12 @@ func (a *app) removeRuns(
 			return err
 		}
 	}
+	documents, err := st.RemoveDocuments(ctx)
+	if err != nil {
+		return fmt.Errorf("%w; 'mirror runs rm --replies' finishes the removal", err)
+	}
 	var replies int64
 	if withReplies {
-		var err error
 		replies, err = st.RemoveReplies(ctx)
 		if err != nil {
 			return fmt.Errorf("%w; 'mirror runs rm --replies' finishes the removal", err)
@@ -210,8 +215,15 @@ func (a *app) removeRuns(
 
 	if f.json {
 		ids := append([]string{}, slices.Sorted(maps.Keys(runs))...)
-		return a.out.JSON(map[string]any{"removed": ids, "replies": replies})
+		return a.out.JSON(struct {
+			Removed   []string `json:"removed"`
+			Replies   int64    `json:"replies"`
+			Documents int64    `json:"documents,omitempty"`
+		}{ids, replies, documents})
 	}
 	a.notef("Removed %s and %s.", term.Count(len(runs), "run"), term.Count(replies, "stored reply"))
+	if documents > 0 {
+		a.notef("Removed %s that no run needs.", term.Count(documents, "stored document"))
+	}
 	return nil
 }

@@ -102,6 +102,9 @@ func (r *Result) add(e store.Entry) {
 
 	s := &r.sums
 	fmt.Fprintf(s.wording, "%d\x00%s\x00%s\x00", e.Index, e.Text(), e.Accepted())
+	for _, d := range e.Row.Documents {
+		fmt.Fprint(s.wording, d.SHA256)
+	}
 	s.addShares(row, result)
 	s.spent.add(result, row.weight)
 	s.parts.add(r.Part.Settings, e, row)

@@ -35,10 +35,17 @@ func NewGuard(inputs []string, stdin io.Reader, others ...string) *Guard {
 		} else if file, ok := stdin.(*os.File); ok {
 			info, _ = file.Stat()
 		}
+		if info != nil && info.IsDir() {
+			g.KeepPrivate()
+		}
 		g.sources = append(g.sources, info)
 	}
 	return g
 }
+
+// KeepPrivate lets only the user read the outputs. It is for rows with documents,
+// any of which may be more private than the folder or the table that names it.
+func (g *Guard) KeepPrivate() { g.sources = append(g.sources, nil) }
 
 // StoredGuard returns the guard of a command that takes its rows from a stored run.
 func StoredGuard(st *store.Store, run store.Run) *Guard {
@@ -47,6 +54,9 @@ func StoredGuard(st *store.Store, run store.Run) *Guard {
 		info, err := os.Stat(part.Path)
 		if err != nil || info.ModTime().After(run.Updated) {
 			info = nil // nothing shows any longer who could read those rows
+		}
+		if part.Layout.Documents != "" {
+			g.KeepPrivate()
 		}
 		g.reads = append(g.reads, part.Path)
 		g.sources = append(g.sources, info)

@@ -59,7 +59,7 @@ func CheckInput(ctx context.Context, set *dataset.Set, plan *task.Plan, open sto
 
 // questionKey is equal for questions that the store keeps alike.
 func questionKey(q mirror.Question) string {
-	return mirror.Question{Conversation: q.Conversation}.Hash()
+	return mirror.Question{Conversation: q.Conversation, Attachments: q.Attachments}.Hash()
 }
 
 // storedLabels returns every label that was given in a run which asked as the plan

@@ -130,6 +130,10 @@ func NewSolver(config mirror.Config) (*mirror.Solver, error) {
 // so and the error is returned beside it; see [EndsRun].
 func AnswerRow(ctx context.Context, solver *mirror.Solver, row Row) (store.Entry, error) {
 	result, err := solver.Answer(ctx, row.Item.Question)
+	if row.Item.Fault != "" { // which is why it has no question
+		err = errors.New(row.Item.Fault)
+		result.Error = row.Item.Fault
+	}
 	entry := store.Entry{Part: row.Part, Index: row.Item.Index, Item: storedItem(row.Item), Result: result}
 	entry.Examples = storedExamples(row.Item.Question, result)
 	entry.Result.Correct = Grade(solver.Settings(), entry.Item, result)

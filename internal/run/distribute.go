@@ -153,7 +153,7 @@ func (r *Runner) distribute(ctx context.Context, st *store.Store, job Job) (*Out
 
 	var items []Items
 	for _, part := range job.Parts {
-		items = append(items, part.Items())
+		items = append(items, part.keptItems(ctx, st, stored.ID))
 	}
 	err = r.Queue(ctx, st, stored, items, func(state QueueState) {
 		latest.Store(&state)

@@ -113,6 +113,10 @@ func checkRecordings(models *pool.Pool, plan *task.Plan, set *dataset.Set) error
 		if err != nil {
 			return err
 		}
+		if item.Question.Attachments != nil {
+			return llm.Invalid("a recording knows a question by its text alone, so it cannot answer for "+
+				"%.200q; use a model that takes images and PDFs", item.Question.Attachments[0].Name)
+		}
 		text := item.Question.Text()
 		if text == "" { // such a row fails alone
 			continue

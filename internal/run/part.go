@@ -21,6 +21,7 @@ type Part struct {
 // Read reads and checks a whole file of questions. Of opt it takes what the plan
 // does not say. The caller must close the set.
 func (r *Runner) Read(ctx context.Context, plan *task.Plan, path string, opt dataset.Options) (*dataset.Set, error) {
+	opt.OwnFiles = slices.Concat(opt.OwnFiles, plan.Files)
 	return r.read(ctx, path, ReadOptions(plan, opt))
 }
 
@@ -55,6 +56,7 @@ func ReadOptions(plan *task.Plan, opt dataset.Options) dataset.Options {
 		Sheet:      in.Sheet,
 		HeaderRows: in.HeaderRows,
 	}
+	opt.Attach = in.Attach
 	opt.Prefix = in.Prefix
 	opt.HasExamples = slices.ContainsFunc(task.Votes(plan), func(p *task.Plan) bool { return p.Input.Examples != "" })
 	opt.Format = plan.Vote.Format

@@ -19,6 +19,7 @@ type Workload struct {
 	Bytes int
 	// Of so many Rows, from the Fewest to the Most would take a vote.
 	Rows, Fewest, Most int
+	Attached           Attached
 }
 
 // Workloads returns that of each part which has a question.
@@ -32,14 +33,19 @@ func (j Job) Workloads() ([]Workload, error) {
 		if !found {
 			continue
 		}
+		attached, err := attachedTo(part.Set.Items())
+		if err != nil {
+			return nil, err
+		}
 		asked := part.Set.Len - part.Set.Unasked
 		loads = append(loads, Workload{
-			Plan:   part.Plan,
-			First:  first,
-			Bytes:  part.Set.Bytes / max(1, asked),
-			Rows:   part.Set.Len,
-			Fewest: asked,
-			Most:   asked,
+			Plan:     part.Plan,
+			First:    first,
+			Bytes:    part.Set.Bytes / max(1, asked),
+			Rows:     part.Set.Len,
+			Fewest:   asked,
+			Most:     asked,
+			Attached: attached,
 		})
 	}
 	return loads, nil
@@ -53,8 +59,11 @@ type Preview struct {
 	Prompt  string `json:"prompt"`
 	store.Chat
 	store.Key
-	MinCalls int `json:"min_calls"`
-	MaxCalls int `json:"max_calls"`
+	// Attached are the images and PDFs of the first workload that has any. MinCost leaves
+	// such out, and MaxCost has a guess at them.
+	Attached Attached `json:"attachments,omitzero"`
+	MinCalls int      `json:"min_calls"`
+	MaxCalls int      `json:"max_calls"`
 	// MaxRestatements is the most calls that unclear replies may add.
 	MaxRestatements int `json:"max_restatements"`
 	// MaxComparisons is the most that answers which may be the same may add.
@@ -91,6 +100,10 @@ func (r *Runner) Preview(loads []Workload) (Preview, error) {
 		if i == 0 {
 			first := storedItem(load.First)
 			sum = Preview{System: load.Plan.Vote.System, Prompt: one.Prompt, Chat: first.Chat, Key: first.Key}
+		}
+
+		if sum.Attached.Count == 0 {
+			sum.Attached = load.attached()
 		}
 
 		sum.Rows += load.Rows
@@ -144,12 +157,13 @@ func estimate(plan *task.Plan, prices model.Prices, load Workload) (low, high fl
 	if plan.Vote.Method == mirror.MethodDirect {
 		short.OutputTokens = 1 // the most stays, since a model may be one that cannot stop thinking
 	}
-	written := long
-	written.CacheWriteTokens = long.InputTokens
 	restatement := mirror.Reply{
 		InputTokens:  long.InputTokens + long.OutputTokens + restatingTokens,
 		OutputTokens: restatedTokens,
 	}
+	long.InputTokens += load.attached().Tokens // the short calls go without them
+	written := long
+	written.CacheWriteTokens = long.InputTokens
 
 	for i := range plan.Vote.Samples {
 		price := priceOf(plan.Voters[i%len(plan.Voters)])

@@ -6,6 +6,7 @@ import (
 	"iter"
 
 	"github.com/mirror/mirror"
+	"github.com/mirror/mirror/internal/llm"
 	"github.com/mirror/mirror/internal/store"
 	"github.com/mirror/mirror/vote"
 )
@@ -33,6 +34,11 @@ func WriteRecording(w io.Writer, entries iter.Seq2[store.Entry, error], budget i
 		}
 		if e.Result.Error != "" {
 			continue
+		}
+
+		if QuestionOf(e.Item).Attachments != nil {
+			return guided, llm.Invalid("a recording holds no images or PDFs, so it could not tell this run's " +
+				"rows apart; export them with --trace instead")
 		}
 
 		row := recordedRow{Question: e.Question, Answer: e.Known, Aliases: e.Aliases, Chat: e.Chat}

@@ -160,7 +160,8 @@ func (r *Runner) answerHere(session *Session, job Job, outcome *Outcome) error {
 	progress := newMeter(outcome.Run, session.Spent)
 	batches := make([]Batch, len(job.Parts))
 	for i, part := range job.Parts {
-		batches[i] = Batch{Items: part.Items(), Config: session.Config(part.Plan)}
+		items := part.keptItems(session.held, outcome.Store, outcome.Run.ID)
+		batches[i] = Batch{Items: items, Config: session.Config(part.Plan)}
 	}
 
 	stop := r.Progress(progress.status)

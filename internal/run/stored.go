@@ -9,6 +9,7 @@ import (
 	"github.com/mirror/mirror"
 	"github.com/mirror/mirror/calibrate"
 	"github.com/mirror/mirror/internal/dataset"
+	"github.com/mirror/mirror/internal/document"
 	"github.com/mirror/mirror/internal/model"
 	"github.com/mirror/mirror/internal/store"
 	"github.com/mirror/mirror/internal/table"
@@ -129,15 +130,22 @@ func storedItem(item dataset.Item) store.Item {
 		cell := store.Cell{Kind: string(c.Kind), Text: c.Text, Format: c.Format, Serial: c.Serial}
 		stored.Row.Cells = append(stored.Row.Cells, cell)
 	}
+	for _, d := range item.Row.Documents {
+		stored.Row.Documents = append(stored.Row.Documents, store.Document(d))
+	}
 	return stored
 }
 
 // QuestionOf returns the question that a stored item was asked, in its first wording.
+// To be sent, its attachments need [store.Store.Attach].
 func QuestionOf(item store.Item) mirror.Question {
-	if item.Messages == nil {
-		return mirror.NewQuestion(item.Question)
+	q := mirror.NewQuestion(item.Question)
+	if item.Messages != nil {
+		q.Messages = item.Messages
 	}
-	q := mirror.Question{Conversation: mirror.Conversation{Messages: item.Messages}}
+	if item.Text() != "" {
+		q.Attachments = document.Attachments(documentsOf(item))
+	}
 	if item.Tools != nil {
 		q.Extra = map[string]json.RawMessage{"tools": item.Tools}
 	}
@@ -146,12 +154,19 @@ func QuestionOf(item store.Item) mirror.Question {
 
 // RowOf returns the row of a stored item, as it was read.
 func RowOf(item store.Item) table.Row {
-	row := table.Row{Line: item.Row.Line, Object: item.Row.Object}
+	row := table.Row{Line: item.Row.Line, Object: item.Row.Object, Documents: documentsOf(item)}
 	for _, c := range item.Row.Cells {
 		cell := table.Cell{Kind: table.Kind(c.Kind), Text: c.Text, Format: c.Format, Serial: c.Serial}
 		row.Cells = append(row.Cells, cell)
 	}
 	return row
+}
+
+func documentsOf(item store.Item) (documents []document.Document) {
+	for _, d := range item.Row.Documents {
+		documents = append(documents, document.Document(d))
+	}
+	return documents
 }
 
 // LayoutOf returns the layout of a stored part's file.

@@ -31,6 +31,22 @@ type Example struct {
 // each message after its role.
 func (i Item) Text() string { return cmp.Or(llm.Transcript(i.Messages), i.Question) }
 
+// DocumentNames returns the names of the row's documents.
+func (i Item) DocumentNames() (names []string) {
+	for _, d := range i.Row.Documents {
+		names = append(names, d.Name)
+	}
+	return names
+}
+
+// Title returns what tells the row from others in a list: its Text, after the names of any documents.
+func (i Item) Title() string {
+	if i.Row.Documents == nil {
+		return i.Text()
+	}
+	return strings.Join(i.DocumentNames(), ", ") + ": " + i.Text()
+}
+
 // A Chat is a row of messages, without a last one from the assistant. It is the
 // zero value for any other row.
 type Chat struct {
@@ -53,9 +69,21 @@ func (k Key) Accepted() string { return strings.Join(k.Answers(), " | ") }
 
 // A Row is a row as it was read, with either Cells or an Object in JSON.
 type Row struct {
-	Line   int    `json:"line"`
-	Cells  []Cell `json:"cells,omitempty"`
-	Object string `json:"object,omitempty"`
+	Line      int        `json:"line"`
+	Cells     []Cell     `json:"cells,omitempty"`
+	Object    string     `json:"object,omitempty"`
+	Documents []Document `json:"documents,omitempty"`
+}
+
+// A Document is a file that came with a row. It has a Text, or a Fault, or the
+// SHA256 of bytes that [Store.Document] gives.
+type Document struct {
+	Name      string `json:"name"`
+	Text      string `json:"text,omitempty"`
+	MediaType string `json:"media_type,omitempty"`
+	SHA256    string `json:"sha256,omitempty"`
+	Size      int64  `json:"size,omitempty"`
+	Fault     string `json:"fault,omitempty"`
 }
 
 // A Cell is one value of a row. In JSON, one with no Kind is its text alone.

@@ -36,8 +36,13 @@ func (s *Store) RemoveReplies(ctx context.Context) (int64, error) {
 	if err != nil {
 		return 0, err
 	}
+	return removed, s.scrub(ctx)
+}
+
+// scrub rids the store's files of what has been deleted.
+func (s *Store) scrub(ctx context.Context) error {
 	scrub := func(ctx context.Context) error { return s.engine.scrub(ctx, s.db) }
-	return removed, s.failure(s.retryWithin(ctx, bulk*s.Patience, scrub))
+	return s.failure(s.retryWithin(ctx, bulk*s.Patience, scrub))
 }
 
 // recoverReuses records which replies of removed runs were reused by a run that

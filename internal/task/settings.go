@@ -63,6 +63,12 @@ var Settings = []*Setting{
 		Type: count(func(s *Spec) *int { return &s.Input.HeaderRows }).checked(checkHeaderRows),
 	},
 	{
+		Name: "attach",
+		Help: "the `COLUMN` that holds the path of each row's image, PDF or text, within the table's folder",
+		Use:  FileFlag | FileKey,
+		Type: text(func(s *Spec) *string { return &s.Input.Attach }),
+	},
+	{
 		Name: "prefix",
 		Help: "call the new columns `NAME`_answer and so on, and keep those of an earlier job (default: mirror)",
 		Use:  FileFlag | FileKey,

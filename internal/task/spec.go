@@ -56,6 +56,7 @@ type Input struct {
 	Sheet          string
 	HeaderRows     int
 	Prefix         string
+	Attach         string
 	// Examples is the path of a file of labelled rows, which is read in the same way.
 	Examples string
 }

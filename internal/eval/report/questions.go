@@ -237,7 +237,7 @@ func (s *sheet) read(entries eval.Source, r *eval.Result) error {
 
 		s.rows = append(s.rows, rowOf(e, m))
 		if s.texts != nil {
-			s.texts[e.Index] = [2]string{shorten(e.Text(), s.textRoom), shorten(e.Accepted(), maxAnswer)}
+			s.texts[e.Index] = [2]string{shorten(e.Title(), s.textRoom), shorten(e.Accepted(), maxAnswer)}
 		}
 		if s.traces.wants(m.rank()) {
 			trace, err := json.Marshal(detailOf(r, e))

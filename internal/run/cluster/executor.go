@@ -145,6 +145,7 @@ func (e *executor) answerPart(ctx context.Context, try *attempt, row run.Row) er
 	if err != nil {
 		return err
 	}
+	row.Item.Question = e.store.Attach(ctx, row.Item.Question)
 	entry, err := run.AnswerRow(ctx, solver, row)
 	if run.EndsRun(ctx, err) {
 		return err
