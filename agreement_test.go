@@ -139,6 +139,33 @@ func TestAChangedFieldNeverAgreesByRule(t *testing.T) {
 	}
 }
 
+func TestSignsInFieldsAndCodeCount(t *testing.T) {
+	fenced := func(code string) string { return "```\n" + code + "\n```" }
+	for _, c := range []struct {
+		settings   mirror.Settings
+		one, other string
+	}{
+		{records(""), `{"a":"5 mM"}`, `{"a":"5 mm"}`},
+		{records(""), `{"a":"5 M"}`, `{"a":"5 m"}`},
+		{records(""), `{"a":"_id_"}`, `{"a":"id"}`},
+		{records(""), `{"n":1,"surname":"Null"}`, `{"n":1,"surname":null}`},
+		{asProse, fenced("for(;;) x++;"), fenced("for(;;); x++;")},
+		{asProse, fenced("a = b++ + c"), fenced("a = b + ++c")},
+		{asProse, fenced("cd a\nls /tmp/a"), fenced("cd a\nls / tmp/a")},
+	} {
+		if r := judged(t, c.settings, noneSame, c.one, c.other); len(r.Votes) != 2 {
+			t.Errorf("%q and %q: the votes are %v", c.one, c.other, r.Votes)
+		}
+	}
+}
+
+func TestANameJoinsABareValueAndNoOtherName(t *testing.T) {
+	r := judged(t, numbers(0), noneSame, "3", "x = 3", "3 cm", "y = 3", "y = 3 cm")
+	if spell(r.Votes) != "3:3 y = 3 cm:2" || r.WithUnit() != "3 cm" {
+		t.Errorf("%+v", r)
+	}
+}
+
 func TestRepliesThatStateOneAnswerCostNoFurtherCall(t *testing.T) {
 	labels := mirror.Settings{Format: answer.Format{Choices: []string{"spam", "ham"}}}
 	for _, c := range []struct {

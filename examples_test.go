@@ -148,7 +148,8 @@ func TestExamplesOfEveryKind(t *testing.T) {
 		{answer.Format{Schema: schema}, `{"n":1}`, `{"n":1}`, `{"n":"one"}`},
 		{answer.Format{Kind: answer.Prose}, "It is so.", "It is so.", ""},
 	} {
-		config := mirror.Config{Examples: examplesOf(t, "", "one", c.known), Settings: mirror.Settings{Format: c.format}}
+		config := mirror.Config{Examples: examplesOf(t, "", "one", c.known)}
+		config.Format = c.format
 		if got := firstPrompt(t, config, "two"); !strings.Contains(got, "one\nAnswer: "+c.shown+"\n") {
 			t.Errorf("%+v:\n%s", c.format, got)
 		}

@@ -3,6 +3,7 @@ package answer
 // This file tells which kind of value a text is, for the kind [Auto].
 
 import (
+	"math/big"
 	"regexp"
 	"strings"
 
@@ -33,7 +34,7 @@ func (q *query) classify(text string) (Reading, Kind) {
 
 	if !isTime(s) {
 		if r := q.asNumber(s); r.Outcome > None {
-			return r, Number
+			return withTerms(r, text), Number
 		}
 		if r := q.asFormula(text, s); r.Key != "" {
 			return r, Math
@@ -109,7 +110,8 @@ func (q *query) asNumber(s string) Reading {
 	}
 
 	word := firstWord(r.Unit)
-	isCapital := isUpper(at(word, 0)) && measure(word) == "" && !isScale(word) && !q.asks(word)
+	isUnit := measure(word) != "" || len(word) > 1 && measure(strings.ToLower(word)) != ""
+	isCapital := isUpper(at(word, 0)) && !isUnit && !isScale(word) && !q.asks(word)
 	isName := isCapital && (strings.ToUpper(word) == word || countWords(r.Unit) > 1 || !hasDigit(s))
 	isPhrase := !hasDigit(s) && startsWith(r.Unit, "of") || startsWith(r.Unit, "is", "are", "was") ||
 		startsWith(s, "the") && !startsWith(s, "the number")
@@ -117,6 +119,39 @@ func (q *query) asNumber(s string) Reading {
 		return nothing
 	}
 	return r
+}
+
+var slashed = regexp.MustCompile(`^([1-9]\d{0,3})/([1-9]\d{0,3})(?: \pL|$)`)
+
+// withTerms keeps the spelling of a number such as "120/80" or "20/20", whose text may
+// be two figures and no fraction. It has its value still.
+func withTerms(r Reading, text string) Reading {
+	m := matchNear(slashed, text, "/")
+	if m == nil {
+		return r
+	}
+	terms := m[1] + "/" + m[2]
+	value := big.NewRat(int64(atoi(m[1])), int64(atoi(m[2])))
+	if r.Key != expr.Format(value) {
+		return r
+	}
+
+	if len(m[1]) > 1 && len(m[2]) > 1 {
+		r.Text = terms
+	}
+	if value.String() != terms {
+		r.Text = terms
+		r.Answer = r.withDetail(terms)
+	}
+	return r
+}
+
+// numberList matches several numbers and nothing more.
+var numberList = regexp.MustCompile(`^-?[\d./]+(?:(?:, ?|,? and )-?[\d./]+)+$`)
+
+// asksForRoots reports whether the answer may well be several values in no order.
+func (q *query) asksForRoots() bool {
+	return mentions(q.question, "solve", "roots", "solutions", "values")
 }
 
 var sentenceLike = regexp.MustCompile(`(?:^| )\pL{4,}[ ,].*(?:^| )\pL{2,} | a \pL{4}`)
@@ -132,8 +167,12 @@ func (q *query) asFormula(text, s string) Reading {
 
 	v, ok := expr.Eval(ascii(text))
 	switch {
-	case ok && v.Rat != nil && v.Words == "" && len(v.Key) <= maxDigits:
+	case ok && v.Rat != nil && v.Words == "" && v.Name == "" && len(v.Key) <= maxDigits:
 		return sure(v.Key)
+	case ok && numberList.MatchString(s) && !q.asksForRoots():
+		r := evaluated(text, v)
+		r.Answer = r.withDetail(expr.Spelling(s)) // its order may be the answer
+		return r
 	case ok:
 		return evaluated(text, v)
 	case strings.ContainsAny(s, `\^`) || isDigit(s[0]) && strings.Contains(s, "_"):
@@ -142,11 +181,12 @@ func (q *query) asFormula(text, s string) Reading {
 	return nothing
 }
 
-// isSerial reports whether s is a name, score or range such as "B-52", "H2O" or
+// isSerial reports whether s is a name, score or range such as "B-52", "v1.10" or
 // "3-1", which only looks like arithmetic.
 func isSerial(s string) bool {
 	isName := isUpper(s[0]) && !strings.ContainsAny(s, `\^=+*/<>(`)
 	hasTwoSlashes := strings.Count(s, "/") == 2 && strings.Trim(s, "0123456789/") == ""
 	inCapitals := s[0] != '-' && run(s, func(c byte) bool { return isUpper(c) || isDigit(c) || c == '-' }) == len(s)
-	return isName || hasTwoSlashes || inCapitals
+	isVersion := isLetter(s[0]) && strings.Trim(s[1:], "0123456789.") == ""
+	return isName || isVersion || hasTwoSlashes || inCapitals || isSeries(s)
 }

@@ -96,6 +96,12 @@ func (q *query) statedBoxes(st statement) Reading {
 	return invalid
 }
 
+// changesBox reports whether the text before a box ends in a sign or a denial that belongs to its value.
+func changesBox(before string) bool {
+	_, sign := cutEnding(before, "-", "−", "€", "£", "¥", "₹")
+	return sign != "" || lastWord(strings.TrimRight(before, ` $\(`)) == "not"
+}
+
 // withWordsAfterBox adds to the reading of a boxed number the words after the box, if they
 // start with a unit. If they start with a scale, it is unsure whether the answer has that.
 func (q *query) withWordsAfterBox(r Reading, after string) Reading {

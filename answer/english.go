@@ -6,6 +6,7 @@ package answer
 import (
 	"regexp"
 	"strings"
+	"unicode"
 )
 
 var (
@@ -103,11 +104,13 @@ func takesBack(after string) bool {
 // qualifies reports whether the clause after a yes or a no limits it, and is no reason for it.
 func qualifies(clause string) bool {
 	return reservations.has(firstWord(clause)) || mentions(clause, "but", "unless", "depends", "only if") ||
-		startsWith(clause, "with", "only", "or", "as long", "in some", "in part", "partly", "sometimes") ||
+		startsWith(clause, "with", "for", "in", "when", "only", "or", "as long", "not", "partly", "sometimes") ||
 		corrects(clause)
 }
 
-var reasonStart = regexp.MustCompile(`,? because |, since | since it |, as | as it | \((?:because|since) `)
+// reasonStart wants a subject or a sum after "as" and "since", which also open "as well as" and "since 2019".
+var reasonStart = regexp.MustCompile(`,? because | \(because |(?:, | \()(?:as|since) ` +
+	`(?:the|this|that|there|they|it|its|he|she|we|you|I|.* = \S*\d)\b| (?:as|since) it `)
 
 // cutReason cuts s before a reason, and reports whether it has one that holds no reservation.
 func cutReason(s string) (head string, found bool) {
@@ -215,9 +218,14 @@ func endsInStep(s string) bool {
 	return isNumbered && !hasDigit(step) && countWords(step) > 1 && isLetter(line[len(line)-1])
 }
 
+func isPicture(r rune) bool { return r > unicode.MaxLatin1 && unicode.Is(unicode.So, r) }
+
 // isFrame reports whether s, which stands around a value, adds nothing to it but
 // words of the question. Where the question offers alternatives, its words may be the answer.
 func (q *query) isFrame(s string) bool {
+	if strings.ContainsFunc(s, isPicture) { // a cross may deny
+		return false
+	}
 	for w := range words(s) {
 		switch {
 		case strings.EqualFold(w, "or"):

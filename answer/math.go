@@ -24,12 +24,18 @@ func (q *query) formula(text string) Reading {
 	// In mathematics "5m" is a product, "5!" a factorial and "3,5" a list.
 	v, isMath := expr.Eval(ascii(text))
 	number := q.as(Number).wholeNumber(s)
+	if isSeries(s) {
+		if number.Key != "" {
+			return number
+		}
+		return textual(text)
+	}
 	mayBeNumber := number.Outcome == Unsure && !strings.HasSuffix(s, "!") && (v.Rat != nil || q.foreign())
 	_, _, hasAside := cutAside(s)
 	if number.Key != "" && (!isMath || v.Key == number.Key || mayBeNumber || hasAside && v.Rat != nil) {
 		if number.Outcome == Sure && number.Unit == "" && !hasAside {
-			number.Text = text
-			number.UnitKey = unitKey(v.Words)
+			v.Key = number.Key
+			return evaluated(text, v)
 		}
 		return number
 	}
@@ -51,6 +57,9 @@ func (q *query) formula(text string) Reading {
 func evaluated(text string, v expr.Value) Reading {
 	r := spelled(text, v.Key)
 	r.UnitKey = unitKey(v.Words)
+	if lookUp(topics, v.Name) == 0 {
+		r.Answer = r.withDetail(nameKey(v.Name))
+	}
 	return r
 }
 

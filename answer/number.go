@@ -32,15 +32,39 @@ func (q *query) wholeNumber(s string) Reading {
 	if i := strings.LastIndexByte(s, '='); i > 0 {
 		left, r := strings.TrimSpace(s[:i]), q.amountOrSum(strings.TrimSpace(s[i+1:]))
 		if wordAt(left) == left {
-			return r
+			return r.named(left)
 		}
 		if sum := calculate(left); sum.Key != "" {
 			return r.unsureIf(sum.Key != r.Key)
 		}
 		return nothing
 	}
-	return q.amountOrSum(s)
+	if !isSeries(s) {
+		return q.amountOrSum(s)
+	}
+	// In a reply "32 - 3" may still be a sum, as it is no range.
+	if r := calculate(s); q.reply != "" && strings.Contains(s, " ") && isDigit(at(r.Key, 0)) {
+		return r.asGuess()
+	}
+	return nothing
 }
+
+// named returns the reading of a number as the value of a name. "Answer = 3" has none.
+func (r Reading) named(name string) Reading {
+	if r.Key != "" && lookUp(topics, name) == 0 {
+		r.Name = name
+		r.Answer = r.withDetail(nameKey(name))
+	}
+	return r
+}
+
+const seriesPart = `[ $€£]*\d[\d .,%]*`
+
+var series = regexp.MustCompile(`^(?:\(\d+\))?` + seriesPart + `(?:[-x×]` + seriesPart + `)+(?: \pL{2,})*$`)
+
+// isSeries reports whether plain text is a range, a size or the like, such as "5-10%"
+// or "2 × 4". That is no sum to work out, or it would agree with "10-15%" or "1 × 8".
+func isSeries(s string) bool { return strings.ContainsAny(s, "-x×") && series.MatchString(s) }
 
 var operator = regexp.MustCompile(`[\\^+×÷√π±]| [-/] |sqrt|[\d)] ?\* ?[\d(]|\d\(`)
 
@@ -80,6 +104,9 @@ func (q *query) amount(s string) Reading {
 		return nothing
 	}
 	m := all[0]
+	if s[:m.start] == "A" { // no article, as in "A$40"
+		return nothing
+	}
 	for w := range strings.FieldsSeq(s[:m.start]) {
 		if w != "+" && strings.Trim(w, "*_~≈$") != "" && !approximations.has(strings.Trim(w, "*")) {
 			return nothing

@@ -130,7 +130,7 @@ func (q *query) hedges(st statement, s string, r Reading) bool {
 		return false
 	}
 	if isValue(r) || !isText(r.Answer) { // an equation may well have two roots
-		hasRoots := strings.ContainsAny(s, `=<>\`) || mentions(q.question, "solve", "roots", "solutions", "values")
+		hasRoots := strings.ContainsAny(s, `=<>\`) || q.asksForRoots()
 		return q.kind == Auto && (q.wanted() == Number || !hasRoots)
 	}
 	isQuoted := !st.boxed && strings.ContainsAny(clip(st.text, 3), `"“`) && tidy(st.text) == strings.Trim(s, `"`)

@@ -145,7 +145,7 @@ func (q *query) settle(r Reading) Reading {
 	}
 
 	for range 4 {
-		again := q.withoutReply().known(r.Text).Answer
+		again := q.withoutReply().known(r.WithUnit()).Answer
 		if again == r.Answer {
 			return r
 		}

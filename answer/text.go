@@ -49,7 +49,7 @@ func fold(s string) string {
 	if codeSigns.MatchString(s) {
 		return strings.Join(strings.Fields(s), " ")
 	}
-	if strings.Contains(s, ".") {
+	if strings.Contains(s, ".") && !strings.Contains(s, "@") {
 		s = initials.ReplaceAllStringFunc(s, func(dotted string) string { return strings.ReplaceAll(dotted, ".", "") })
 	}
 	s = strings.ReplaceAll(s, "**", "")
@@ -61,8 +61,9 @@ func fold(s string) string {
 		afterNumber := len(key) > 0 && isDigit(key[len(key)-1][0])
 		switch {
 		case t == "-" && afterLetter && isLetter(next):
-		case t == "." && afterLetter && next == ' ', t == "!" && afterLetter && next == 0, t == "`", t == `"`:
-		case afterNumber && unitSymbols[t] && len(t) > 1:
+		case t == "." && afterLetter && next == ' ', t == "!" && afterLetter && next == 0, t == "`":
+		case t == `"` && (!afterNumber || strings.Count(s, t)%2 == 0): // or it stands for inches
+		case afterNumber && (unitSymbols[t] && len(t) > 1 || t == "M" || hasInnerCapital(t)):
 			key = append(key, t)
 		default:
 			key = append(key, cases.Fold().String(t))

@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 )
 
 var currencySigns = setOf("$ € £ ¥ ₹")
@@ -25,6 +27,7 @@ var (
 	metricUnits = []string{
 		"m meter metre", "g gram", "s second", "L liter litre", "J joule", "W watt", "V volt", "A amp ampere",
 		"N newton", "Pa pascal", "Hz hertz", "B byte", "b bit", "Wh", "eV", "mol mole", "cal calorie", "Ω ohm",
+		"bar", "bps",
 	}
 	metricPrefixes = map[string]string{
 		"": "", "n": "nano", "µ": "micro", "m": "milli", "c": "centi",
@@ -63,7 +66,7 @@ func measure(word string) string {
 	if unitSymbols[word] {
 		return word
 	}
-	if len(word) <= 2 {
+	if len(word) <= 2 || hasInnerCapital(word) {
 		return unitNames[word] // "Ml" is not "ml"
 	}
 	if symbol := lookUp(unitNames, word); symbol != "" {
@@ -76,9 +79,25 @@ func measure(word string) string {
 func (a Answer) withUnit(words string) Answer {
 	if a.Key != "" && words != "" {
 		a.Unit = strings.TrimSpace(a.Unit + " " + strings.TrimSpace(words))
+		_, detail := a.cutDetail()
 		a.UnitKey = unitKey(a.Unit)
+		a = a.withDetail(detail)
 	}
 	return a
+}
+
+// nameKey is the same for the spellings of a name. The case of a variable counts.
+func nameKey(name string) string {
+	if len(name) > 1 {
+		return strings.ToLower(name)
+	}
+	return name
+}
+
+// hasInnerCapital reports whether word is cased as "MBps" and "mM" are, and no ordinary word is.
+func hasInnerCapital(word string) bool {
+	_, size := utf8.DecodeRuneInString(word)
+	return strings.ContainsFunc(word[size:], unicode.IsUpper) && strings.ContainsFunc(word, unicode.IsLower)
 }
 
 var (
@@ -114,7 +133,7 @@ func unitKey(words string) string {
 				key = append(key, power)
 				power = ""
 			}
-		case len(t) > 3:
+		case len(t) > 3 && !hasInnerCapital(t):
 			key = append(key, lower)
 		default:
 			key = append(key, t)

@@ -3,6 +3,7 @@ package answer
 // This file chooses among the statements of a reply.
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -130,7 +131,31 @@ func (q *query) weigh(s string, all []statement, t topic) Reading {
 		r = next
 		from = st
 	}
-	return r.unsureIf(r.Outcome == Sure && takesBack(s[from.end:]))
+	return r.unsureIf(r.Outcome == Sure && (takesBack(s[from.end:]) || q.hasMore(s, from, r)))
+}
+
+// unitField matches the name of a line, a tag or a JSON field that gives a unit.
+var unitField = regexp.MustCompile(`(?im)(?:^|["<*])(?:units?|currency)["*]*[:>]`)
+
+// hasMore reports whether a part of the answer may stand outside its statement in s, which
+// reads as r: in a field for its unit, or in a word or two right after it, as in "Lima\nCusco".
+func (q *query) hasMore(s string, st statement, r Reading) bool {
+	const maxFragment = 3 // words
+	switch {
+	case q.closed() || q.scale != nil:
+		return false
+	case r.Unit == "" && unitField.MatchString(s[max(0, st.marker-80):min(len(s), st.end+80)]):
+		return true
+	case st.boxed:
+		return false
+	}
+
+	next := strings.TrimPrefix(strings.TrimLeft(clip(s[st.end:], 200), " \r"), "\n")
+	next = strings.Trim(next[:sentenceEnd(next)], " \r*")
+	word := firstWord(next)
+	isOtherMatter := otherSubjects.has(word) || reasoningTags.has(word) || pleasantries.has(word) ||
+		strings.ContainsAny(next, "!?<#") || strings.HasSuffix(next, ":") || sentences(next) == nil
+	return !isOtherMatter && countWords(next) > 0 && countWords(next) <= maxFragment && q.whole(next).Key != r.Key
 }
 
 // withoutDoubles leaves one statement of "The answer is \boxed{4}", which holds two.
@@ -187,7 +212,7 @@ func (q *query) statedIn(s string, st statement) Reading {
 	case isRatio && st.topic == scores && q.rating() == nil:
 		r = q.stated(statement{text: top}).asGuess() // "Score: 4/5" is hardly 0.8
 	case st.isBox(s) && !q.closed():
-		r = q.withWordsAfterBox(q.stated(st), after)
+		r = q.withWordsAfterBox(q.stated(st), after).unsureIf(changesBox(s[:st.marker]))
 	default:
 		st.text += q.furtherChoices(st, after)
 		r = q.stated(st)

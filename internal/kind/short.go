@@ -1,6 +1,7 @@
 package kind
 
 import (
+	"slices"
 	"strconv"
 
 	"github.com/mirror/mirror/answer"
@@ -98,13 +99,13 @@ func (c shortCounter) Count(ballots []*Ballot, judge Judge) Lead {
 	for _, b := range voting {
 		s := findSense(senses[b.said.Key], b, judge)
 		if s == nil {
-			s = &sense{key: b.said.Key, spellings: map[string]bool{}}
+			s = &sense{key: b.said.Key}
 			if n := len(senses[b.said.Key]); n > 0 {
 				s.key += "\x00" + strconv.Itoa(n)
 			}
 			senses[b.said.Key] = append(senses[b.said.Key], s)
 		}
-		s.add(b.said)
+		s.members = append(s.members, b.said)
 		of[b] = s
 		b.Answer = b.said.Text
 		b.Key = s.key
@@ -113,9 +114,9 @@ func (c shortCounter) Count(ballots []*Ballot, judge Judge) Lead {
 	l := plurality(ballots)
 	for _, b := range voting {
 		if b.Key == l.Key {
-			l.Unit = of[b].first.Unit
+			l.Unit = of[b].fullest().Unit
 		} else if len(senses[b.said.Key]) > 1 {
-			b.Answer = of[b].first.WithUnit() // or two of the votes would read alike
+			b.Answer = of[b].fullest().WithUnit() // or two of the votes would read alike
 		}
 	}
 	return l
@@ -123,28 +124,38 @@ func (c shortCounter) Count(ballots []*Ballot, judge Judge) Lead {
 
 // A sense is one thing that replies mean by a value: 5 mg and 5 mcg are two.
 type sense struct {
-	key       string
-	first     answer.Answer   // the first with words, or else the bare value
-	spellings map[string]bool // the keys of all its words
+	key     string
+	members []answer.Answer
 }
 
-func (s *sense) add(a answer.Answer) {
-	if s.first.UnitKey == "" {
-		s.first = a
+// fullest returns the first member with a unit, or else the first with anything besides its value.
+func (s *sense) fullest() answer.Answer {
+	fullest := s.members[0]
+	for _, a := range s.members {
+		if fullest.Unit == "" && a.Unit != "" || fullest.UnitKey == "" && a.UnitKey != "" {
+			fullest = a
+		}
 	}
-	s.spellings[a.UnitKey] = true
+	return fullest
+}
+
+// admits reports whether a has this sense by rule: it is spelled as one member is, or agrees with all.
+func (s *sense) admits(a answer.Answer) bool {
+	spelledAlike := func(member answer.Answer) bool { return member.UnitKey == a.UnitKey }
+	differs := func(member answer.Answer) bool { return answer.Compare(member, a) != answer.Same }
+	return slices.ContainsFunc(s.members, spelledAlike) || !slices.ContainsFunc(s.members, differs)
 }
 
 // findSense returns the one among the senses of a ballot's value that it has, or nil.
 // It asks the judge only where the rules find none.
 func findSense(senses []*sense, b *Ballot, judge Judge) *sense {
 	for _, s := range senses {
-		if s.spellings[b.said.UnitKey] || answer.Compare(s.first, b.said) == answer.Same {
+		if s.admits(b.said) {
 			return s
 		}
 	}
 	for _, s := range senses[:min(len(senses), maxComparisons)] {
-		if judge(s.first.WithUnit(), b.said.WithUnit(), b) == Same {
+		if judge(s.fullest().WithUnit(), b.said.WithUnit(), b) == Same {
 			return s
 		}
 	}

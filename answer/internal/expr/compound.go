@@ -42,16 +42,19 @@ func (p *parser) collection() value {
 	list := p.items()
 	slices.SortStableFunc(list, func(a, b item) int { return cmp.Compare(a.subject, b.subject) })
 	values := make([]value, len(list))
+	names := make([]string, len(list)) // without subscripts, which may only number the roots
 	for i, it := range list {
 		values[i] = it.value
+		names[i], _, _ = strings.Cut(it.subject, "_")
 	}
-	first, _, _ := strings.Cut(list[0].subject, "_")
-	last, _, _ := strings.Cut(list[len(list)-1].subject, "_")
-	if first != "" && first != last {
+	names = slices.Compact(names)
+
+	p.name = strings.Trim(strings.Join(names, ","), ",")
+	if len(list) == 1 {
+		p.name = list[0].subject
+	}
+	if names[0] != "" && len(names) > 1 {
 		return p.sequence("(", values, ")")
-	}
-	if len(list) == 1 && len(first) == 1 && !values[0].varies && values[0].compound == "" {
-		p.words = append(p.words, first) // the line x = 3 is not y = 3
 	}
 	return p.set(values)
 }
@@ -127,11 +130,13 @@ func (p *parser) subject() string {
 	case variable:
 		name = p.variable(t.text).name
 	case word:
-		for name = t.text; p.ahead(0).class == word; {
-			p.pos++
+		name = t.text
+		for p.ahead(0).class == word {
+			name += " " + p.next().text
 		}
 	}
 	if name != "" && p.sees("(") && p.ahead(2).text == ")" {
+		name += "(" + p.ahead(1).text + ")"
 		p.pos += 3
 	}
 	if name != "" && (p.accept("=") || p.accept("in")) {
@@ -270,6 +275,7 @@ func (p *parser) members(closer string) value {
 		p.pos += 2
 	}
 	v := p.collection()
+	p.name = "" // it is bound within the set
 	p.expect(closer)
 	return v
 }

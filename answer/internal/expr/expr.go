@@ -30,8 +30,9 @@ type Value struct {
 	Key string
 	// Rat is the value if that is one rational number, and otherwise nil.
 	Rat *big.Rat
-	// Words are those that play no part in the value: units, and the name in "x = 3".
-	Words string
+	// Words are the units, and Name is what the value is of, as in "x = 3" and "x > 3".
+	// Neither plays a part in the value.
+	Words, Name string
 }
 
 // Eval returns the value of s, and false if s is not mathematics that this
@@ -49,10 +50,10 @@ func Eval(s string) (Value, bool) {
 	words := strings.Join(slices.Compact(p.words), " ")
 	if v.compound == "" {
 		if x := v.rational(); x != nil {
-			return Value{Key: Format(x), Rat: x, Words: words}, true
+			return Value{Key: Format(x), Rat: x, Words: words, Name: p.name}, true
 		}
 	}
-	return Value{Key: "=" + v.key(), Words: words}, true
+	return Value{Key: "=" + v.key(), Words: words, Name: p.name}, true
 }
 
 // Format spells x as an exact decimal, or as a reduced fraction where that

@@ -17,6 +17,7 @@ type parser struct {
 	depth, steps int
 	failed       bool
 	words        []string // that play no part in the value
+	name         string   // of what has the value
 
 	lowerSign bool // ± means minus in this reading
 	sawSigns  bool // the current item holds a ±

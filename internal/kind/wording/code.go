@@ -13,7 +13,7 @@ import (
 var (
 	sql = regexp.MustCompile(`(?is)^\s*(select\s.*\bfrom\s|insert\s+into\s|update\s+\S+\s+set\s|` +
 		`delete\s+from\s|(create|alter|drop)\s+(table|index|view)\s|with\s+\S+\s+as\s*\()`)
-	codeToken = regexp.MustCompile(`'[^'\n]*'|"[^"\n]*"|[\pL\pN_]+|[^\s;]`)
+	codeToken = regexp.MustCompile(`'[^'\n]*'|"[^"\n]*"|[\pL\pN_]+|\+\+|--|\S`)
 	// A command has a flag or a path among its words, or is a path or an address.
 	command = regexp.MustCompile(`^(?:[a-z][\w.-]* +(?:\S+ +){0,8}(?:--?[a-zA-Z]|[.~]*/\w)|(?:[.~]*/|\w+://)\S*$)`)
 	// An indented block follows a colon, as in Python and YAML.
@@ -73,13 +73,14 @@ func codeIn(s string) (code string) {
 // tokenizeCode returns the names, strings and signs of code, with no more of its
 // layout than has a meaning. Case counts, but in SQL outside strings.
 func tokenizeCode(code string) []string {
-	if command.MatchString(code) && !strings.ContainsAny(code, "(\n") && !sql.MatchString(code) {
-		return strings.Fields(code)
-	}
+	isShell := slices.ContainsFunc(strings.Split(code, "\n"), command.MatchString) && !strings.Contains(code, "(")
 	if indented.MatchString(code) {
 		code = markDepths(code)
 	}
-	tokens := codeToken.FindAllString(code, -1)
+	if isShell && !sql.MatchString(code) {
+		return strings.Fields(code)
+	}
+	tokens := codeToken.FindAllString(strings.TrimRight(code, "; \t\r\n"), -1)
 	if sql.MatchString(code) {
 		for i, token := range tokens {
 			if token[0] != '\'' && token[0] != '"' {

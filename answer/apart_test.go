@@ -1,0 +1,84 @@
+package answer_test
+
+import (
+	"testing"
+
+	"github.com/mirror/mirror/answer"
+)
+
+// Each pair comes to one value if a part of it is dropped or worked out.
+func TestAnswersOfOneValueStayApart(t *testing.T) {
+	const so = "So the answer is "
+	auto := []answer.Format{{}}
+	numeric := []answer.Format{{}, {Kind: answer.Number}, {Kind: answer.Math}}
+	labels := []answer.Format{{Choices: []string{"High", "Low"}}}
+
+	for _, c := range []struct {
+		formats    []answer.Format
+		one, other string
+	}{
+		{numeric, so + "x = 3.", so + "y = 3."},
+		{numeric, so + "x = 2, y = 3.", so + "a = 2, b = 3."},
+		{numeric, so + "10 - 20.", so + "20 - 30."},
+		{numeric, so + "5-10%.", so + "10-15%."},
+		{numeric, so + "$10-$20.", so + "$20-$30."},
+		{numeric, so + "1.5-2.5 kg.", so + "2.5-3.5 kg."},
+		{numeric, so + "3 - 1.", so + "2 - 0."},
+		{numeric, so + "2x4.", so + "4x2."},
+		{numeric, so + "1920 × 1080.", so + "1080 × 1920."},
+		{numeric, so + "(555) 010-0199.", so + "(555) 011-0754."},
+		{numeric, so + "US$40.", so + "A$40."},
+		{numeric, so + "5 mg. Twice daily.", so + "5 mg. Once daily."},
+		{numeric, so + "\nx = 1\ny = 2", so + "\nx = 1\ny = 3"},
+		{numeric, "Answer: 5\nUnit: mg", "Answer: 5\nUnit: mcg"},
+		{numeric, `{"unit": "mg", "answer": 5}`, `{"unit": "g", "answer": 5}`},
+		{numeric, `-\boxed{5}`, `\boxed{5}`},
+		{numeric, `It is not $\boxed{5}$.`, `\boxed{5}`},
+		{numeric, `It costs €\boxed{5}.`, `It costs £\boxed{5}.`},
+		{auto, so + "120/80 mmHg.", so + "135/90 mmHg."},
+		{auto, so + "20/20.", so + "6/6."},
+		{auto, so + "3, 1, 2.", so + "1, 2, 3."},
+		{auto, so + "v1.10.", so + "v1.1."},
+		{auto, so + "a.b@example.com.", so + "ab@example.com."},
+		{auto, so + `the 5" pipe.`, so + "the 5 pipe."},
+		{auto, so + "\nLima\nCusco", so + "\nLima\nPuno"},
+		{auto, so + "yes, for adults.", so + "yes, for children."},
+		{labels, so + "High, as well as Low.", so + "High."},
+		{labels, "High ❌", "High"},
+	} {
+		for _, format := range c.formats {
+			r := newReader(t, format)
+			a, b := examine(t, r, "What is it?", c.one), examine(t, r, "What is it?", c.other)
+			areSure := a.Outcome == answer.Sure && b.Outcome == answer.Sure
+			if areSure && answer.Compare(a.Answer, b.Answer) == answer.Same {
+				t.Errorf("%s: %q and %q agree as %q", format.Kind, c.one, c.other, a.WithUnit())
+			}
+		}
+	}
+}
+
+func TestANameAndAUnitAreEachOptional(t *testing.T) {
+	for _, kind := range []answer.Kind{answer.Auto, answer.Number, answer.Math} {
+		r := newReader(t, answer.Format{Kind: kind})
+		named := examine(t, r, "", "So the answer is x = 3 cm.")
+		for known, want := range map[string]answer.Match{
+			"3": answer.Same, "3 cm": answer.Same, "x=3": answer.Same, named.WithUnit(): answer.Same,
+			"y = 3": answer.Undecided, "x = 3 km": answer.Undecided,
+		} {
+			a, err := r.Known("", known)
+			if got := answer.Compare(named.Answer, a); err != nil || got != want {
+				t.Errorf("%s: %q against %q is %v, want %v (%v)", kind, named.WithUnit(), known, got, want, err)
+			}
+		}
+	}
+}
+
+func TestAutoKeepsFiguresAsWritten(t *testing.T) {
+	r := newReader(t, answer.Format{})
+	for _, text := range []string{"120/80", "121/80 mmHg", "5-10%", "$10-$20", "1920x1080"} {
+		got := examine(t, r, "What is it?", "So the answer is "+text+".\nConfidence: high")
+		if got.Outcome != answer.Sure || got.WithUnit() != text {
+			t.Errorf("%q reads as %+v", text, got)
+		}
+	}
+}
