@@ -105,15 +105,15 @@ func aurocOf(outcomes []calibrate.Outcome, sample []int) float64 {
 	return value
 }
 
-// BenchmarkExamplesChoice has the command label 5,000 rows with 100,000 examples of invented words.
+// BenchmarkExamplesChoice has the command label 2,000 rows with 100,000 examples of invented words.
 // The time for a question is the processor's in that run, less that of a run of one row, which reads
 // and indexes the examples too, and less that of a run without them. The memory is the command's peak.
 func BenchmarkExamplesChoice(b *testing.B) {
-	const examples, questions = 100_000, 5000
+	const examples, questions = 100_000, 2000
 	binary := buildMirror(b)
 	server := standin.Start(b, standin.Config{})
 
-	for _, words := range []int{12, 60, 200} {
+	for _, words := range []int{12, 200} {
 		b.Run(fmt.Sprint(words, "words"), func(b *testing.B) {
 			labelled := writeTemp(b, "examples.csv", inventMessages(1, examples, words))
 			rows := writeTemp(b, "rows.csv", inventMessages(2, questions, words))

@@ -3,7 +3,6 @@ package dataset
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/mirror/mirror/internal/table"
 )
@@ -14,12 +13,7 @@ import (
 // findReviewed returns the column of a reviewed export's known answers, or nil if the
 // file is none or is not to be read as one.
 func (s *Set) findReviewed() *column {
-	if !s.opt.Reviewed {
-		return nil
-	}
-	// The answer column of a task is also that of its examples, but a review has added to it since.
-	named := s.opt.AnswerColumn
-	if s.hasColumn(named) && (!s.opt.examples || s.isResult(named)) {
+	if !s.opt.Reviewed || s.prefersNamed() {
 		return nil
 	}
 
@@ -38,14 +32,35 @@ func (s *Set) findReviewed() *column {
 	return nil
 }
 
-func (s *Set) hasColumn(name string) bool {
-	return name != "" && (lookup(s.Layout, name) != nil || lookupPath(s.Layout, name) != nil)
+// prefersNamed reports whether the column that the user named holds the known answers even if
+// the file is a reviewed export: if it is a job's own, or can score every row. Any other
+// is likely to be a task's, and a review has added to it since.
+func (s *Set) prefersNamed() bool {
+	named := s.findColumn(s.opt.AnswerColumn)
+	switch {
+	case named == nil:
+		return false
+	case s.Layout.IsResult(s.Layout.Columns[named.indexes[0]]):
+		return true
+	case s.opt.examples:
+		return false
+	}
+	for row, err := range s.spool.rows() {
+		if err != nil || named.cell(s.Layout, row).Blank() {
+			return false
+		}
+	}
+	return true
 }
 
-// isResult reports whether a name is that of an earlier job's column, or of a value within it.
-func (s *Set) isResult(name string) bool {
-	root, _, _ := strings.Cut(name, ".")
-	return s.Layout.IsResult(root)
+func (s *Set) hasColumn(name string) bool { return s.findColumn(name) != nil }
+
+// findColumn returns the column or the nested value that a name means, or nil.
+func (s *Set) findColumn(name string) *column {
+	if name == "" {
+		return nil
+	}
+	return cmp.Or(lookup(s.Layout, name), lookupPath(s.Layout, name))
 }
 
 // resultColumn returns a part of the results of the job with a prefix, or nil.

@@ -152,7 +152,19 @@ func factsOf(r mirror.Result) []Fact {
 	if len(r.Voters) > 0 {
 		facts = append(facts, Fact{"Voters", votersOf(r)})
 	}
+	if len(r.Examples) > 0 {
+		facts = append(facts, Fact{"Examples", examplesOf(r)})
+	}
 	return facts
+}
+
+// examplesOf names the examples that the model was shown, as in "row 7, row 2".
+func examplesOf(r mirror.Result) string {
+	var rows []string
+	for _, row := range r.Examples {
+		rows = append(rows, fmt.Sprint("row ", row))
+	}
+	return strings.Join(rows, ", ")
 }
 
 // votersOf gives a line to each model of a panel, as in "small: 18 (3), 26 (1)".

@@ -33,7 +33,9 @@ type Match struct {
 // at the end change no likeness, and alter a result only by entering it.
 func NewIndex(texts []string) *Index {
 	powerOfTwo := 1 << bits.Len(uint(len(texts))) / 2
-	return newIndex(texts, newWeighting(texts[:powerOfTwo]))
+	w := newWeighting(texts[:powerOfTwo])
+	w.maxFeatures = featuresEach(2 * powerOfTwo) // for as many rows as it will serve
+	return newIndex(texts, w)
 }
 
 func newIndex(texts []string, w *weighting) *Index {

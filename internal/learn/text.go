@@ -142,7 +142,7 @@ func newWeighting(texts []string) *weighting {
 	w := &weighting{
 		rarity:      make([]float32, featureCount),
 		maxBytes:    min(max(40<<20/rows, 512), 16<<10),
-		maxFeatures: min(max(10<<20/rows, 64), 512),
+		maxFeatures: featuresEach(rows),
 	}
 
 	// Of very many texts, an even sample is enough.
@@ -163,6 +163,9 @@ func newWeighting(texts []string) *weighting {
 	}
 	return w
 }
+
+// featuresEach returns how many features to keep of each of so many texts.
+func featuresEach(rows int) int { return min(max(10<<20/max(rows, 1), 64), 512) }
 
 // shorten leaves out the middle of a text that is too long.
 func (w *weighting) shorten(text string) string {

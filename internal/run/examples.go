@@ -4,7 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"reflect"
+	"runtime/debug"
 	"slices"
 
 	"github.com/mirror/mirror"
@@ -37,6 +39,7 @@ func (r *Runner) ReadExamples(plans ...*task.Plan) ([]*task.Plan, error) {
 			}
 		}
 
+		limitGarbage(wanted.path)
 		examples, notes, err := dataset.ReadExamples(wanted.path, wanted.options)
 		if errors.Is(err, fs.ErrNotExist) {
 			return nil, vote.Refuse("examples", "names %s, which is not there; name another file, or none", wanted.path)
@@ -61,6 +64,17 @@ func (r *Runner) ReadExamples(plans ...*task.Plan) ([]*task.Plan, error) {
 		}
 	}
 	return taught, nil
+}
+
+// limitGarbage has garbage collected sooner from now on, if a file of examples is large. Their
+// index is then most of the heap, which Go would let grow to twice its size. It holds few
+// pointers, so a collection stays cheap.
+func limitGarbage(path string) {
+	const large, percent = 1 << 20, 10
+	info, err := os.Stat(path)
+	if err == nil && info.Size() > large && os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(percent)
+	}
 }
 
 // checkShots refuses a number of examples where none of the votes has any.
