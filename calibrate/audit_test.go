@@ -26,7 +26,7 @@ func TestAuditWorkedValues(t *testing.T) {
 		if err := dec.Decode(&c); err != nil {
 			t.Fatal(err)
 		}
-		a := Audit{c.Rows, c.MaxError, c.Delta}
+		a := Audit{Rows: c.Rows, MaxError: c.MaxError, Delta: c.Delta}
 		if got := a.evidence(c.Audited, max(c.Allowed, 0)); math.Abs(got-c.Evidence) > 1e-4 {
 			t.Errorf("%+v: the evidence is %.4f", c, got)
 		}
@@ -59,7 +59,7 @@ func TestAuditKeepsWhatItsDefinitionDoes(t *testing.T) {
 		rows := 1 + rng.IntN(60)
 		percent := 1 + rng.IntN(40)
 		rate := rng.Float64()
-		a := Audit{rows, float64(percent) / 100, 0.1}
+		a := Audit{Rows: rows, MaxError: float64(percent) / 100, Delta: 0.1}
 		limit := rows * percent / 100
 		var audited []int
 		reached := limit
@@ -109,9 +109,15 @@ func TestLaterRowsWithdrawAnEarlyPass(t *testing.T) {
 // TestAuditHoldsWheneverItStops takes the worst sheet, with one error too many,
 // and adds up the exact chance that some n allows the errors seen by then.
 func TestAuditHoldsWheneverItStops(t *testing.T) {
-	audits := []Audit{{10, 0.05, 0.1}, {100, 0.29, 0.1}, {500, 0.05, 0.1}, {1000, 0.1, 0.01}, {2000, 0.02, 0.5}}
+	audits := []Audit{
+		{Rows: 10, MaxError: 0.05, Delta: 0.1},
+		{100, 0.29, 0.1},
+		{500, 0.05, 0.1},
+		{1000, 0.1, 0.01},
+		{2000, 0.02, 0.5},
+	}
 	for _, a := range audits {
-		wrong := a.limit() + 1
+		wrong := a.MayDiffer() + 1
 		broken := 0.0
 		going := append([]float64{1}, make([]float64, wrong)...) // by the errors seen
 		for n := range a.Rows {
@@ -136,13 +142,13 @@ func TestAuditLength(t *testing.T) {
 		Audit
 		limit, length int
 	}{
-		{Audit{1, 0.05, 0.1}, 0, 1},
-		{Audit{12, 0.05, 0.1}, 0, 11}, // 7 would pay, but allow nothing
-		{Audit{100, 0.29, 0.1}, 29, 15},
-		{Audit{1000, 0.1, 0.1}, 100, 95},
-		{Audit{1200, 0.12, 0.1}, 144, 100}, // a whole cube root
-		{Audit{5000, 0.05, 0.1}, 250, 347},
-		{Audit{100, 1e-300, 0.1}, 0, 100},
+		{Audit{Rows: 1, MaxError: 0.05, Delta: 0.1}, 0, 1},
+		{Audit{Rows: 12, MaxError: 0.05, Delta: 0.1}, 0, 11}, // 7 would pay, but allow nothing
+		{Audit{Rows: 100, MaxError: 0.29, Delta: 0.1}, 29, 15},
+		{Audit{Rows: 1000, MaxError: 0.1, Delta: 0.1}, 100, 95},
+		{Audit{Rows: 1200, MaxError: 0.12, Delta: 0.1}, 144, 100}, // a whole cube root
+		{Audit{Rows: 5000, MaxError: 0.05, Delta: 0.1}, 250, 347},
+		{Audit{Rows: 100, MaxError: 1e-300, Delta: 0.1}, 0, 100},
 	} {
 		if limit, length := c.Keep(nil), c.Length(); limit != c.limit || length != c.length {
 			t.Errorf("%+v: the limit is %d and the length %d", c, limit, length)

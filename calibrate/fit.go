@@ -39,6 +39,8 @@ type Report struct {
 	Labels   int `json:"labels"`
 	Correct  int `json:"correct"`
 	NoAnswer int `json:"no_answer"`
+	// Accuracy is the share of the labels that were answered rightly, by their weights.
+	Accuracy float64 `json:"accuracy"`
 
 	// Map is the kind that was chosen among the Candidates. It need not have the
 	// lowest score: a simpler kind stays unless it is clearly beaten.
@@ -135,6 +137,11 @@ func Fit(outcomes []Outcome, opts Options) (*Profile, Report, error) {
 			cmp.Compare(a.weight(), b.weight()))
 	})
 	scaleWeights(outcomes)
+	for _, o := range outcomes {
+		r.Accuracy += o.weight() * o.label()
+	}
+	r.Accuracy /= totalWeight(outcomes)
+
 	rng := rand.New(rand.NewPCG(uint64(opts.Seed), 0))
 	p := &Profile{Version: version, Labels: r.Labels}
 	p.Map, r.Candidates = choose(outcomes, rng)

@@ -97,9 +97,9 @@ func TestFitRefuses(t *testing.T) {
 		{nil, Options{}, "too few labelled questions to calibrate: 0"},
 		{sample[:MinLabels-1], Options{}, "too few labelled questions to calibrate: 19"},
 		{outcomesOf(level{0, 0, 90}, level{0.8, 8, 2}), Options{}, "10 of 100 questions got one"},
-		{[]Outcome{{0.5, true}, {math.NaN(), true}}, Options{}, "outcome 2 has confidence NaN"},
-		{[]Outcome{{1.5, true}}, Options{}, "outcome 1 has confidence 1.5"},
-		{[]Outcome{{0, true}}, Options{}, "stands for no answer"},
+		{[]Outcome{{Confidence: 0.5, Correct: true}, {math.NaN(), true}}, Options{}, "outcome 2 has confidence NaN"},
+		{[]Outcome{{Confidence: 1.5, Correct: true}}, Options{}, "outcome 1 has confidence 1.5"},
+		{[]Outcome{{Confidence: 0, Correct: true}}, Options{}, "stands for no answer"},
 		{sample, Options{MaxError: 20}, "for 20% give 0.2"},
 		{sample, Options{MaxError: -0.1}, "maximum error"},
 		{sample, Options{MaxError: math.NaN()}, "maximum error"},
@@ -178,7 +178,7 @@ func TestFitProperties(t *testing.T) {
 		outcomes := make([]Outcome, MinLabels+rng.IntN(150))
 		for i := range outcomes {
 			c := float64(1+rng.IntN(steps)) / float64(steps)
-			outcomes[i] = Outcome{c, rng.Float64() < base+slope*(c-0.5)}
+			outcomes[i] = Outcome{Confidence: c, Correct: rng.Float64() < base+slope*(c-0.5)}
 		}
 		opts := Options{MaxError: 0.01 + 0.6*rng.Float64(), Delta: 0.5 * rng.Float64(), Seed: rng.Int64()}
 		p, r := mustFit(t, outcomes, opts)

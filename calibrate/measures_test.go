@@ -21,8 +21,12 @@ var sample = outcomesOf(
 func outcomesOf(levels ...level) []Outcome {
 	var outcomes []Outcome
 	for _, l := range levels {
-		outcomes = append(outcomes, slices.Repeat([]Outcome{{l.confidence, true}}, int(l.right))...)
-		outcomes = append(outcomes, slices.Repeat([]Outcome{{l.confidence, false}}, int(l.wrong))...)
+		outcomes = append(outcomes, slices.Repeat([]Outcome{
+			{Confidence: l.confidence, Correct: true},
+		}, int(l.right))...)
+		outcomes = append(outcomes, slices.Repeat([]Outcome{
+			{Confidence: l.confidence, Correct: false},
+		}, int(l.wrong))...)
 	}
 	return outcomes
 }
@@ -39,13 +43,13 @@ func TestMeasures(t *testing.T) {
 	near(t, "AUROC", auroc, 0.7539002417051197, 1e-12)          // roc_auc_score
 	near(t, "Brier", Brier(sample), 0.14756944444444442, 1e-12) // brier_score_loss
 	near(t, "ECE", ECE(sample), 0.034375, 1e-12)                // calibration_curve, weighted by bin size
-	near(t, "ECE of one wrong at 1", ECE([]Outcome{{1, false}}), 1, 0)
-	near(t, "ECE within one bin", ECE([]Outcome{{0.92, true}, {1, false}}), 0.46, 1e-12)
+	near(t, "ECE of one wrong at 1", ECE([]Outcome{{Confidence: 1, Correct: false}}), 1, 0)
+	near(t, "ECE within one bin", ECE([]Outcome{{Confidence: 0.92, Correct: true}, {1, false}}), 0.46, 1e-12)
 	near(t, "measures of nothing", ECE(nil)+ECEFloor(nil)+Brier(nil), 0, 0)
 }
 
 func TestAUROCEdges(t *testing.T) {
-	for _, outcomes := range [][]Outcome{nil, {{0.5, true}, {0.9, true}}, {{0.5, false}}} {
+	for _, outcomes := range [][]Outcome{nil, {{Confidence: 0.5, Correct: true}, {0.9, true}}, {{0.5, false}}} {
 		if got, ok := AUROC(outcomes); ok {
 			t.Errorf("AUROC(%v) = %v, want none", outcomes, got)
 		}
@@ -69,7 +73,7 @@ func TestBinEdges(t *testing.T) {
 }
 
 func TestReliability(t *testing.T) {
-	got := Reliability([]Outcome{{1, true}, {0.1, true}, {0, false}, {0.3, false}, {0.31, true}})
+	got := Reliability([]Outcome{{Confidence: 1, Correct: true}, {0.1, true}, {0, false}, {0.3, false}, {0.31, true}})
 	want := []Bin{{0.05, 0.5, 2}, {0.3, 0, 1}, {0.31, 1, 1}, {1, 1, 1}}
 	if diff := cmp.Diff(want, got, cmpopts.EquateApprox(0, 1e-12)); diff != "" {
 		t.Error(diff)
@@ -84,7 +88,13 @@ func TestECEFloor(t *testing.T) {
 	}{
 		"sample": {sample, 0.06082760478041568, 1e-9},
 		"mixed bin": {
-			[]Outcome{{0.91, true}, {0.95, true}, {0.99, true}, {1, true}, {0.93, true}}, 0.0700431732, 1e-9,
+			[]Outcome{
+				{Confidence: 0.91, Correct: true},
+				{0.95, true},
+				{0.99, true},
+				{1, true},
+				{0.93, true},
+			}, 0.0700431732, 1e-9,
 		},
 		"rare errors":  {outcomesOf(level{0.999, 10_000, 0}), 0.0002500949280271777, 1e-7},
 		"certain":      {outcomesOf(level{0, 0, 50}, level{1, 0, 50}), 0, 0},

@@ -33,7 +33,7 @@ func (w world) draw(n int, rng *rand.Rand) []Outcome {
 	outcomes := make([]Outcome, n)
 	for i := range outcomes {
 		j, _ := slices.BinarySearch(ends, total*rng.Float64())
-		outcomes[i] = Outcome{w[j/2].confidence, j%2 == 0}
+		outcomes[i] = Outcome{Confidence: w[j/2].confidence, Correct: j%2 == 0}
 	}
 	return outcomes
 }

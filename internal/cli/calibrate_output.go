@@ -11,7 +11,7 @@ import (
 
 // printFit shows how a fit went.
 func printFit(s *term.Screen, r calibrate.Report) {
-	right := term.Percent(float64(r.Correct) / float64(r.Labels))
+	right := term.Percent(r.Accuracy)
 	printFact(s, "Labels", fmt.Sprintf("%s, of which %s were answered rightly", term.Int(r.Labels), right))
 	printFact(s, "Map", string(r.Map)+", chosen by cross-validation")
 	if r.Abstention != nil {

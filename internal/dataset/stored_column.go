@@ -10,27 +10,26 @@ import (
 
 // ReadColumn reads [Options.AnswerColumn] in stored rows, as it would be read in their
 // file. It returns each row's answer in canonical form, or "" where there is none.
-func ReadColumn(
-	name string, l table.Layout, rows iter.Seq2[table.Row, error], opt Options,
-) (answers, notes []string, err error) {
+func ReadColumn(name string, l table.Layout, rows iter.Seq2[table.Row, error], opt Options) ([]string, error) {
 	s, err := newSet(opt)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	next, stop := iter.Pull2(rows)
 	defer stop()
 	if err := s.read(name, storedSource{l, next}); err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	defer s.Close()
 
+	var answers []string
 	for item, err := range s.Items() {
 		if err != nil {
-			return nil, nil, err
+			return nil, err
 		}
 		answers = append(answers, item.Known.WithUnit())
 	}
-	return answers, s.Notes, nil
+	return answers, nil
 }
 
 // KnownColumns names the columns in which opt finds the known answers. The sample

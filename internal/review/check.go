@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/mirror/mirror/internal/cli/term"
 	"github.com/mirror/mirror/internal/dataset"
 	"github.com/mirror/mirror/internal/llm"
 	"github.com/mirror/mirror/internal/run"
@@ -83,18 +84,17 @@ func (r *Review) readColumn(ctx context.Context) error {
 			}
 		}
 	}
-	answers, notes, err := dataset.ReadColumn(r.part.Dataset, r.layout, stored, opt)
-	if failure != nil {
+	answers, err := dataset.ReadColumn(r.part.Dataset, r.layout, stored, opt)
+	switch {
+	case failure != nil:
 		return failure
-	}
-	if err != nil {
-		return llm.Invalid("--check %s: %w", name, err)
-	}
-	if !slices.ContainsFunc(answers, func(answer string) bool { return answer != "" }) {
-		return llm.Invalid("the column %.60q holds no labels; name another with --check", name)
+	case err != nil && findColumn(r.layout, name) < 0:
+		return llm.Invalid("%s has no column %.60q, which --check names; its columns are %.400q",
+			r.part.Dataset, name, r.layout.Columns)
+	case err != nil, !slices.ContainsFunc(answers, func(answer string) bool { return answer != "" }):
+		return llm.Invalid("no cell of the column %.60q is %s; name another with --check", name, r.form.whole.Wants)
 	}
 
-	r.columnNotes = notes
 	for i, answer := range answers {
 		r.rows[rows[i]].column, err = r.wholeAnswer(ctx, rows[i], answer, true)
 		if err != nil {
@@ -136,6 +136,21 @@ func (f *form) wholeRecord(e store.Entry, record string, fill bool) string {
 
 	whole, _ := f.readRecord(e, given) // one that breaks the schema is no label
 	return whole
+}
+
+// noteUnchecked tells of the rows that have no label in the column under check.
+func (g *gathering) noteUnchecked() {
+	r := g.review
+	missing := 0
+	for _, info := range r.rows {
+		if info.column == "" {
+			missing++
+		}
+	}
+	if missing > 0 {
+		g.note("In %s, the column %s is empty or holds no label that the task allows; the vote stands in there.",
+			term.Count(missing, "row"), term.Line(r.terms.Check))
+	}
 }
 
 // check returns what has come of the column under check. The caller holds the lock.

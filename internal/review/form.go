@@ -49,6 +49,8 @@ type input struct {
 	Multi  bool     `json:"multi,omitempty"`
 	// Wants says what to give, as in "a number".
 	Wants string `json:"wants"`
+	// Columns are set for a list of objects that a grid can show, such as an invoice's lines.
+	Columns []gridColumn `json:"columns,omitempty"`
 
 	format answer.Format
 	reader *answer.Reader

@@ -38,8 +38,8 @@ func (r *Review) addLabelsInHand(
 	if err := g.dropDeclined(step.Sources); err != nil {
 		return nil, err
 	}
-	if r.plan == nil || r.plan.Check != r.terms.Check {
-		g.notes = slices.Clone(r.columnNotes)
+	if r.terms.Check != "" && (r.plan == nil || r.plan.Check != r.terms.Check) {
+		g.noteUnchecked()
 	}
 	if all && !r.fixed {
 		if err := g.takeKnown(ctx); err != nil {

@@ -46,6 +46,7 @@ func TestPage(t *testing.T) {
 	run("records", testRecords, browser.Devices...)
 	run("restart", testRestart, browser.Devices...)
 	run("the list", testList, browser.Devices...)
+	run("lines of a record", testLines, browser.Mouse)
 	run("teaching", testTeaching, browser.Touch)
 	run("two tabs", testTwoTabs, browser.Mouse)
 	run("the search", testSearch, browser.Keyboard)
@@ -295,6 +296,31 @@ func testList(t *testing.T, open opener) {
 	p.WaitText("#error", "is now: billing, delivery")
 	p.status(p.r)
 	equal(t, p.r.labels[row].Answer, `["billing","delivery"]`)
+}
+
+func testLines(t *testing.T, open opener) {
+	const record = `{"lines":[{"id":12345678901234567890,"name":"tea","taxed":true}],"names":["a, b","c"]}`
+	rows := []row{{text: "One"}, {text: "Two"}, {text: "Three"}}
+	for i := range rows {
+		rows[i].Result = voted(record, "", 10)
+		rows[i].Compared = mirror.ComparedFields
+	}
+	schema := `{"properties": {"lines": {"type": "array", "items": {"type": "object"}},
+		"names": {"type": "array", "items": {"type": "string"}}}}`
+	p := open(storeRun(t, mirror.Settings{Format: answer.Format{Kind: answer.JSON, Schema: []byte(schema)}}, rows))
+	p.stopAudit()
+	equal(t, p.Value(fieldControl("names")), "a, b; c")
+	equal(t, browser.Eval[bool](p.Page, `/[{"]/.test(document.body.innerText)`), false)
+	p.Look()
+	p.pressGives(record, "#save")
+
+	p.Press(".line .remove")
+	p.Press(".grid .add")
+	p.Fill(fieldControl("name"), "milk")
+	p.Fill(fieldControl("id"), "1.200")
+	p.WaitFor(fieldControl("id") + ":invalid")
+	p.Fill(fieldControl("id"), "7")
+	p.pressGives(`{"lines":[{"id":7,"name":"milk"}],"names":["a, b","c"]}`, "#save")
 }
 
 func testTeaching(t *testing.T, open opener) {

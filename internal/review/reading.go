@@ -23,7 +23,7 @@ func (f *form) readAs(e store.Entry, whole string, fields map[string]string) map
 	// Each field is read by itself, since the record may not be whole yet.
 	readings := map[string]string{}
 	for _, fd := range f.asked() {
-		if fd.Labels != nil { // it was picked, not typed
+		if fd.Labels != nil || fd.Columns != nil { // it is on show as it will be stored
 			continue
 		}
 		stored, err := f.readField(e, fd, fields[fd.Name])

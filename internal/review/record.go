@@ -22,7 +22,8 @@ type field struct {
 	dataset.Typed
 	// It was free in some row, and it cast a vote in some row.
 	free, voted bool
-	present     int // the records that have it
+	present     int  // the records that have it
+	irregular   bool // some value of it fits no grid
 }
 
 func newField(f record.Field, dayFirst bool) (fd field, err error) {
@@ -67,6 +68,9 @@ func (f *form) seeRecord(r mirror.Result) error {
 		value := fd.In(r.Answer)
 		if value != nil {
 			fd.present++
+		}
+		if fd.IsJSON() && !isEmpty(value) {
+			fd.seeItems(gjson.ParseBytes(value))
 		}
 		if !fd.voted && !isEmpty(value) {
 			free := slices.ContainsFunc(ungraded, func(free string) bool { return within(fd.Pointer(), free) })

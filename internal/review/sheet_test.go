@@ -12,6 +12,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/xuri/excelize/v2"
+
 	"github.com/mirror/mirror"
 	"github.com/mirror/mirror/answer"
 	"github.com/mirror/mirror/internal/store"
@@ -107,6 +109,39 @@ func TestSheetAsPeopleReturnIt(t *testing.T) {
 	_, lines = f.export(r)
 	equal(t, strings.Join(lines[0][2:], " "), "mirror_row mirror_answer mirror_confidence mirror_votes mirror_label")
 	equal(t, []any{len(lines) - 1, lines[2][6]}, []any{f.status(r).Queued, ""})
+}
+
+func TestWorkbookOffersTheLabels(t *testing.T) {
+	task := labelTask("", teams...)
+	task.Settings.Descriptions = map[string]string{"delivery": "=parcels"}
+	rows := tickets(40)
+	rows[0].text = strings.Repeat("A long message. ", 20)
+	f := storeRun(t, task.Settings, rows)
+	r := f.begin(store.Terms{})
+	path := filepath.Join(t.TempDir(), "due.xlsx")
+	s, err := r.Export(t.Context(), path)
+	must(t, err)
+
+	book, err := excelize.OpenFile(path)
+	must(t, err)
+	defer book.Close()
+	sheets := book.GetSheetList()
+	lists, err := book.GetDataValidations(sheets[0])
+	must(t, err)
+	equal(t, lists[0].Sqref+" "+lists[0].Formula1, fmt.Sprintf("D2:D%d 'mirror labels'!$B$2:$B$5", s.Due+1))
+	legend, err := book.GetRows(sheets[1])
+	must(t, err)
+	equal(t, legend[2], []string{LabelColumn, "delivery", "=parcels"})
+	width, err := book.GetColWidth(sheets[0], "B")
+	must(t, err)
+	equal(t, width, 70)
+
+	must(t, book.SetCellStr(sheets[0], "D2", "billing"))
+	must(t, book.Save())
+	im := f.load(r, path)
+	equal(t, []int{im.Added, len(im.Notes)}, []int{1, 0})
+	_, err = r.Export(t.Context(), path)
+	must(t, err)
 }
 
 const invoice = `{"type": "object", "required": ["vendor", "total", "paid", "tags", "summary"], "properties": {

@@ -23,9 +23,6 @@ type survey struct {
 	scope Scope
 	rows  []rowInfo
 	equal map[string][]int // the rows that have each key, in order
-
-	// columnNotes tell how the column under check was read.
-	columnNotes []string
 }
 
 // rowInfo is what a review keeps of one row.

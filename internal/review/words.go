@@ -61,6 +61,9 @@ func valueInWords(value gjson.Result, separator string) string {
 		for _, item := range value.Array() {
 			parts = append(parts, nested(item))
 		}
+		if slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(part, ",") }) {
+			return strings.Join(parts, "; ")
+		}
 		return strings.Join(parts, ", ")
 	case value.IsObject():
 		for name, field := range value.ForEach {

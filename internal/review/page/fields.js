@@ -31,7 +31,84 @@ function checkboxes({ labels }) {
   });
 }
 
+// A number that JSON reads as any person would. 1.200 is not one, since some mean 1200 by it.
+const PLAIN_NUMBER = /^(?!-?[1-9]\d{0,2}\.\d{3}$)-?(0|[1-9]\d*)(\.\d+)?$/;
+
+// gridCell returns the control for one value of an object, which starts at a value in JSON or undefined. Its json()
+// gives the value, or undefined if there is none.
+function gridCell({ name, type }, start) {
+  const cell = type === "boolean" ? menu({ labels: ["yes", "no"] }) : textBox({ wants: name });
+  cell.ariaLabel = name;
+  if (start?.startsWith('"')) cell.value = JSON.parse(start);
+  else cell.value = { true: "yes", false: "no", null: "" }[start] ?? start ?? "";
+
+  const shown = cell.value;
+  cell.json = () => {
+    const text = cell.value.trim();
+    if (cell.value === shown) return start;
+    if (text === "") return undefined;
+    if (type === "boolean") return String(text === "yes");
+    return type === "number" ? text : JSON.stringify(text);
+  };
+  cell.addEventListener("input", () => {
+    const misread = type === "number" && cell.value !== shown && !PLAIN_NUMBER.test(cell.value.trim() || "0");
+    cell.setCustomValidity(misread ? "Write a plain number, such as 1200 or 1.2." : "");
+  });
+  return cell;
+}
+
+// itemsOf returns the objects of a list in JSON, with each value still in JSON, so that no number is rounded.
+function itemsOf(list) {
+  const asJSON = (_, value, context) =>
+    value && typeof value === "object" ? value : (context?.source ?? JSON.stringify(value));
+  try {
+    return JSON.parse(list || "[]", asJSON);
+  } catch {
+    return []; // a draft that was left with half a number
+  }
+}
+
+// grid returns a line of controls for each object of a list, as a single control. The value is the list in JSON.
+function grid({ columns }) {
+  const lines = el("div");
+  const add = el("button", "chip add", "Add a line");
+  const group = el("div", "grid", lines, add);
+
+  const addLine = (item) => {
+    const cells = columns.map((column) => gridCell(column, mapOf(item).get(column.name)));
+    const named = cells.map((cell) => el("label", "", said("small", "muted", cell.ariaLabel), cell));
+    const remove = el("button", "chip remove", "Remove");
+    const line = Object.assign(el("div", "line", ...named, remove), { cells });
+    remove.type = "button";
+    remove.addEventListener("click", () => {
+      line.remove();
+      add.focus();
+      group.dispatchEvent(new Event("input"));
+    });
+    lines.append(line);
+    return line;
+  };
+  const members = ({ cells }) =>
+    cells.filter((cell) => cell.json()).map((cell) => `${JSON.stringify(cell.ariaLabel)}:${cell.json()}`);
+
+  add.type = "button";
+  add.addEventListener("click", () => addLine({}).cells[0].focus());
+  group.role = "group";
+  group.focus = (options) => group.querySelector("textarea, select, button").focus(options);
+  return Object.defineProperty(group, "value", {
+    get: () => {
+      const items = [...lines.children].map(members).filter((item) => item.length > 0);
+      return items.length ? `[${items.map((item) => `{${item}}`)}]` : "";
+    },
+    set: (list) => {
+      lines.replaceChildren();
+      itemsOf(list).forEach(addLine);
+    },
+  });
+}
+
 function controlFor(input) {
+  if (input.columns) return grid(input);
   if (!input.labels) return textBox(input);
   return input.multi ? checkboxes(input) : menu(input);
 }
