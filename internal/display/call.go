@@ -38,12 +38,12 @@ func OfCall(c mirror.Call) Call {
 	case mirror.PurposeRestate:
 		shown.Title = fmt.Sprintf("Restatement of reply %d", reply)
 		fruitless = "no answer"
-		shown.Outcome = clip(c.Answer, 60)
+		shown.Outcome = clip(c.Answer)
 		shown.Answer = c.Answer
 	default:
 		shown.Title = fmt.Sprintf("Reply %d", reply)
 		fruitless = "invalid"
-		shown.Outcome = clip(c.Answer, 60)
+		shown.Outcome = clip(c.Answer)
 		shown.Answer = c.Answer
 	}
 	if c.Purpose == mirror.PurposeGuided {

@@ -142,7 +142,7 @@ func factsOf(r mirror.Result) []Fact {
 		facts = append(facts, Fact{"Stopped", "cut short by " + limit})
 	}
 	if r.First != nil {
-		guess := clip(*cmp.Or(r.First.Answer, new("no answer")), 60)
+		guess := clip(*cmp.Or(r.First.Answer, new("no answer")))
 		text := fmt.Sprintf("the first vote abstained, with %s at %s", guess, chance(r.First.Confidence))
 		facts = append(facts, Fact{"Escalated", text})
 	}
@@ -173,7 +173,7 @@ func votersOf(r mirror.Result) string {
 	for _, voter := range r.Voters {
 		var votes []string
 		for _, v := range voter.Votes {
-			votes = append(votes, fmt.Sprintf("%s (%d)", clip(v.Answer, 60), v.Count))
+			votes = append(votes, fmt.Sprintf("%s (%d)", clip(v.Answer), v.Count))
 		}
 		lines = append(lines, oneLine(voter.Model)+": "+cmp.Or(strings.Join(votes, ", "), "no vote"))
 	}

@@ -203,6 +203,7 @@ func fields(r mirror.Result) Table {
 		switch {
 		case slices.Contains(r.Free, pointer):
 			row.Figure = "free: cast no vote"
+			row.Chosen = false
 		case slices.Contains(r.TextFields, pointer) && voted:
 			row.Figure = percent(share) + " agree, as prose"
 		case slices.Contains(r.TextFields, pointer):

@@ -60,8 +60,9 @@ func belowCertainty(p float64) float64 {
 
 func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
 
-// clip returns text on one line, of at most so many characters.
-func clip(text string, most int) string {
+// clip shortens an answer to a part of one line.
+func clip(text string) string {
+	const most = 60
 	runes := []rune(oneLine(text))
 	if len(runes) <= most {
 		return string(runes)
