@@ -152,13 +152,18 @@ func rivalsOf(token llm.Token) []llm.Token {
 // character as nothing or as U+FFFD, so that unlike parts look the same.
 func isWhole(t llm.Token) bool { return t.Text != "" && !strings.ContainsRune(t.Text, utf8.RuneError) }
 
-// settled reports whether the text so far is one label, or can become none.
+// settled reports whether the text so far has gone past the end of one label, or can
+// become none. The token after a label counts, as its rivals may make "C" into "C#".
 func (w *weighing) settled() bool {
 	text := fold(w.text)
 	if text == "" || w.midCharacter {
 		return false
 	}
-	return w.open == nil || len(w.open) == 1 && strings.HasPrefix(text, w.labels[w.open[0]])
+	if len(w.open) != 1 {
+		return w.open == nil
+	}
+	rest, isSpelled := strings.CutPrefix(text, w.labels[w.open[0]])
+	return isSpelled && rest != ""
 }
 
 // opensSentence reports whether text is a word such as "the", which opens a
@@ -211,7 +216,7 @@ func (w *weighing) fitting(token llm.Token, listed []llm.Token) []int {
 func opensWith(s, words string) bool {
 	rest, ok := strings.CutPrefix(s, words)
 	next, _ := utf8.DecodeRuneInString(rest)
-	return ok && !unicode.IsLetter(next) && !unicode.IsDigit(next)
+	return ok && !unicode.IsLetter(next) && !unicode.IsDigit(next) && next != '+' && next != '#'
 }
 
 // plausible reports whether tokens carry real probabilities. Some services fill
