@@ -76,6 +76,19 @@ func TestOpensWhatVersion2Stored(t *testing.T) {
 	wantAtLeast(t, run("runs export "+byModel), read("by-model.jsonl"))
 }
 
+// TestOpensAProfileOfVersion2 uses a profile that was fitted on made-up replies. The
+// files must never be rewritten.
+func TestOpensAProfileOfVersion2(t *testing.T) {
+	_, run := openSample(t, "profile-v2")
+
+	results := run("run recording.jsonl --profile profile.json")
+	first, _, _ := bytes.Cut(results, []byte("\n"))
+	wantAtLeast(t, first, []byte(`{"mirror": {"samples": 5, "calibrated": true, "confidence": 0.9403888104990065}}`))
+	if got := bytes.Count(results, []byte(`"abstained":true`)); got != 4 {
+		t.Errorf("%d results are under the profile's threshold, want 4", got)
+	}
+}
+
 // openSample copies a folder of testdata, and returns functions that read a file
 // of the copy and run the command on its store.
 func openSample(t *testing.T, version string) (read, run func(string) []byte) {
