@@ -111,10 +111,10 @@ func TestLaterRowsWithdrawAnEarlyPass(t *testing.T) {
 func TestAuditHoldsWheneverItStops(t *testing.T) {
 	audits := []Audit{
 		{Rows: 10, MaxError: 0.05, Delta: 0.1},
-		{100, 0.29, 0.1},
-		{500, 0.05, 0.1},
-		{1000, 0.1, 0.01},
-		{2000, 0.02, 0.5},
+		{Rows: 100, MaxError: 0.29, Delta: 0.1},
+		{Rows: 500, MaxError: 0.05, Delta: 0.1},
+		{Rows: 1000, MaxError: 0.1, Delta: 0.01},
+		{Rows: 2000, MaxError: 0.02, Delta: 0.5},
 	}
 	for _, a := range audits {
 		wrong := a.MayDiffer() + 1

@@ -44,12 +44,14 @@ func TestMeasures(t *testing.T) {
 	near(t, "Brier", Brier(sample), 0.14756944444444442, 1e-12) // brier_score_loss
 	near(t, "ECE", ECE(sample), 0.034375, 1e-12)                // calibration_curve, weighted by bin size
 	near(t, "ECE of one wrong at 1", ECE([]Outcome{{Confidence: 1, Correct: false}}), 1, 0)
-	near(t, "ECE within one bin", ECE([]Outcome{{Confidence: 0.92, Correct: true}, {1, false}}), 0.46, 1e-12)
+	oneBin := []Outcome{{Confidence: 0.92, Correct: true}, {Confidence: 1}}
+	near(t, "ECE within one bin", ECE(oneBin), 0.46, 1e-12)
 	near(t, "measures of nothing", ECE(nil)+ECEFloor(nil)+Brier(nil), 0, 0)
 }
 
 func TestAUROCEdges(t *testing.T) {
-	for _, outcomes := range [][]Outcome{nil, {{Confidence: 0.5, Correct: true}, {0.9, true}}, {{0.5, false}}} {
+	allRight := []Outcome{{Confidence: 0.5, Correct: true}, {Confidence: 0.9, Correct: true}}
+	for _, outcomes := range [][]Outcome{nil, allRight, {{Confidence: 0.5}}} {
 		if got, ok := AUROC(outcomes); ok {
 			t.Errorf("AUROC(%v) = %v, want none", outcomes, got)
 		}
@@ -73,7 +75,13 @@ func TestBinEdges(t *testing.T) {
 }
 
 func TestReliability(t *testing.T) {
-	got := Reliability([]Outcome{{Confidence: 1, Correct: true}, {0.1, true}, {0, false}, {0.3, false}, {0.31, true}})
+	got := Reliability([]Outcome{
+		{Confidence: 1, Correct: true},
+		{Confidence: 0.1, Correct: true},
+		{Confidence: 0},
+		{Confidence: 0.3},
+		{Confidence: 0.31, Correct: true},
+	})
 	want := []Bin{{0.05, 0.5, 2}, {0.3, 0, 1}, {0.31, 1, 1}, {1, 1, 1}}
 	if diff := cmp.Diff(want, got, cmpopts.EquateApprox(0, 1e-12)); diff != "" {
 		t.Error(diff)
@@ -90,10 +98,10 @@ func TestECEFloor(t *testing.T) {
 		"mixed bin": {
 			[]Outcome{
 				{Confidence: 0.91, Correct: true},
-				{0.95, true},
-				{0.99, true},
-				{1, true},
-				{0.93, true},
+				{Confidence: 0.95, Correct: true},
+				{Confidence: 0.99, Correct: true},
+				{Confidence: 1, Correct: true},
+				{Confidence: 0.93, Correct: true},
 			}, 0.0700431732, 1e-9,
 		},
 		"rare errors":  {outcomesOf(level{0.999, 10_000, 0}), 0.0002500949280271777, 1e-7},
