@@ -32,11 +32,15 @@ FILE is JSON Lines, a JSON array, CSV, TSV, xlsx, Parquet or one question a line
 "-" is standard input. Every reply is stored, so after any interruption the same
 command continues, and pays for nothing twice.
 
+FILE may also be a folder, or one PDF, image or Markdown file. Each document is
+then a row, and {file} in the template stands for it.
+
 The new columns replace those of an earlier run on the file, and all others stay.
 To keep both, as for a second question about the same rows, give --prefix.`,
 		Example: `  mirror run questions.jsonl -o answers.jsonl
   mirror run tickets.csv -o labelled.xlsx --choices billing,delivery,account \
       --template 'Which team should take this message? {message}'
+  mirror run invoices/ --task invoice.yaml -o invoices.xlsx
   mirror run tickets.csv -o labelled.csv --profile profile.json --review doubtful.csv`,
 		Args: oneFile,
 		RunE: func(cmd *cobra.Command, args []string) error { return a.run(cmd.Context(), f, args[0]) },
@@ -75,7 +79,8 @@ func (a *app) run(ctx context.Context, f *runFlags, path string) error {
 	}
 
 	runner := a.jobRunner(&f.jobFlags)
-	set, err := runner.Read(ctx, plan, path, dataset.Options{Limit: f.limit})
+	db, _ := f.source() // opening the store tells what is wrong with it
+	set, err := runner.Read(ctx, plan, path, dataset.Options{Limit: f.limit, OwnFiles: []string{db}})
 	if err != nil {
 		return err
 	}

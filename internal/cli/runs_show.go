@@ -103,7 +103,7 @@ func (a *app) showRun(ctx context.Context, f *runsFlags, st *store.Store, stored
 		}
 		r := e.Result
 		rows = append(rows, []string{
-			strconv.Itoa(e.Index + 1), term.Clip(e.Question, 50), term.Clip(cmp.Or(r.Answer, r.Error), 24),
+			strconv.Itoa(e.Index + 1), term.Clip(e.Title(), 50), term.Clip(cmp.Or(r.Answer, r.Error), 24),
 			fmt.Sprintf("%.2f", r.Confidence), term.Clip(e.Accepted(), 16),
 		})
 		if len(rows) == shownRows {
@@ -134,11 +134,13 @@ func (a *app) showEntry(f *runsFlags, e store.Entry, t store.Task) error {
 			Row      int    `json:"row"`
 			Question string `json:"question"`
 			store.Chat
+			Documents []string `json:"documents,omitempty"`
 			store.Key
 			Result mirror.Result `json:"mirror"`
-		}{e.Index + 1, e.Question, e.Chat, e.Key, e.Result})
+		}{e.Index + 1, e.Question, e.Chat, e.DocumentNames(), e.Key, e.Result})
 	}
 	printFact(a.out, "Question", term.Clean(e.Text()))
+	printFact(a.out, "Documents", term.Clean(strings.Join(e.DocumentNames(), "\n")))
 	printFact(a.out, "Known", term.Clean(e.Accepted()))
 	printFact(a.out, "Warnings", term.Clean(strings.Join(e.Result.Warnings, "\n")))
 	a.out.Printf("\n")

@@ -100,6 +100,7 @@ func (ev *evidence) add(e store.Entry, weight func(store.Entry) float64) {
 		ev.compared[string(cmp.Or(r.Compared, mirror.ComparedValue))] = true
 	}
 
+	ev.history = ev.history || QuestionOf(e.Item).Attachments != nil
 	turns := 0
 	for _, m := range e.Messages {
 		if m.Role == "system" || m.Role == "developer" {

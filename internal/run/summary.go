@@ -32,6 +32,8 @@ type Summary struct {
 	// with an answer that is not prose.
 	Unasked int `json:"-"`
 	Short   int `json:"-"`
+	// Unreadable counts those of the Unasked whose documents are the cause.
+	Unreadable int `json:"-"`
 	// Labels counts the rows that have each label, where the answers are labels or sets of them.
 	Labels map[string]int `json:"labels,omitempty"`
 	Readings
@@ -55,6 +57,8 @@ func (s Summary) Failure() error {
 		return nil
 	case s.Unasked == 0:
 		return fmt.Errorf("%s; the same command tries those again", failed)
+	case s.Unreadable == s.Failed:
+		return fmt.Errorf("%s for want of a readable document; the output has each reason", failed)
 	case s.Unasked == s.Failed:
 		return fmt.Errorf("%s for want of a question; fill in or remove such rows", failed)
 	}
@@ -104,6 +108,9 @@ func (s *Summary) countDetails(e store.Entry) {
 	s.Fields.Add(r.Answer, r.Free, r.TextFields)
 	if e.Text() == "" {
 		s.Unasked++
+	}
+	if e.Text() == "" && e.Row.Documents != nil {
+		s.Unreadable++
 	}
 	if r.Answer != "" && r.Compared != mirror.ComparedWords {
 		s.Short++

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"crypto/sha256"
-	"database/sql"
 	"encoding/hex"
 	"errors"
 	"fmt"
@@ -12,28 +11,6 @@ import (
 
 	"github.com/mirror/mirror"
 )
-
-// createDocuments is the part of the third migration that holds attachments: the bytes
-// of each once, and which runs need them. SQLite keeps a BYTEA as it is given, too.
-func createDocuments(ctx context.Context, tx *sql.Tx) error {
-	for _, statement := range []string{
-		`CREATE TABLE mirror_documents (
-			sha256  TEXT PRIMARY KEY,
-			content BYTEA NOT NULL
-		)`,
-		`CREATE TABLE mirror_document_uses (
-			sha256 TEXT NOT NULL REFERENCES mirror_documents (sha256),
-			run_id TEXT NOT NULL REFERENCES mirror_runs (id) ON DELETE CASCADE,
-			PRIMARY KEY (sha256, run_id)
-		)`,
-		`CREATE INDEX mirror_document_uses_by_run ON mirror_document_uses (run_id)`,
-	} {
-		if _, err := tx.ExecContext(ctx, statement); err != nil {
-			return err
-		}
-	}
-	return nil
-}
 
 // KeepDocument keeps the bytes of an attachment for as long as a run is stored. It calls
 // read only if the store lacks them, and refuses bytes that are not the attachment's.

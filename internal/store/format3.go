@@ -28,6 +28,17 @@ func toFormat3(ctx context.Context, tx *sql.Tx) error {
 			expires_at BIGINT NOT NULL,
 			PRIMARY KEY (run_id, row_index)
 		)`,
+		// SQLite, too, keeps a BYTEA as it is given.
+		`CREATE TABLE mirror_documents (
+			sha256  TEXT PRIMARY KEY,
+			content BYTEA NOT NULL
+		)`,
+		`CREATE TABLE mirror_document_uses (
+			sha256 TEXT NOT NULL REFERENCES mirror_documents (sha256),
+			run_id TEXT NOT NULL REFERENCES mirror_runs (id) ON DELETE CASCADE,
+			PRIMARY KEY (sha256, run_id)
+		)`,
+		`CREATE INDEX mirror_document_uses_by_run ON mirror_document_uses (run_id)`,
 		// An empty request marks a run whose reuses were not recorded.
 		`INSERT INTO mirror_reuses (request, run_id) SELECT '', id FROM mirror_runs`,
 	} {

@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"database/sql"
 	"embed"
 	"fmt"
 	"io/fs"
@@ -18,17 +17,11 @@ const versionTable = "mirror_migrations"
 
 // migrate brings the database to the latest format, while no other process does so.
 func (s *Store) migrate(ctx context.Context) error {
-	third := func(ctx context.Context, tx *sql.Tx) error {
-		if err := createDocuments(ctx, tx); err != nil {
-			return err
-		}
-		return toFormat3(ctx, tx)
-	}
 	files, _ := fs.Sub(migrations, "migrations")
 	migrator, err := goose.NewProvider(s.engine.dialect(), s.db, files,
 		goose.WithTableName(versionTable),
 		goose.WithDisableGlobalRegistry(true),
-		goose.WithGoMigrations(goose.NewGoMigration(3, &goose.GoFunc{RunTx: third}, nil)))
+		goose.WithGoMigrations(goose.NewGoMigration(3, &goose.GoFunc{RunTx: toFormat3}, nil)))
 	if err != nil {
 		return err
 	}
