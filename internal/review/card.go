@@ -18,6 +18,8 @@ type card struct {
 	Audit    bool    `json:"audit"`
 	Question string  `json:"question"`
 	Inputs   []input `json:"inputs"`
+	// Documents are shown beside the form.
+	Documents []shownDocument `json:"documents,omitempty"`
 	// Was is the row's label, which has just been undone or, with Change, is to be changed.
 	Was    *side `json:"was,omitempty"`
 	Change bool  `json:"change,omitempty"`
@@ -51,6 +53,7 @@ type side struct {
 // card returns a row with or without its vote. The caller holds the lock.
 func (r *Review) card(e store.Entry, audit bool) *card {
 	c := &card{Row: e.Index + 1, Audit: audit, Question: e.Text(), Inputs: r.form.inputs(e.Question)}
+	c.Documents = shownDocuments(e)
 	if audit {
 		return c
 	}

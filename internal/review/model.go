@@ -101,7 +101,9 @@ func (r *Review) items(ctx context.Context, ask Asker, rows []int) iter.Seq2[dat
 	return func(yield func(dataset.Item, error) bool) {
 		for _, row := range rows {
 			e, err := r.entry(ctx, row)
-			if !yield(ask(e), err) {
+			item := ask(e)
+			item.Question = r.st.Attach(ctx, item.Question)
+			if !yield(item, err) {
 				return
 			}
 		}

@@ -44,6 +44,8 @@ func TestPage(t *testing.T) {
 	run("sets", testSets, browser.Devices...)
 	run("long lists", testLongLists, browser.Mouse, browser.Touch)
 	run("records", testRecords, browser.Devices...)
+	run("documents", testDocuments, browser.Mouse, browser.Touch)
+	run("accepting", testAccepting, browser.Mouse)
 	run("restart", testRestart, browser.Devices...)
 	run("the list", testList, browser.Devices...)
 	run("lines of a record", testLines, browser.Mouse)

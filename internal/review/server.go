@@ -28,6 +28,12 @@ var (
 	labelsJS string
 	//go:embed page/fields.js
 	fieldsJS string
+	//go:embed page/accept.js
+	acceptJS string
+	//go:embed page/documents.css
+	documentsCSS string
+	//go:embed page/documents.js
+	documentsJS string
 	//go:embed page/panels.js
 	panelsJS string
 	//go:embed page/list.js
@@ -56,6 +62,10 @@ type request struct {
 	// Length is that of the audit, or of the list of labels that match Query.
 	Length int    `json:"length"`
 	Query  string `json:"query"`
+
+	// Document is the index of one of the row's, and Page that of a page in it.
+	Document int `json:"document"`
+	Page     int `json:"page"`
 }
 
 // tabHeader carries [request.Tab].
@@ -98,7 +108,8 @@ func (r *Review) Handler(key string) (handler http.Handler, path string) {
 	}
 
 	mux := http.NewServeMux()
-	web.ServePage(mux, pageHTML, pageCSS, clientJS+labelsJS+fieldsJS+panelsJS+listJS+pageJS)
+	script := clientJS + labelsJS + fieldsJS + acceptJS + documentsJS + panelsJS + listJS + pageJS
+	web.ServePage(mux, pageHTML, pageCSS+documentsCSS, script)
 	for pattern, serve := range map[string]route{
 		"GET /state":          jsonRoute(r, r.serveState),
 		"POST /state":         jsonRoute(r, r.serveState),
@@ -109,6 +120,7 @@ func (r *Review) Handler(key string) (handler http.Handler, path string) {
 		"POST /release":       jsonRoute(r, r.serveRelease),
 		"POST /list":          jsonRoute(r, r.serveList),
 		"POST /row":           jsonRoute(r, r.serveRow),
+		"POST /picture":       jsonRoute(r, r.servePicture),
 		"POST /teaching/end":  jsonRoute(r, r.serveEndTeaching),
 		"POST /audit":         jsonRoute(r, r.serveAudit),
 		"GET /sheet/{format}": r.serveSheet,

@@ -114,7 +114,7 @@ func (r *Review) addRow(e store.Entry, wording prompt.Template) {
 	info := rowInfo{
 		key:        key,
 		first:      r.equal[key][0],
-		text:       cutMiddle(ownText(e.Text(), wording), max(allTexts/r.part.Rows, leastText)),
+		text:       cutMiddle(namesOf(e)+ownText(e.Text(), wording), max(allTexts/r.part.Rows, leastText)),
 		checksum:   checksum(e.Result.WithUnit()),
 		confidence: e.Result.Confidence,
 		known:      e.Known,

@@ -117,7 +117,10 @@ function newEditor({ card, descriptions }) {
     moved: showSaveButton,
     save,
   };
-  if (isRecord(card)) return new RecordForm(card.inputs, start.fields, context);
+  if (isRecord(card)) {
+    const hasDoubts = card.inputs.some(({ name }) => context.doubts.has(name));
+    return new (hasDoubts ? DoubtedRecord : RecordForm)(card.inputs, start.fields, context);
+  }
 
   const [input] = card.inputs;
   if (!input.labels) return new TypedAnswer(input, start.answer, context);
@@ -126,7 +129,7 @@ function newEditor({ card, descriptions }) {
 }
 
 function showRow() {
-  showQuestion(view);
+  showQuestion({ ...view, card: { ...view.card, question: withoutDocuments(view.card) } });
   editor = newEditor(view);
   $("inputs").replaceChildren(editor.node);
   $("untold-key").textContent = isRecord(view.card) ? "Esc, ?" : "?";
@@ -135,7 +138,8 @@ function showRow() {
   showSaveButton();
   showReadings();
 
-  if ($("row").getBoundingClientRect().top < 0) $("row").scrollIntoView();
+  const top = $("documents").hidden ? $("row") : $("documents").parentElement;
+  if (top.getBoundingClientRect().top < 0) top.scrollIntoView();
   // A phone's keyboard would cover the row, so it opens only where there is nothing to do but type.
   const startsInBox = editor instanceof TypedAnswer || !matchMedia("(pointer: coarse)").matches;
   const start = (startsInBox && editor.box) || $("question");
@@ -162,6 +166,7 @@ function show(next) {
 
   showStatus(view);
   showVote(view.card);
+  showDocuments(view);
   if (view.card) showRow();
   else if (view.stage === "done") showDone(view);
   showLast(view);
