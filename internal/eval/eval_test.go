@@ -119,6 +119,19 @@ func TestNothingIsDroppedInSilence(t *testing.T) {
 	})
 }
 
+func TestComparisonsAreCallsAndNoReplies(t *testing.T) {
+	var run evaltest.Run
+	questions := []evaltest.Question{{Text: "How much?", Known: "5 mg", Replies: "5mg 5g 5mg"}}
+	run.Add(t, "d", "m", evaltest.Self(3), questions)
+	same(t, "comparisons", run.Entries[0][0].Result.Comparisons, 1)
+
+	ev := evaluate(t, &run)
+	r := ev.Results[0]
+	means := []float64{r.Accuracy, r.Calls, r.Tokens, r.Invalid}
+	same(t, "accuracy, calls, tokens, invalid", means, []float64{1, 4, 160, 0})
+	same(t, "faults", len(ev.Faults), 0)
+}
+
 func TestNoKnownAnswers(t *testing.T) {
 	var run evaltest.Run
 	run.Add(t, "d", "m", evaltest.CoT, []evaltest.Question{{Text: "Which?", Replies: "1"}})

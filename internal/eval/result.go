@@ -127,7 +127,7 @@ func (r *Result) unfinished() bool { return r.sums.entries < r.Part.Rows }
 
 // right reports whether an answer from an entry's trace is the known one.
 func (r *Result) right(e store.Entry, given string) bool {
-	if given == e.Result.WithUnit() {
+	if given == e.Result.Answer { // the winner is traced without its unit
 		return *e.Result.Correct
 	}
 	e.Result.Answer = given

@@ -49,8 +49,8 @@ func reflected(t *testing.T, questions []evaltest.Question) *evaltest.Run {
 	return run
 }
 
-// rescued returns questions that only a checklist gets right.
-func rescued(n int) []evaltest.Question { return reflecting(n, "2 1 2 2 2", "_ _ 1 1 1", checklist) }
+// rescued returns eight questions that only a checklist gets right.
+func rescued() []evaltest.Question { return reflecting(8, "2 1 2 2 2", "_ _ 1 1 1", checklist) }
 
 func TestVerdict(t *testing.T) {
 	check := func(want string, sets ...[]evaltest.Question) {
@@ -109,6 +109,7 @@ func TestCauseIsNamedOnlyWhereNothingElseDiffers(t *testing.T) {
 		"temperature (1 against 0.7)": func(task *store.Task) { task.Settings.Temperature = new(1.0) },
 		"max tokens":                  func(task *store.Task) { task.Settings.MaxTokens = 50 },
 		"question column":             func(task *store.Task) { task.QuestionColumn = "body" },
+		"param":                       func(task *store.Task) { task.Settings.Params = map[string]any{"top_p": 0.5} },
 		"examples":                    func(task *store.Task) { task.Settings.ExamplesDigest = "0a1b" },
 		"model":                       func(task *store.Task) { task.Models = append(task.Models, calibrate.Source{}) },
 	} {
@@ -116,7 +117,7 @@ func TestCauseIsNamedOnlyWhereNothingElseDiffers(t *testing.T) {
 		change(&run.Parts[1].Task)
 		says(t, evaluate(t, run).Verdict, "self@3 does worse than cot: * They differ in *"+name+"*")
 
-		run = reflected(t, rescued(8))
+		run = reflected(t, rescued())
 		change(&run.Parts[1].Task)
 		ev := evaluate(t, run)
 		says(t, ev.Verdict, "mirror@3 does better than self@3: * They differ in *"+name+"*")
@@ -134,14 +135,14 @@ func TestReflectionIsNamedOnlyBetweenLikeVotes(t *testing.T) {
 		"* They differ in method (mirror against self) and stop (decided against never), *": early,
 	} {
 		var run evaltest.Run
-		run.Add(t, "d", "m", evaltest.Self(3), rescued(8))
-		run.Add(t, "d", "m", settings, rescued(8))
+		run.Add(t, "d", "m", evaltest.Self(3), rescued())
+		run.Add(t, "d", "m", settings, rescued())
 		says(t, evaluate(t, &run).Verdict[:1], want)
 	}
 }
 
 func TestWhatHasNoBearingIsNoDifference(t *testing.T) {
-	run := reflected(t, rescued(8))
+	run := reflected(t, rescued())
 	task := &run.Parts[1].Task
 	task.Reflector = &calibrate.Source{Name: "another"}
 	task.Settings.Prompts.Guided = "[QUESTION] [CHECKLIST]"
@@ -165,8 +166,8 @@ func TestVerdictTakesThePairThatDiffersLeast(t *testing.T) {
 
 func TestOtherCauses(t *testing.T) {
 	var run evaltest.Run
-	run.Add(t, "d", "m", evaltest.CoT, rescued(8))
-	run.Add(t, "d", "m", evaltest.Mirror(3), rescued(8))
+	run.Add(t, "d", "m", evaltest.CoT, rescued())
+	run.Add(t, "d", "m", evaltest.Mirror(3), rescued())
 	says(t, evaluate(t, &run).Verdict, "Voting with reflection helps: *")
 
 	run = evaltest.Run{}

@@ -19,7 +19,7 @@ import (
 	"github.com/mirror/mirror/vote"
 )
 
-// A Question is a row with the replies that it gets.
+// A Question is a row with the replies that it gets. Asked to compare two, its model finds them unlike.
 type Question struct {
 	Text, Known string
 	// Replies holds the answers by index, between spaces: "?" is a reply with none, "…" one that is
@@ -38,6 +38,8 @@ func (q Question) complete(_ context.Context, req mirror.Request) (mirror.Reply,
 		given = strings.Fields(cmp.Or(q.Guided, q.Replies))[req.Index]
 	case mirror.PurposeReflect:
 		given = q.Reflection
+	case mirror.PurposeCompare:
+		given = "no"
 	default:
 		return mirror.Reply{}, errors.ErrUnsupported
 	}
@@ -48,7 +50,7 @@ func (q Question) complete(_ context.Context, req mirror.Request) (mirror.Reply,
 		return mirror.Reply{}, errors.New("no reply")
 	case given == "…":
 		reply.Unfinished = "length"
-	case req.Purpose == mirror.PurposeReflect:
+	case req.Purpose == mirror.PurposeReflect || req.Purpose == mirror.PurposeCompare:
 		reply.Text = given
 	case given != "?":
 		reply.Text = q.Reasoning + "So the answer is " + given

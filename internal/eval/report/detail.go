@@ -60,7 +60,7 @@ func detailOf(r *eval.Result, e store.Entry) detail {
 			Index:      c.Index,
 			First:      c.First,
 			Text:       shorten(c.Text, maxText),
-			Answer:     shorten(c.Answer, maxAnswer),
+			Answer:     answerShown(e.Result, c.Answer),
 			Unfinished: c.Unfinished,
 			Majority:   c.Majority,
 			Checklist:  shorten(c.Checklist, maxText),

@@ -229,6 +229,16 @@ func TestCountsLeadToTheirQuestions(t *testing.T) {
 	}
 }
 
+func TestUnitsAndComparisonsAreShown(t *testing.T) {
+	run := new(evaltest.Run)
+	questions := []evaltest.Question{{Text: "How much?", Known: "5 mg", Replies: "5mg 5g 5mg"}}
+	run.Add(t, "d", "m", evaltest.Self(3), questions)
+	p := openRun(t, run, "#q=1")
+	p.shows(".votes > span", "5 mg", "2 of 3", "5 g", "1 of 3")
+	p.shows(".call .badge.good", "5 mg", "5 mg")
+	p.WaitText(".opened", "Comparison of reply 2")
+}
+
 func TestTextSetsItsOwnDirection(t *testing.T) {
 	run := new(evaltest.Run)
 	run.Add(t, "d", "m", evaltest.Self(3), []evaltest.Question{

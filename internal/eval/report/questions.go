@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/mirror/mirror"
 	"github.com/mirror/mirror/internal/cli/term"
 	"github.com/mirror/mirror/internal/eval"
 	"github.com/mirror/mirror/internal/store"
@@ -255,7 +256,7 @@ func rowOf(e store.Entry, m mark) []any {
 	const maxVotes = 20 // the replies show the rest
 	votes := [][]any{}
 	for _, v := range e.Result.Votes[:min(maxVotes, len(e.Result.Votes))] {
-		votes = append(votes, []any{shorten(v.Answer, maxAnswer), v.Count})
+		votes = append(votes, []any{answerShown(e.Result, v.Answer), v.Count})
 	}
 
 	confidence := json.Number(fmt.Sprintf("%.2f", e.Result.Confidence))
@@ -263,6 +264,14 @@ func rowOf(e store.Entry, m mark) []any {
 		confidence = "0.99"
 	}
 	return []any{e.Index, m, confidence, votes, e.Result.Samples, shorten(e.Result.Error, maxAnswer)}
+}
+
+// answerShown returns an answer from a result's votes or trace, which have the winner without its unit.
+func answerShown(result mirror.Result, answer string) string {
+	if answer == result.Answer {
+		answer = result.WithUnit()
+	}
+	return shorten(answer, maxAnswer)
 }
 
 // write writes the elements of the result with an id.

@@ -86,9 +86,10 @@ func (s style) color(th theme) color.NRGBA {
 func oklch(lightness, chroma, hue float64) color.NRGBA {
 	a := chroma * math.Cos(hue)
 	b := chroma * math.Sin(hue)
-	long := math.Pow(lightness+0.3963*a+0.2158*b, 3)
-	medium := math.Pow(lightness-0.1056*a-0.0639*b, 3)
-	short := math.Pow(lightness-0.0895*a-1.2915*b, 3)
+	cube := func(x float64) float64 { return x * x * x }
+	long := cube(lightness + 0.3963*a + 0.2158*b)
+	medium := cube(lightness - 0.1056*a - 0.0639*b)
+	short := cube(lightness - 0.0895*a - 1.2915*b)
 
 	channel := func(linear float64) uint8 { return uint8(255 * math.Pow(min(max(linear, 0), 1), 1/2.2)) }
 	return color.NRGBA{

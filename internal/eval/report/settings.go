@@ -2,6 +2,8 @@ package report
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/mirror/mirror"
@@ -32,6 +34,8 @@ func settingsOf(r *eval.Result) string {
 		{s.Multi, "any number of them"},
 		{s.Scale != "", "scale " + s.Scale},
 		{s.Swap != nil, "pairs in both orders"},
+		{s.ExamplesDigest != "", term.Count(s.Shots, "example") + " for each question"},
+		{len(s.Params) > 0, "the parameters " + strings.Join(slices.Sorted(maps.Keys(s.Params)), ", ")},
 		{s.AsIs, "the prompt as it is"},
 		{s.System != "", "the system prompt “" + term.Clip(s.System, 300) + "”"},
 		{task.Profile != nil, "a profile"},
