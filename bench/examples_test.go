@@ -2,6 +2,7 @@ package bench
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"math/rand/v2"
@@ -9,6 +10,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -106,49 +108,69 @@ func aurocOf(outcomes []calibrate.Outcome, sample []int) float64 {
 }
 
 // BenchmarkExamplesChoice has the command label 2,000 rows with 100,000 examples of invented words.
-// The time for a question is the processor's in that run, less that of a run of one row, which reads
-// and indexes the examples too, and less that of a run without them. The memory is the command's peak.
+// The time for a question is the processor's from the first call to the end, less that of a
+// run without examples. The memory is the command's peak. It needs Linux.
 func BenchmarkExamplesChoice(b *testing.B) {
 	const examples, questions = 100_000, 2000
 	binary := buildMirror(b)
-	server := standin.Start(b, standin.Config{})
 
 	for _, words := range []int{12, 200} {
 		b.Run(fmt.Sprint(words, "words"), func(b *testing.B) {
 			labelled := writeTemp(b, "examples.csv", inventMessages(1, examples, words))
 			rows := writeTemp(b, "rows.csv", inventMessages(2, questions, words))
-			measure := func(flags ...string) (cpu time.Duration, megabytes float64) {
-				args := []string{
-					"run", rows, "--template", "Which team? {message}", "--choices", "billing,delivery",
-					"--method", "direct", "-m", "vllm/adder", "--base-url", server.URL,
-				}
-				cmd := exec.CommandContext(b.Context(), binary, append(args, flags...)...)
-				cmd.Env = append(os.Environ(), "MIRROR_HOME="+b.TempDir())
-				var log strings.Builder
-				cmd.Stderr = &log
-				forgetPeak()
-				if err := cmd.Run(); err != nil {
-					b.Fatalf("%v: %s", err, &log)
-				}
-				state := cmd.ProcessState
-				peak := state.SysUsage().(*syscall.Rusage).Maxrss
-				return state.UserTime() + state.SystemTime(), float64(peak) * 1024 / 1e6
-			}
-
 			for b.Loop() {
-				plain, _ := measure()
-				start, _ := measure("--examples", labelled, "--limit", "1")
-				taught, peak := measure("--examples", labelled)
-				each := (taught - start - plain).Seconds() * 1000 / questions
-				b.ReportMetric(start.Seconds(), "s-to-start")
+				plain := measureLabelling(b, binary, rows, "none")
+				taught := measureLabelling(b, binary, rows, labelled)
+				each := (taught.asking - plain.asking).Seconds() * 1000 / questions
+				b.ReportMetric(taught.starting.Seconds(), "s-to-start")
 				b.ReportMetric(each, "ms/question")
-				b.ReportMetric(peak, "MB")
-				if each >= 5 || peak >= 500 {
-					b.Errorf("took %.1f ms a question and %.0f MB; want under 5 and 500", each, peak)
+				b.ReportMetric(taught.megabytes, "MB")
+				if each >= 5 || taught.megabytes >= 500 {
+					b.Errorf("took %.1f ms a question and %.0f MB; want under 5 and 500", each, taught.megabytes)
 				}
 			}
 		})
 	}
+}
+
+// A footprint is the processor's time before and after a command's first call, and its peak memory.
+type footprint struct {
+	starting, asking time.Duration
+	megabytes        float64
+}
+
+func measureLabelling(b *testing.B, binary, rows, examples string) footprint {
+	server := standin.Start(b, standin.Config{})
+	cmd := exec.CommandContext(b.Context(), binary, "run", rows, "--examples", examples,
+		"--template", "Which team? {message}", "--choices", "billing,delivery",
+		"--method", "direct", "-m", "vllm/adder", "--base-url", server.URL)
+	cmd.Env = append(os.Environ(), "MIRROR_HOME="+b.TempDir())
+	var log strings.Builder
+	cmd.Stderr = &log
+	forgetPeak()
+	if err := cmd.Start(); err != nil {
+		b.Fatal(err)
+	}
+	ended := make(chan error, 1)
+	go func() { ended <- cmd.Wait() }()
+
+	for server.Calls() == 0 && len(ended) == 0 {
+		time.Sleep(time.Millisecond)
+	}
+	stat, statErr := os.ReadFile(fmt.Sprintf("/proc/%d/stat", cmd.Process.Pid))
+	if err := cmp.Or(<-ended, statErr); err != nil {
+		b.Fatalf("%v: %s", err, &log)
+	}
+
+	var used footprint
+	for _, field := range strings.Fields(string(stat))[13:15] { // user and system time, in hundredths of a second
+		ticks, _ := strconv.Atoi(field)
+		used.starting += time.Duration(ticks) * time.Second / 100
+	}
+	state := cmd.ProcessState
+	used.asking = state.UserTime() + state.SystemTime() - used.starting
+	used.megabytes = float64(state.SysUsage().(*syscall.Rusage).Maxrss) * 1024 / 1e6
+	return used
 }
 
 // inventMessages returns a CSV file of labelled messages. A few of their words are common, and most are rare.
