@@ -37,6 +37,16 @@ func (a *app) printStatus(f *reviewFlags, s review.Status) {
 		a.printOrigins(s)
 		a.printPromise(s)
 		a.notef("Next: mirror runs export %s -o finished.csv%s", s.Run, f.again())
+		a.suggestExamples(s)
+	}
+}
+
+// suggestExamples gives the command by which the model learns from a review, if that has labels enough.
+func (a *app) suggestExamples(s review.Status) {
+	const enough = 20
+	if labels := s.Reviewed - s.Untold - s.GivenUp; labels >= enough && !s.Documents {
+		a.notef("Then the model can learn from its %s; with this run's other flags: "+
+			"mirror run NEW_ROWS --examples finished.csv", term.Count(labels, "label"))
 	}
 }
 

@@ -126,6 +126,7 @@ func printPart(s *term.Screen, index int, p store.Part) {
 	printFact(s, "Models", term.Line(names))
 	printFact(s, "Settings", term.Line(string(settings)))
 	printFact(s, "Template", term.Clean(p.Template))
+	printFact(s, "Examples", term.Line(p.Examples))
 }
 
 func (a *app) showEntry(f *runsFlags, e store.Entry, t store.Task) error {
@@ -136,12 +137,14 @@ func (a *app) showEntry(f *runsFlags, e store.Entry, t store.Task) error {
 			store.Chat
 			Documents []string `json:"documents,omitempty"`
 			store.Key
-			Result mirror.Result `json:"mirror"`
-		}{e.Index + 1, e.Question, e.Chat, e.DocumentNames(), e.Key, e.Result})
+			Examples []store.Example `json:"examples,omitempty"`
+			Result   mirror.Result   `json:"mirror"`
+		}{e.Index + 1, e.Question, e.Chat, e.DocumentNames(), e.Key, e.Examples, e.Result})
 	}
 	printFact(a.out, "Question", term.Clean(e.Text()))
 	printFact(a.out, "Documents", term.Clean(strings.Join(e.DocumentNames(), "\n")))
 	printFact(a.out, "Known", term.Clean(e.Accepted()))
+	printFact(a.out, "Examples", term.Clean(e.ExamplesText()))
 	printFact(a.out, "Warnings", term.Clean(strings.Join(e.Result.Warnings, "\n")))
 	a.out.Printf("\n")
 	printResult(a.out, e.Result, storedVote(t))

@@ -83,7 +83,7 @@ func (s *Set) judgeNumbers(c numberClues) (numberStyle, error) {
 	case c.point.found() && c.comma.found():
 		const fix = "write them one way, or use --kind text"
 		return style, s.contradiction(c.point, "a decimal point", c.comma, "a decimal comma", fix)
-	case c.point.found() || s.Layout.Objects && !c.comma.found(): // programs write points
+	case c.point.found() || (s.Layout.Objects || s.Reviewed) && !c.comma.found(): // programs write points
 		return style, nil
 	case c.comma.found() || s.Layout.DecimalComma:
 		style.decimalComma = true

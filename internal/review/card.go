@@ -34,6 +34,8 @@ type shownVote struct {
 	// Sides are the best guess, and its rivals if it has any.
 	Sides     []side `json:"sides"`
 	Checklist string `json:"checklist,omitempty"`
+	// Examples are the labelled rows that the model was shown.
+	Examples string `json:"examples,omitempty"`
 	// Doubts gives the agreement of each field, or label of a set, that is not unanimous.
 	Doubts map[string]float64 `json:"doubts,omitempty"`
 }
@@ -60,6 +62,7 @@ func (r *Review) card(e store.Entry, audit bool) *card {
 
 	result := e.Result
 	c.Vote = &shownVote{Why: r.why(e), Checklist: result.Checklist, Doubts: r.form.doubts(result)}
+	c.Vote.Examples = e.ExamplesText()
 	var all []side
 	if !isProse(result) {
 		all = sides(result, r.part.Settings.Swap != nil)

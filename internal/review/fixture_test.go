@@ -25,6 +25,7 @@ var teams = []string{"billing", "delivery", "account"}
 // A row is a made-up result, and the answer that a reviewer would give.
 type row struct {
 	text, truth, known string
+	examples           []store.Example
 	mirror.Result
 }
 
@@ -106,6 +107,7 @@ func (f *fixture) put(i int) {
 	cells := []store.Cell{{Text: fmt.Sprint(i)}, {Text: f.rows[i].text}}
 	item := store.Item{Question: f.rows[i].text, Row: store.Row{Cells: cells}}
 	item.Known = f.rows[i].known
+	item.Examples = f.rows[i].examples
 	if template := f.run.Parts[0].Template; template != "" {
 		item.Question = strings.Replace(template, "{message}", item.Question, 1)
 	}

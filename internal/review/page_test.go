@@ -399,6 +399,7 @@ func testWholeReview(t *testing.T, open opener) {
 	for i := range rows {
 		rows[i].text = fmt.Sprint("My parcel was due on Friday and has still not arrived. ", markup, i)
 		rows[i].Checklist = "- Ask what the customer wants done.\n- " + markup
+		rows[i].examples = []store.Example{{Row: 31, Question: "Where is it? " + markup, Answer: "delivery"}}
 	}
 	descriptions := map[string]string{"billing": "charges, invoices and refunds"}
 	task := store.Task{Settings: mirror.Settings{Format: answer.Format{Choices: teams}, Descriptions: descriptions}}
@@ -436,6 +437,7 @@ func testWholeReview(t *testing.T, open opener) {
 	guess := rows[p.due()].Result
 	p.WaitText("#vote", "It reads like "+guess.Votes[1].Answer)
 	p.WaitText("#vote", markup)
+	p.WaitText("#vote", "Row 31: Where is it? "+markup)
 	equal(t, browser.Eval[int](p.Page, `document.images.length`), 0)
 	p.Look()
 	p.keysGive(guess.Answer, kb.Enter)

@@ -18,12 +18,14 @@ type Scope struct {
 	FreeFields []string `json:"free_fields,omitempty"`
 	// Limit is the --limit at which the run stopped reading its file, or 0.
 	Limit int `json:"limit,omitempty"`
+	// Documents says that the rows have documents, which an export only names.
+	Documents bool `json:"-"`
 }
 
 // scopeOf returns the scope of a review, given the JSON Pointers of the fields
 // that cast no vote in some row.
 func (r *Review) scopeOf(free map[string]bool) Scope {
-	scope := Scope{Limit: r.part.Limit}
+	scope := Scope{Limit: r.part.Limit, Documents: r.part.Layout.Documents != ""}
 	pointers := slices.Collect(maps.Keys(free))
 	for _, fd := range r.form.fields {
 		if !slices.ContainsFunc(pointers, func(pointer string) bool { return within(fd.Pointer(), pointer) }) {

@@ -148,14 +148,15 @@ function votePanel(title, text, ...details) {
 }
 
 function showVote(card) {
-  const { sides = [], checklist } = card?.vote ?? {};
+  const { sides = [], checklist, examples } = card?.vote ?? {};
   const panels = sides.map((side, i) => {
     const answer = !isRecord(card) && said("span", "", side.words);
     const reason = side.reason || (isRecord(card) && side.words);
     return votePanel(i === 0 ? "Best guess" : "Rival", reason, answer, el("span", "badge", side.support));
   });
-  if (checklist) {
-    const panel = votePanel("Checklist", checklist);
+  for (const [title, text] of [["Checklist", checklist], ["Examples shown", examples]]) {
+    if (!text) continue;
+    const panel = votePanel(title, text);
     panel.classList.add("wide");
     panels.push(panel);
   }
