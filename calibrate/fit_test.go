@@ -97,7 +97,7 @@ func TestFitRefuses(t *testing.T) {
 		{nil, Options{}, "too few labelled questions to calibrate: 0"},
 		{sample[:MinLabels-1], Options{}, "too few labelled questions to calibrate: 19"},
 		{outcomesOf(level{0, 0, 90}, level{0.8, 8, 2}), Options{}, "10 of 100 questions got one"},
-		{[]Outcome{{Confidence: 0.5, Correct: true}, {Confidence: math.NaN(), Correct: true}}, Options{}, "outcome 2 has confidence NaN"},
+		{[]Outcome{{Confidence: 0.5}, {Confidence: math.NaN()}}, Options{}, "outcome 2 has confidence NaN"},
 		{[]Outcome{{Confidence: 1.5, Correct: true}}, Options{}, "outcome 1 has confidence 1.5"},
 		{[]Outcome{{Confidence: 0, Correct: true}}, Options{}, "stands for no answer"},
 		{sample, Options{MaxError: 20}, "for 20% give 0.2"},
