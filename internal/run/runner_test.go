@@ -213,7 +213,7 @@ func TestRowsThatDifferInAnImageAreDistinctQuestions(t *testing.T) {
 
 	done := f.run(newRunner("v1"), job)
 	entries := f.store.Entries(t.Context(), done.Run.ID, 0, store.Brief)
-	profile, _, err := Fit(done.Run.Parts[0], entries, calibrate.Options{})
+	profile, _, err := Fit(done.Run.Parts[0], entries, nil, calibrate.Options{})
 	if err != nil || !profile.History {
 		t.Errorf("%+v, %v", profile, err)
 	}
