@@ -42,7 +42,7 @@ func (a *app) executeOr(
 	if outcome == nil {
 		return err
 	}
-	a.printSummary(outcome.Summary, len(job.Parts))
+	a.printSummary(outcome.Summary)
 	if err != nil {
 		a.closeStopped(outcome, partial, f.json)
 		return err

@@ -10,16 +10,16 @@ import (
 	"github.com/mirror/mirror/internal/run"
 )
 
-// printSummary closes a run of so many parts with what was done, spent and reused.
-func (a *app) printSummary(s run.Summary, parts int) {
+// printSummary closes a run with what was done, spent and reused.
+func (a *app) printSummary(s run.Summary) {
 	share := func(n, of int) string { return term.Percent(float64(n) / float64(of)) }
 
-	all := term.Count(s.Rows, "row")
-	if parts > 1 {
-		all = term.Count(s.Rows, "result") + " (one for each row and method)"
+	all := s.Total()
+	if s.Parts > 1 {
+		all += " (one for each row and method)"
 	}
 	facts := []string{fmt.Sprintf("%s of %s in %s", term.Int(s.Done), all, term.Seconds(s.Seconds))}
-	if s.Known > 0 && parts == 1 { // pooled over methods, it would mean nothing
+	if s.Known > 0 && s.Parts == 1 { // pooled over methods, it would mean nothing
 		facts = append(facts,
 			fmt.Sprintf("%s of %s right (%s)", term.Int(s.Correct), term.Int(s.Known), term.Percent(s.Accuracy())))
 	}
@@ -31,7 +31,7 @@ func (a *app) printSummary(s run.Summary, parts int) {
 	}
 	a.notef("Run %s: %s.", s.Run, strings.Join(facts, ", "))
 
-	if s.Abstained > 0 && s.Answered > 0 && parts == 1 {
+	if s.Abstained > 0 && s.Answered > 0 && s.Parts == 1 {
 		a.notef("Of %s that did not abstain, %s wrong (%s).",
 			term.Count(s.Answered, "scored row"), term.Int(s.AnsweredWrong), share(s.AnsweredWrong, s.Answered))
 	}
@@ -63,6 +63,7 @@ func (a *app) printSummary(s run.Summary, parts int) {
 }
 
 func (a *app) printSpent(spent mirror.Usage, reused int) {
-	a.notef("Spent %s (%s)%s; reused %s.",
-		term.Count(spent.Calls, "call"), display.Tokens(spent), display.Costing(spent), term.Count(reused, "stored reply"))
+	calls := term.Count(spent.Calls, "call")
+	stored := term.Count(reused, "stored reply")
+	a.notef("Spent %s (%s)%s; reused %s.", calls, display.Tokens(spent), display.Costing(spent), stored)
 }

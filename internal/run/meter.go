@@ -29,7 +29,7 @@ type sample struct {
 }
 
 func newMeter(run store.Run, spent func() (mirror.Usage, int)) *meter {
-	sum := Summary{Run: run.ID, Rows: run.Rows()}
+	sum := Summary{Run: run.ID, Rows: run.Rows(), Parts: len(run.Parts)}
 	for _, part := range run.Parts {
 		if part.Then != nil {
 			sum.Chained += part.Rows
@@ -97,7 +97,7 @@ func (m *meter) status() (share float64, text string) {
 	from := m.samples[0]
 	m.mu.Unlock()
 
-	facts := []string{term.Int(sum.Done) + "/" + term.Count(sum.Rows, "row")}
+	facts := []string{term.Int(sum.Done) + "/" + sum.Total()}
 	if pace := float64(sum.Done-from.done) / time.Since(from.at).Seconds(); pace > 0 {
 		rate := fmt.Sprintf("%.0f/s", pace)
 		if pace < 5 {
@@ -109,7 +109,7 @@ func (m *meter) status() (share float64, text string) {
 	if sum.Spent.Cost > 0 {
 		facts = append(facts, term.Money(sum.Spent.Cost)+" spent")
 	}
-	if sum.Known > 0 {
+	if sum.Known > 0 && sum.Parts == 1 { // pooled over methods, it would mean nothing
 		facts = append(facts, term.Percent(sum.Accuracy())+" right")
 	}
 	if sum.Failed > 0 {

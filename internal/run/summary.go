@@ -14,6 +14,8 @@ import (
 type Summary struct {
 	Run  string `json:"run"`
 	Rows int    `json:"rows"`
+	// Parts counts the ways in which files are answered. Rows has each row once for each.
+	Parts int `json:"-"`
 	store.Counts
 	// Incomplete counts the rows that were voted on though some calls failed.
 	Incomplete int `json:"incomplete"`
@@ -49,9 +51,17 @@ type Summary struct {
 // Accuracy is the share of the rows with a known answer that are right.
 func (s Summary) Accuracy() float64 { return float64(s.Correct) / float64(s.Known) }
 
+// Total words the number of Rows, which are results if a run has several parts.
+func (s Summary) Total() string {
+	if s.Parts > 1 {
+		return term.Count(s.Rows, "result")
+	}
+	return term.Count(s.Rows, "row")
+}
+
 // Failure returns the error that failed rows call for, if there are any.
 func (s Summary) Failure() error {
-	failed := fmt.Sprintf("%s of %s failed", term.Int(s.Failed), term.Count(s.Rows, "row"))
+	failed := fmt.Sprintf("%s of %s failed", term.Int(s.Failed), s.Total())
 	switch {
 	case s.Failed == 0:
 		return nil
