@@ -44,10 +44,9 @@ func differencesOf(a, b *Result) differences {
 func taskBeside(r, other *Result) store.Task {
 	both := func(holds func(*Result) bool) bool { return holds(r) && holds(other) }
 	isDirect := func(r *Result) bool { return r.Part.Settings.Method == mirror.MethodDirect }
-	task := r.Part.Task
+	task := r.Part.Essence()
 	task.Label = ""
 	task.Prices = nil
-	task.Examples = "" // a path; the settings have the digest of what it holds
 
 	if !both(func(r *Result) bool { return r.Part.Then != nil }) { // an answer that abstains counts like any other
 		task.Profile = nil

@@ -125,6 +125,12 @@ func TestCauseIsNamedOnlyWhereNothingElseDiffers(t *testing.T) {
 	}
 }
 
+func TestParamThatChangesNoReplyIsNoDifference(t *testing.T) {
+	run := voted(t, gain(8, 0))
+	run.Parts[1].Settings.Params = map[string]any{"service_tier": "flex"}
+	says(t, evaluate(t, run).Verdict, "Voting helps: *")
+}
+
 func TestReflectionIsNamedOnlyBetweenLikeVotes(t *testing.T) {
 	early := evaltest.Mirror(3)
 	early.Stop = vote.Decided

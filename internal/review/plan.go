@@ -51,7 +51,7 @@ func (r *Review) seed() string {
 	}
 
 	hash := sha256.New()
-	fmt.Fprintln(hash, marshal([]any{r.part.Digest, r.part.Template, r.part.Settings, r.part.Seed, r.terms}))
+	fmt.Fprintln(hash, marshal([]any{r.part.Digest, r.part.Template, r.part.Essence().Settings, r.part.Seed, r.terms}))
 	for _, info := range r.rows {
 		fmt.Fprintln(hash, info.checksum)
 	}

@@ -89,6 +89,14 @@ func TestAnotherPromptMeetsOtherRows(t *testing.T) {
 	}
 }
 
+func TestAnotherTierMeetsTheSameRows(t *testing.T) {
+	due := func(params map[string]any) []int {
+		f := storeRun(t, mirror.Settings{Params: params, Format: answer.Format{Choices: teams}}, tickets(100))
+		return f.status(f.begin(store.Terms{})).due
+	}
+	equal(t, due(map[string]any{"service_tier": "flex"}), due(nil))
+}
+
 // sure returns a run whose every vote is unanimous and right.
 func sure(t *testing.T, n int) *fixture {
 	rows := make([]row, n)

@@ -34,9 +34,8 @@ func modelTerms(terms store.Terms, part store.Part, plan *task.Plan) (store.Term
 		asked.Settings = plan.Config(nil).Settings // as given, so that a later release's defaults are no change
 		asked.Settings.MaxTokens = 0               // it may have to be raised on the way
 		asked.Settings.ExamplesDigest = plan.Vote.ExamplesDigest
-		asked.Examples = "" // their file may move
 		asked.Then = nil
-		tasks = append(tasks, marshal(asked))
+		tasks = append(tasks, marshal(asked.Essence()))
 	}
 	terms.Model = strings.Join(voters, ", then ")
 	terms.Asked = strings.Join(tasks, "\n")

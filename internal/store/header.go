@@ -9,6 +9,7 @@ import (
 
 	"github.com/mirror/mirror"
 	"github.com/mirror/mirror/calibrate"
+	"github.com/mirror/mirror/internal/llm"
 )
 
 // The types in this file and in item.go are stored as JSON. A field may be added to one;
@@ -47,7 +48,7 @@ func (h Header) fingerprint() (string, error) {
 		h.Parts[i].Limit = 0
 		h.Parts[i].Layout = Layout{} // the digest has the rows, however their file was saved
 		h.Parts[i].Prices = nil
-		h.Parts[i].Task = h.Parts[i].withoutPaths()
+		h.Parts[i].Task = h.Parts[i].Essence()
 
 		// These shape only the output, or show in the digest of the rows.
 		h.Parts[i].Sheet = ""
@@ -116,11 +117,13 @@ type Task struct {
 	Prices map[string]Price `json:"prices,omitempty"`
 }
 
-// withoutPaths returns the task without the places of its files of examples.
-func (t Task) withoutPaths() Task {
+// Essence returns the task as it is to be compared or hashed: without the places of its
+// files of examples, and without the params that change no reply, such as service_tier.
+func (t Task) Essence() Task {
 	t.Examples = ""
+	t.Settings.Params = llm.WithoutInert(t.Settings.Params)
 	if t.Then != nil {
-		t.Then = new(t.Then.withoutPaths())
+		t.Then = new(t.Then.Essence())
 	}
 	return t
 }
