@@ -3,12 +3,12 @@ package openai
 import (
 	"cmp"
 	"encoding/json"
-	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
 	"github.com/mirror/mirror"
+	"github.com/mirror/mirror/internal/model/vendors"
 	"github.com/mirror/mirror/provider/internal/wire"
 )
 
@@ -56,7 +56,7 @@ func (m *Model) decode(resp *wire.Response, sent *draft) (mirror.Reply, error) {
 			reply.Logprobs = tokens[:min(len(tokens), sent.req.Logprobs)]
 		}
 		reply.Reasoning = message.Get("reasoning").Str
-		m.vouchForCertainty(&reply)
+		vendors.VouchForCertainty(m.vendor, m.name, &reply)
 	}
 	if sent.logprobs || len(reply.ToolCalls) > 0 {
 		reply.Reasoning = cmp.Or(message.Get("reasoning_content").Str, reply.Reasoning)
@@ -93,29 +93,6 @@ func toolCallsOf(message gjson.Result) []mirror.ToolCall {
 		calls = append(calls, call)
 	}
 	return calls
-}
-
-// certain is a log-probability that is not 0, though its probability rounds to 1.
-const certain = -1e-20
-
-// vouchForCertainty marks a sure reply of one of OpenAI's models as real. They list no
-// unlikely rivals, so each of its tokens stands alone at 0. From any other service those
-// are made-up values, and a vote takes them for that.
-func (m *Model) vouchForCertainty(reply *mirror.Reply) {
-	behindGateway := m.vendor == "openrouter" && strings.HasPrefix(m.name, "openai/")
-	if m.vendor != "openai" && m.vendor != "azure" && !behindGateway {
-		return
-	}
-	hasDoubt := func(t mirror.Token) bool {
-		isRival := func(other mirror.Token) bool { return other.Text != t.Text }
-		return t.Logprob != 0 || slices.ContainsFunc(t.Top, isRival)
-	}
-	if len(reply.Logprobs) == 0 || slices.ContainsFunc(reply.Logprobs, hasDoubt) {
-		return
-	}
-	reply.Logprobs[0].Logprob = certain
-	reply.Warnings = append(reply.Warnings, m.name+" gave an answer all of its probability, so that confidence is "+
-		"saturated and does not tell sure from very sure; check it with 'mirror calibrate', or use the method self")
 }
 
 func countUsage(r *mirror.Reply, usage gjson.Result) {

@@ -9,6 +9,7 @@ import (
 	"github.com/mirror/mirror/calibrate"
 	"github.com/mirror/mirror/internal/model"
 	"github.com/mirror/mirror/internal/model/recording"
+	"github.com/mirror/mirror/internal/model/vendors"
 	"github.com/mirror/mirror/provider/anthropic"
 	"github.com/mirror/mirror/provider/local"
 	"github.com/mirror/mirror/provider/openai"
@@ -98,6 +99,16 @@ func (m *Model) Complete(ctx context.Context, req mirror.Request) (mirror.Reply,
 	reply, err := m.client.Complete(ctx, req)
 	reply.Served = "" // the weights say which model it is, and the server's name for them does not
 	return reply, err
+}
+
+// vouching returns a journal of m's replies in which the sure ones are marked as its
+// provider marks them. A store may hold some from a release that did not.
+func (m *Model) vouching(journal mirror.Model) mirror.Model {
+	return mirror.ModelFunc(func(ctx context.Context, req mirror.Request) (mirror.Reply, error) {
+		reply, err := journal.Complete(ctx, req)
+		vendors.VouchForCertainty(m.Name.Provider, m.Name.Model, &reply)
+		return reply, err
+	})
 }
 
 // Recording returns the model's recording, or nil if it is a live model.

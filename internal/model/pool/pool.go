@@ -110,7 +110,7 @@ func (p *Pool) Voters(stack *limit.Stack, journal Journal) func(model.Name) mirr
 		default:
 			// Where no one waits for a single vote, a cheaper wave is worth a later one.
 			own.CacheFirst = name.Charges()
-			keep := func(paid mirror.Model) mirror.Model { return journal(m.Identity, paid) }
+			keep := func(paid mirror.Model) mirror.Model { return m.vouching(journal(m.Identity, paid)) }
 			voters[name] = mirror.Voter{Name: p.StoredName(name), Model: own.Wrap(m, keep)}
 		}
 	}
