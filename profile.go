@@ -192,7 +192,8 @@ func (p *poll) judge(r *Result) {
 			r.Confidence = chance
 			r.Calibrated = true
 		}
-		r.Abstained = tooLow || outside && profile.Guarantee != nil
+		r.Uncovered = outside && profile.Guarantee != nil
+		r.Abstained = tooLow || r.Uncovered
 	}
 	r.Abstained = r.Abstained || r.Confidence < p.config.MinConfidence
 }

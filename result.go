@@ -25,6 +25,9 @@ type Result struct {
 	// Abstained says not to act on Answer: there is none, or it is a best guess
 	// that fell short of the threshold.
 	Abstained bool `json:"abstained"`
+	// Uncovered says that the profile's guarantee does not hold for this vote, so
+	// that it abstained whatever its confidence. The Warnings say why.
+	Uncovered bool `json:"uncovered,omitempty"`
 	// Tie says that Answer won only by a rule for ties, such as being seen first.
 	Tie bool `json:"tie"`
 	// Votes are the answers given, the winner first. For a set, a scale, prose or

@@ -135,8 +135,7 @@ func (j *job) outcome(result mirror.Result, calls []mirror.Call) (api.Outcome, e
 	if !result.Abstained {
 		return j.Outcome(result, calls, ""), nil
 	}
-	resolved, _ := j.config.Resolve() // it has made a Solver
-	reason := display.Abstention(result, resolved)
+	reason := display.Abstention(result)
 
 	switch j.onAbstain {
 	case abstainRefuse:

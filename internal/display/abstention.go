@@ -7,9 +7,8 @@ import (
 	"github.com/mirror/mirror/vote"
 )
 
-// Abstention says in whole sentences why a vote abstained. The Config is the vote's, resolved.
-func Abstention(r mirror.Result, c mirror.Config) string {
-	c = deciding(r, c)
+// Abstention says in whole sentences why a vote abstained.
+func Abstention(r mirror.Result) string {
 	limit := limitOf(r)
 	switch {
 	case r.Error != "" && r.Samples == 0:
@@ -24,9 +23,9 @@ func Abstention(r mirror.Result, c mirror.Config) string {
 	switch {
 	case r.Answer == "":
 		text = "The vote abstained: no reply held a valid answer."
-	case !outsideGuarantee(r, c):
+	case !r.Uncovered:
 		text = fmt.Sprintf("The vote abstained: its confidence is %.3g.", r.Confidence)
-	case r.Lost > 0:
+	case r.Lost > 0 && !r.Escalated: // in a chain, the calls may be the first vote's
 		text = "The vote abstained: the profile's guarantee holds only if no call fails."
 	default:
 		text = "The vote abstained: the profile's guarantee does not hold for it. The warnings say why."
@@ -40,25 +39,19 @@ func Abstention(r mirror.Result, c mirror.Config) string {
 	return text
 }
 
-// outsideGuarantee reports whether an answer was withheld although its confidence was enough.
-func outsideGuarantee(r mirror.Result, c mirror.Config) bool {
-	if c.Profile == nil || c.Profile.Guarantee == nil || r.Calibrated || r.Confidence < c.MinConfidence {
-		return false
-	}
-	if r.Escalated && r.Lost == 0 { // its confidence may be calibrated, though the result says not
-		return false
-	}
-	_, tooLow := c.Profile.Apply(r.Confidence)
-	return !tooLow
-}
-
 // shortfall returns a further sentence, with a blank before it, that names the
 // threshold which an answer fell under. It is empty if there is none.
 func shortfall(r mirror.Result, c mirror.Config) string {
 	switch {
 	case r.Confidence < c.MinConfidence:
 		return fmt.Sprintf(" An answer needs a confidence of %g.", c.MinConfidence)
-	case c.Profile != nil && !outsideGuarantee(r, c):
+	case c.Profile == nil || r.Uncovered:
+		return ""
+	}
+
+	// A result that an earlier release stored may be uncovered without saying so.
+	_, tooLow := c.Profile.Apply(r.Confidence)
+	if tooLow || r.Calibrated || r.Escalated {
 		return " The answer is under the profile's threshold."
 	}
 	return ""

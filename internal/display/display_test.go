@@ -146,6 +146,12 @@ func TestAbstentionGivesItsTrueReason(t *testing.T) {
 			Guarantee: &calibrate.Guarantee{Certified: true, Threshold: 0.6},
 		}}
 	}
+	// chained has a first vote that always abstains, and a second that gets the replies.
+	chained := func(template string, replies ...string) mirror.Config {
+		second := guaranteed(template)
+		second.Model = scripted(replies...)
+		return mirror.Config{MinConfidence: 0.99, Then: &second}
+	}
 	const brief = 50 * time.Millisecond
 	for _, c := range []struct {
 		config  mirror.Config
@@ -177,6 +183,14 @@ func TestAbstentionGivesItsTrueReason(t *testing.T) {
 		{
 			guaranteed("Is this spam? {body}"), []string{"7", "7"},
 			"abstained: the profile's guarantee does not hold for it. The warnings say why.",
+		},
+		{
+			chained("Is this spam? {body}", "7", "7"), []string{"7", "8"},
+			"abstained: the profile's guarantee does not hold for it. The warnings say why.",
+		},
+		{
+			chained("", "7", "8"), []string{"7", lost},
+			"abstained: its confidence is 0.5. 1 call failed. The answer is under the profile's threshold.",
 		},
 	} {
 		if got := show(t, c.config, c.replies...).Abstention; got != "The vote "+c.want {

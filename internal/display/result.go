@@ -53,7 +53,7 @@ func Of(r mirror.Result, c mirror.Config) Result {
 	shown := SoFar(r, c)
 	shown.State, shown.Tone = stateOf(r)
 	if r.Abstained {
-		shown.Abstention = Abstention(r, c)
+		shown.Abstention = Abstention(r)
 	}
 	if r.Abstained && r.Answer != "" {
 		shown.Abstention += shortfall(r, deciding(r, c))
