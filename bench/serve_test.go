@@ -104,7 +104,7 @@ func (s served) cpuPerVote(b *testing.B, body string) float64 {
 }
 
 // BenchmarkServeCPU gives the server's CPU time for a vote, on short replies that agree
-// and on ten long ones that do not. If $MIRROR_BASELINE names another build of mirror,
+// and on ten long ones that do not. If $MIRROR_BENCH_BASELINE names another build,
 // the two take turns, and it also gives the median of their ratios.
 func BenchmarkServeCPU(b *testing.B) {
 	binary := buildMirror(b)
@@ -124,7 +124,7 @@ func BenchmarkServeCPU(b *testing.B) {
 			body := `{"model":"mirror","messages":[` + shortQuestion + `],"mirror":` + load.options + "}"
 			ours := serveReplies(b, binary, load.reply)
 			var baseline *served
-			if path := os.Getenv("MIRROR_BASELINE"); path != "" {
+			if path := os.Getenv("MIRROR_BENCH_BASELINE"); path != "" {
 				baseline = new(serveReplies(b, path, load.reply))
 			}
 
