@@ -79,10 +79,10 @@ func (q *query) wholeButForReason(text string) Reading {
 		return r
 	}
 
-	// After yes or no, a comma leads to the reason as well.
+	// After yes or no, a comma leads to the reason as well. One word, such as "rarely", is none.
 	if head, reason, found := strings.Cut(text, ", "); found && q.kind == YesNo && !qualifies(reason) {
 		if reasoned := q.whole(head); reasoned.Key != "" {
-			return reasoned.unsureIf(verdictsIn(reason) != nil)
+			return reasoned.unsureIf(verdictsIn(reason) != nil || countWords(reason) == 1)
 		}
 	}
 	if head, found := cutReason(text); found {

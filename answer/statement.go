@@ -168,7 +168,8 @@ func (q *query) statementAt(s string, i int) (statement, bool) {
 }
 
 // otherSubjects turn the name that follows them into that of something else than the answer.
-var otherSubjects = setOf("confidence certainty difficulty alternative alternate secondary wrong incorrect rejected")
+var otherSubjects = setOf("confidence certainty difficulty alternative alternate secondary wrong incorrect rejected " +
+	"opposite previous")
 
 // hashesAt reads "#### 18", which unlike a heading ends the reply or holds a
 // number alone.

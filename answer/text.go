@@ -35,7 +35,7 @@ func textual(text string) Reading {
 
 var (
 	// codeSigns matches what marks a text as code, a command or a path.
-	codeSigns = regexp.MustCompile(`[\\_=]|\w\(|(?:^|\s)--?\pL|(?:^|[\s.~:])/\S|\w/\S*[./]\w`)
+	codeSigns = regexp.MustCompile(`[\\_=]|\w\(|(?:^|\s)--?\pL|(?:^|[\s.~:])/\S|\w/\S*[./]\w|^\w\w+/\w\w+$`)
 	initials  = regexp.MustCompile(`\b\pL(?:\.\pL\b)+\.?`)
 	// foldToken matches a word, a number or a sign.
 	foldToken = regexp.MustCompile(`[\pL\pM]+(?:'[\pL\pM]+)*|\d+|\S`)
