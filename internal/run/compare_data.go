@@ -11,10 +11,10 @@ import (
 	"slices"
 
 	"github.com/mirror/mirror"
-	"github.com/mirror/mirror/answer"
 	"github.com/mirror/mirror/internal/dataset"
 	"github.com/mirror/mirror/internal/eval/testset"
 	"github.com/mirror/mirror/internal/home"
+	"github.com/mirror/mirror/internal/kind"
 	"github.com/mirror/mirror/internal/llm"
 	"github.com/mirror/mirror/internal/table"
 	"github.com/mirror/mirror/internal/task"
@@ -99,7 +99,7 @@ func (c *Comparison) read(ctx context.Context, arg string, opt dataset.Options) 
 		if c.paper && (opt.Limit == 0 || opt.Limit > paperSet.Split) {
 			opt.Limit = paperSet.Split
 		}
-		if opt.Infer && opt.Format.Kind == answer.Auto && len(opt.Format.Choices) == 0 {
+		if opt.Infer && kind.TraitsOf(opt.Format).Undecided {
 			opt.Format.Kind = paperSet.Kind
 		}
 	}
@@ -154,7 +154,7 @@ func (s evalSet) adapt(plan *task.Plan) (*task.Plan, error) {
 			return
 		}
 		vote.Kind = s.Format.Kind
-		if !s.fromPaper && s.Format.Kind != answer.JSON {
+		if !s.fromPaper && !kind.TraitsOf(s.Format).Record {
 			vote.Prompts = was.Vote.Prompts
 		}
 	})
