@@ -100,8 +100,8 @@ func (f *Folder) Resolve(written string) (string, error) {
 	// A link may lead to a hidden file under a plain name.
 	target := name
 	top, _ := filepath.EvalSymlinks(f.path)
-	if real, err := filepath.EvalSymlinks(f.Path(name)); err == nil {
-		target, _ = filepath.Rel(top, real)
+	if resolved, err := filepath.EvalSymlinks(f.Path(name)); err == nil {
+		target, _ = filepath.Rel(top, resolved)
 	}
 	parts := strings.Split(filepath.ToSlash(name+"/"+target), "/")
 	if slices.ContainsFunc(parts, func(part string) bool { return part != "." && part != ".." && isHidden(part) }) {
