@@ -22,6 +22,11 @@ func TestHeaderOfSeveralRows(t *testing.T) {
 		{0, "Who,Who,What\nid,n,text\n,,Open-Ended Response\n" + body, "pass --header-rows 3"},
 		{0, "who,text,\n,Food,Drink\nAnn,a,b\nBo,c,d\n", "pass --header-rows 2"},
 		{0, "text,Rating\ntext,Food\na,b\n", "pass --header-rows 2"},
+		{0, "text,n,m\nWords,Stars,Age\na,,30\nb,4,\nc,5,41\n", "pass --header-rows 2"},
+		{0, "Q1,Q2_1,text\nWhere?,Why?,Words\nhome,price,a\n,taste,b\n", "pass --header-rows 2"},
+		{0, ",text,text\n,a,b\nid,,\n0,x,y\n1,k,l\n", "pass --header-rows 3"},
+		{0, "q1,q2,text\nWhere?,Why?,a\nWho?,How?,b\nName one.,When?,c\n", "2:Where?|Why?|a"},
+		{0, "text,n,m\nx,,\na,,2\nb,3,\nc,5,6\n", "2:x||"},
 		{0, "text,A,B\nx,a,b\ny,c,d\n", "2:x|a|b"},
 		{0, "id,n,text\n0,,x\n" + body, "2:0||x"},
 		{0, "text,n,m\nx,n/a,n/a\na,1,2\nb,3,4\n", "2:x|n/a|n/a"},
@@ -83,6 +88,10 @@ func TestSheetsAndMergedCells(t *testing.T) {
 func TestMoney(t *testing.T) {
 	for _, c := range []struct{ number, format, want string }{
 		{"1250.5", `"€"#,##0.00`, "€1,250.50"},
+		{"1250000", `0.0,,"M€"`, "1250000.0€"},
+		{"1250000", `#,##0,\ "T€"`, "1,250,000€"},
+		{"1250000", `"k€ "#,##0,`, "€1,250,000"},
+		{"1250000", `"R$"#,##0," mil"`, "R$1,250,000"},
 		{"1250.567", `[$£-809]#,##0`, "£1,250.567"},
 		{"-1234567", `#,##0.00\ [$€-407];[Red]\-#,##0.00\ [$€-407]`, "-1,234,567.00 €"},
 		{"5", `_("$"* #,##0.00_);_("$"* \(#,##0.00\);_("$"* "-"??_);_(@_)`, "$5.00"},

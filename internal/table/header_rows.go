@@ -60,6 +60,8 @@ func moreHeaderRows(header Row, below []Row) int {
 var (
 	// surveyMark matches what Qualtrics and SurveyMonkey write in the last row of a header.
 	surveyMark = regexp.MustCompile(`^(\{"ImportId":|Open-Ended Response$)`)
+	// questionCode matches the folded name that a survey gives a question, such as Q3 or q12_1.
+	questionCode = regexp.MustCompile(`^[a-z]{1,3}\d`)
 	// figure matches a number, an amount, a date or a time.
 	figure = regexp.MustCompile(`^[-+(\p{Sc} ]*\d[-+\d.,:/ TZ%)\p{Sc}]*$`)
 	// missing matches what people write for a value that they lack.
@@ -67,6 +69,23 @@ var (
 )
 
 func isFigure(c Cell) bool { return c.Kind == Number || c.Kind == Date || figure.MatchString(c.Text) }
+
+func isQuestion(c Cell) bool { return strings.HasSuffix(strings.TrimSpace(c.Text), "?") }
+
+// holdsFigures reports whether a column has several figures and nothing else, but for the
+// empty cells of those who skipped it.
+func holdsFigures(rows []Row, column int) bool {
+	count := 0
+	for _, row := range rows {
+		switch c := row.cell(column); {
+		case isFigure(c):
+			count++
+		case !c.Blank():
+			return false
+		}
+	}
+	return count > 1
+}
 
 // continuesHeader reports whether a row is more like the header than like the
 // body below it. It must have no figure where the body has figures, and show two
@@ -85,8 +104,12 @@ func continuesHeader(header, row Row, body []Row) bool {
 	for i := range max(len(header.Cells), len(row.Cells)) {
 		name := Fold(header.cell(i).Text)
 		c := row.cell(i)
-		figures := always(i, isFigure)
+		figures := holdsFigures(body, i)
 		words := !missing.MatchString(strings.TrimSpace(c.Text))
+		spanned := i > 0 && (name == "" || name == Fold(header.cell(i-1).Text))
+		if questionCode.MatchString(name) && isQuestion(c) && always(i, func(c Cell) bool { return !isQuestion(c) }) {
+			signs++
+		}
 		switch {
 		case figures && isFigure(c):
 			return false
@@ -94,7 +117,7 @@ func continuesHeader(header, row Row, body []Row) bool {
 			signs += 2
 		case figures && words:
 			signs++
-		case lacksID && i > 0 && (figures && c.Blank() || name == "" && words):
+		case lacksID && i > 0 && (always(i, isFigure) && c.Blank() || spanned && words):
 			signs++
 		}
 	}

@@ -12,6 +12,8 @@ var (
 	// formatToken matches a part of a number format. It captures the text that the
 	// part shows, if it is quoted, escaped or a currency.
 	formatToken = regexp.MustCompile(`(?s)"([^"]*)"|\\(.)|\[\$([^\]-]*)[^\]]*\]|\[[^\]]*\]|[_*].|(?i:general)|.`)
+	// currencySymbol matches a symbol alone, such as €.
+	currencySymbol = regexp.MustCompile(`\p{Sc}`)
 	// currencySign matches a symbol, or a currency that is usually written in letters.
 	currencySign = regexp.MustCompile(`\p{Sc}|^(?i:kr|zł|ft|kč|lei|s?fr|rs?|rp|rm|tl|kn|din|лв|руб|р|грн|元|円|원)\.?$`)
 )
@@ -22,6 +24,9 @@ func asMoney(number, format string) (string, bool) {
 	before, pattern, after := splitFormat(format)
 	if pattern == "" || strings.Contains(before+after, "%") {
 		return "", false
+	}
+	if strings.HasSuffix(pattern, ",") {
+		before, after = withoutScale(before, after)
 	}
 	if !isCurrency(before, format) {
 		before = ""
@@ -51,6 +56,19 @@ func asMoney(number, format string) (string, bool) {
 		amount = "-" + amount
 	}
 	return amount, true
+}
+
+// withoutScale returns the sides of a format that shows thousands or millions, less the
+// word that says so, as in "M€". The number is written in full, so that word would be false.
+func withoutScale(before, after string) (string, string) {
+	side := &after
+	if strings.TrimSpace(after) == "" {
+		side = &before
+	}
+	if sign := currencySymbol.FindString(*side); sign != "" {
+		*side = sign
+	}
+	return before, after
 }
 
 // splitFormat returns the pattern of digits in a format for positive numbers, and
