@@ -70,7 +70,7 @@ func (a attachingSource) readNamed(path string) (document.Document, error) {
 		return document.Document{}, err
 	}
 	d, err := a.folder.Read(name)
-	if errors.Is(err, document.ErrOutside) {
+	if errors.Is(err, document.ErrOutside) || errors.Is(err, document.ErrHidden) {
 		return d, err
 	}
 	return d, nil
@@ -113,7 +113,7 @@ func (s *Set) slotNamed(name string) (*column, error) {
 }
 
 // checkAttached warns of a column that shows the model the names of documents, and not
-// their content. In a file of examples, such as the output of a folder, it refuses one.
+// their content. It refuses a {file} that is all the model would see, or is an example's.
 func (s *Set) checkAttached(c *column) error {
 	isName := func(cell table.Cell) bool {
 		named := document.NamesDocument(cell.Text) || strings.EqualFold(filepath.Ext(cell.Text), ".txt")
@@ -121,11 +121,15 @@ func (s *Set) checkAttached(c *column) error {
 	}
 	isOther := func(cell table.Cell) bool { return !cell.Blank() && !isName(cell) }
 	isFile := sameName(c.name, fileColumn)
+	hasOtherSlot := slices.ContainsFunc(s.wording.Slots, func(slot string) bool { return !sameName(slot, c.name) })
 	switch {
 	case s.documents != nil || !s.holds(c, isName) || !isFile && s.holds(c, isOther):
 	case s.opt.examples && isFile:
 		return fmt.Errorf("%s has only the names of documents in %q; if they are texts within its folder, "+
 			"pass --attach %[2]q", s.title, c.name)
+	case isFile && !hasOtherSlot:
+		return fmt.Errorf("%s has only the names of documents in %q; to show the model those files, keep the table "+
+			"in their folder and pass --attach %[2]q, or to ask about the names, rename the column", s.title, c.name)
 	default:
 		s.note("the model sees only the names in %q; to show it those files, pass --attach %[1]q", c.name)
 	}

@@ -216,3 +216,29 @@ func TestExamplesAreNeverBareNames(t *testing.T) {
 		t.Error(err)
 	}
 }
+
+func TestLinkInAFolderIsJudgedByWhereItLeads(t *testing.T) {
+	dir := folderOf(t, map[string]string{
+		"a.txt":       "fine",
+		".env":        "secret",
+		".git/config": "secret",
+		"b.txt":       "->.env",
+		"c.txt":       "->.git/config",
+	})
+	if err := os.Symlink(filepath.Join(dir, "a.txt"), filepath.Join(dir, "d.txt")); err != nil {
+		t.Skip(err)
+	}
+	wantAsked(t, itemsAt(t, dir, Options{}),
+		"fine",
+		`cannot read "b.txt": it is a hidden file, which is never sent`,
+		`cannot read "c.txt": it is a hidden file, which is never sent`,
+		"fine",
+	)
+}
+
+func TestNamesAreNotAskedInPlaceOfDocuments(t *testing.T) {
+	dir := folderOf(t, map[string]string{"done.csv": "file,title\na.pdf,Rent\n"})
+	path := filepath.Join(dir, "done.csv")
+	wantRefused(t, path, Options{Template: "Read {file}"}, `pass --attach "file"`)
+	wantAsked(t, itemsAt(t, path, Options{Template: "{title}: {file}"}), "Rent: a.pdf")
+}

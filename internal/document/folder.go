@@ -12,8 +12,11 @@ import (
 	"strings"
 )
 
-// ErrOutside matches the error for a path that leaves a folder.
-var ErrOutside = errors.New("leads outside the folder")
+// The errors for a path that is refused.
+var (
+	ErrOutside = errors.New("it leads outside the folder; copy the file into it")
+	ErrHidden  = errors.New("it is a hidden file, which is never sent; copy it under another name")
+)
 
 // A Folder gives the files below it and no others, also through links. It must be closed.
 type Folder struct {
@@ -39,12 +42,17 @@ func (f *Folder) Close() error { return f.root.Close() }
 // Path returns the absolute path of a name within the folder.
 func (f *Folder) Path(name string) string { return filepath.Join(f.path, name) }
 
-// Open opens a regular file within the folder.
+// Open opens a regular file within the folder. It refuses a link to a hidden one.
 func (f *Folder) Open(name string) (fs.File, error) {
-	info, err := f.root.Stat(name) // to open a pipe would block
+	target := f.follow(name)
+	if target != name && hasHiddenPart(target) {
+		return nil, ErrHidden
+	}
+
+	info, err := f.root.Stat(target) // to open a pipe would block
 	switch {
 	case errors.Is(err, f.escapes):
-		return nil, fmt.Errorf("it %w; copy the file into it", ErrOutside)
+		return nil, ErrOutside
 	case errors.Is(err, fs.ErrNotExist):
 		return nil, errors.New("there is no such file; check its name")
 	case err != nil:
@@ -54,7 +62,21 @@ func (f *Folder) Open(name string) (fs.File, error) {
 	case !info.Mode().IsRegular():
 		return nil, errors.New("it is no ordinary file; move it away")
 	}
-	return f.root.Open(name)
+	return f.root.Open(target)
+}
+
+// follow returns where a name's links lead, relative to the folder, or the name if they lead nowhere.
+func (f *Folder) follow(name string) string {
+	top, _ := filepath.EvalSymlinks(f.path)
+	real, err := filepath.EvalSymlinks(f.Path(name))
+	if err != nil {
+		return name
+	}
+	target, err := filepath.Rel(top, real)
+	if err != nil {
+		return name
+	}
+	return filepath.ToSlash(target)
 }
 
 // Bytes returns the content of an attachment's file, as far as one may go.
@@ -94,20 +116,20 @@ func (f *Folder) Resolve(written string) (string, error) {
 		name = inner
 	}
 	if !filepath.IsLocal(name) {
-		return "", fmt.Errorf("it %w; copy the file into it", ErrOutside)
+		return "", ErrOutside
 	}
 
-	// A link may lead to a hidden file under a plain name.
-	target := name
-	top, _ := filepath.EvalSymlinks(f.path)
-	if resolved, err := filepath.EvalSymlinks(f.Path(name)); err == nil {
-		target, _ = filepath.Rel(top, resolved)
+	name = filepath.ToSlash(name)
+	if hasHiddenPart(name) {
+		return "", ErrHidden
 	}
-	parts := strings.Split(filepath.ToSlash(name+"/"+target), "/")
-	if slices.ContainsFunc(parts, func(part string) bool { return part != "." && part != ".." && isHidden(part) }) {
-		return "", errors.New("it is a hidden file, which is never sent; copy it under another name")
-	}
-	return filepath.ToSlash(name), nil
+	return name, nil
+}
+
+// hasHiddenPart reports whether a path with slashes names a hidden file, or one in a hidden folder.
+func hasHiddenPart(name string) bool {
+	hidden := func(part string) bool { return part != "." && part != ".." && isHidden(part) }
+	return slices.ContainsFunc(strings.Split(name, "/"), hidden)
 }
 
 // isHidden reports whether a system or an office program keeps a file from view.
