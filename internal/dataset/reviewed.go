@@ -21,6 +21,10 @@ func (s *Set) findReviewed() *column {
 	for _, name := range slices.Backward(s.Layout.Columns) {
 		prefixes = append(prefixes, s.Layout.PrefixOf(name))
 	}
+	if s.resultColumn(s.opt.Prefix, "answer") != nil {
+		prefixes = prefixes[:1] // the user named this job, and the labels of others answer other questions
+	}
+
 	for _, prefix := range prefixes {
 		final := s.resultColumn(prefix, "final")
 		source := s.resultColumn(prefix, "source")
@@ -81,6 +85,12 @@ func (s *Set) setReviewed(final *column) error {
 	s.opt.AnswerIndex = "none" // a final answer is spelled out, whatever the file's own were
 	err := s.setAnswer(final)
 	s.aliases = nil
+
+	job := s.Layout.PrefixOf(s.Layout.Columns[final.indexes[0]])
+	ofOtherJob := func(name string) bool { return s.Layout.IsResult(name) && s.Layout.PrefixOf(name) != job }
+	if slices.ContainsFunc(s.Layout.Columns, ofOtherJob) {
+		s.note("took the labels in %q, of several jobs; --prefix, or that key of a task, names another", final.name)
+	}
 	return err
 }
 
