@@ -1,12 +1,31 @@
 #!/bin/sh
 # Builds a static archive for each system, and their checksums, in dist/.
 # TARGETS picks the systems. The version is the one that Go derives from git, as
-# for 'go install', so tag the commit first.
+# for 'go install', so tag the commit first. It needs Go, pip, zip and unzip.
 set -eu
 cd "$(dirname "$0")/.."
 
 version=$(git describe --tags --always --dirty)
 targets=${TARGETS:-linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64}
+
+# go-pdfium embeds PDFium without its licence, or those of the libraries built into it. The wheel of
+# pypdfium2 has them all. When go-pdfium is upgraded, take a wheel with about the same build of PDFium.
+wheel='pypdfium2==5.15.2 --hash=sha256:dc31aea5b0fb9fefc9b537a65f4113980b2c40798445736a7e6565bc85161e37'
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+echo "$wheel" >"$work/requirements.txt"
+python3 -m pip download --quiet --no-deps --only-binary :all: --platform manylinux_2_17_x86_64 \
+	--dest "$work" --requirement "$work/requirements.txt"
+unzip -qj "$work"/*.whl '*/BUILD_LICENSES/*' -x '*/android/*' '*/cibw_musl/*' '*/v8_xfa/*' -d "$work/pdfium"
+
+pdfium_licences() {
+	printf '\n======== PDFium\n\n'
+	echo 'This software is based in part on the work of the FreeType Team, and of the Independent JPEG Group.'
+	for file in "$work"/pdfium/*; do
+		printf '\n======== PDFium: %s\n\n' "${file##*/}"
+		cat "$file"
+	done
+}
 
 rm -rf dist
 mkdir dist
@@ -26,6 +45,7 @@ for target in $targets; do
 			cat "$file"
 		done
 	done >"dist/$name/THIRD-PARTY-LICENSES"
+	pdfium_licences >>"dist/$name/THIRD-PARTY-LICENSES"
 	if [ "$os" = windows ]; then
 		(cd dist && zip -qr "$name.zip" "$name")
 	else
