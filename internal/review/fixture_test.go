@@ -111,6 +111,9 @@ func (f *fixture) put(i int) {
 	if template := f.run.Parts[0].Template; template != "" {
 		item.Question = strings.Replace(template, "{message}", item.Question, 1)
 	}
+	if f.run.Parts[0].QuestionColumn == "id" {
+		item.Question = cells[0].Text
+	}
 	if err := f.st.Put(f.run.ID, store.Entry{Index: i, Item: item, Result: f.rows[i].Result}); err != nil {
 		f.Error(err)
 	}

@@ -191,8 +191,20 @@ func (r *Review) storeLines(ctx context.Context, owner *Review, s sheet, lines [
 		if labels == nil || err != nil {
 			return nil, err
 		}
+		if lines[0].finished && !owner.fixed && !owner.plan.Teaching {
+			return owner.stepInHand(labels), nil
+		}
 		return &store.Step{Labels: labels}, nil
 	})
+}
+
+// stepInHand returns the step that takes labels before the audit has had any, so that
+// their rows leave it. The caller holds the lock.
+func (r *Review) stepInHand(labels []store.Label) *store.Step {
+	for i := range labels {
+		labels[i].Run = r.run.ID
+	}
+	return &store.Step{Labels: labels, Plan: r.plan}
 }
 
 // merge returns the labels to store, and adds to im what came of each line. The
@@ -205,8 +217,13 @@ func (r *Review) merge(im *Import, in *table.Reader, lines []line, past history)
 		old, labelled := r.labels[label.Row]
 		// An old sheet has too few marks, even if it once brought its label back.
 		marks := past.times(label.Row, label.Answer)
+		if l.kept {
+			marks++
+		}
 
 		switch {
+		case !labelled && l.kept && l.marks == 0:
+			continue
 		case !labelled:
 			im.Added++
 		case old.Answer == label.Answer:

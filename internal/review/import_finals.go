@@ -80,6 +80,9 @@ func (r *Review) importFinals(ctx context.Context, s sheet, im *Import) error {
 	}
 
 	im.Refused = append(im.Refused, best.refused...)
+	for i := range best.lines {
+		best.lines[i].finished = true
+	}
 	return r.storeLines(ctx, best.review, s, best.lines, im)
 }
 
@@ -104,6 +107,7 @@ func (r *Review) readFinals(ctx context.Context, s sheet, job jobCells) (finalRe
 	}
 
 	var im Import
+	var outdated []line
 	read := newLineSet(s.in, &im)
 	for i, row := range s.rows {
 		found := index.find(row, i)
@@ -120,6 +124,10 @@ func (r *Review) readFinals(ctx context.Context, s sheet, job jobCells) (finalRe
 		if !ok && err == nil {
 			continue
 		}
+		if l.kept && l.marks == 0 && err == nil {
+			outdated = append(outdated, l)
+			continue
+		}
 		if err != nil || fr.past.times(l.label.Row, l.label.Answer) == 0 {
 			reading.unexplained++
 		}
@@ -127,7 +135,7 @@ func (r *Review) readFinals(ctx context.Context, s sheet, job jobCells) (finalRe
 			return reading, err
 		}
 	}
-	reading.lines = read.undisputed()
+	reading.lines = append(read.undisputed(), outdated...)
 	reading.refused = im.Refused
 	return reading, nil
 }
@@ -179,22 +187,66 @@ func (fr *finalReader) unchanged(row table.Row, at int) bool {
 func (fr *finalReader) read(ctx context.Context, row table.Row, at int) (l line, ok bool, err error) {
 	labels, others := fr.candidates(row, at)
 	spells := fr.spells(row)
-	if slices.ContainsFunc(others, spells) {
-		return line{}, false, nil
-	}
+	kept := slices.IndexFunc(others, spells)
+	given := slices.IndexFunc(labels, spells)
 
-	if given := slices.IndexFunc(labels, spells); given >= 0 {
-		l.label = fr.review.byPerson(at, labels[given], false)
-	} else {
-		var e store.Entry
-		e, err = fr.review.entry(ctx, at)
-		if err == nil {
-			l, err = fr.review.lineOf(e, fr.values(row, slices.Concat(labels, others)), false, fr.past)
+	switch {
+	case kept >= 0 && (others[kept] == "" || labels == nil):
+		return line{}, false, nil
+	case kept >= 0:
+		same, err := fr.review.same(ctx, at, others[kept], labels[len(labels)-1])
+		if same || err != nil {
+			return line{}, false, err
 		}
+		l = line{label: fr.review.byPerson(at, others[kept], false), kept: true}
+	case given >= 0:
+		l.label = fr.review.byPerson(at, labels[given], false)
+	default:
+		l, err = fr.readChanged(ctx, row, at)
 	}
 	l.number = row.Line
 	l.column = fr.job.prefix + "_final"
 	return l, true, err
+}
+
+// readChanged reads a line whose final answer the review never wrote.
+func (fr *finalReader) readChanged(ctx context.Context, row table.Row, at int) (line, error) {
+	if err := fr.checkSource(row, at); err != nil {
+		return line{}, err
+	}
+	e, err := fr.review.entry(ctx, at)
+	if err != nil {
+		return line{}, err
+	}
+	labels, others := fr.candidates(row, at)
+	values := fr.values(row, slices.Concat(labels, others))
+
+	// Marks also bring back the answer that the row kept before it had a label.
+	bare := table.Cell{Text: strings.TrimLeft(values[0].text(), insist)}
+	marks := len(values[0].text()) - len(bare.Text)
+	wasKept := func(answer string) bool { return answer != "" && table.Alike(table.Cell{Text: answer}, bare) }
+	if marks == 0 || !slices.ContainsFunc(others, wasKept) {
+		return fr.review.lineOf(e, values, false, fr.past)
+	}
+	values[0].cell = bare
+	l, err := fr.review.lineOf(e, values, false, fr.past)
+	l.marks = marks
+	l.kept = true
+	return l, err
+}
+
+// checkSource refuses a line whose source the review never gave its row. Nothing then
+// tells a person's change from the answer of a column, a learner or the file.
+func (fr *finalReader) checkSource(row table.Row, at int) error {
+	source := fr.job.cell(row, "source").Text
+	switch {
+	case source == sourceColumn && fr.review.rows[at].column == "",
+		source == sourceLearned && fr.past.planned[at] == nil,
+		source == sourceKnown && fr.past.labels[at] == nil:
+		return llm.Invalid("another review wrote this answer, with the source %q; "+
+			"if it is your own label, change its %s_source to %s", source, fr.job.prefix, sourceReview)
+	}
+	return nil
 }
 
 // values returns a changed line as a reviewer's sheet would have it. A record stands in

@@ -33,6 +33,8 @@ func (r *Review) addLabelsInHand(
 ) (notes []string, err error) {
 	step.Sources = r.chooseSources(others, named)
 	holds := r.sourcesWith(others, step.Sources, all)
+	r.dropRelayed(others, step.Sources)
+	dropCorrected(others, holds)
 
 	g := r.newGathering()
 	if err := g.dropDeclined(step.Sources); err != nil {
@@ -224,6 +226,12 @@ func (g *gathering) countNews(other *otherReview) (n int) {
 // checkUndecided tells of labels from runs that may have asked another question.
 // A review does not begin until the user has said whether they hold.
 func (g *gathering) checkUndecided(others []*otherReview, holds map[string]bool, named string) error {
+	// To name no run would also decline the labels that do hold.
+	otherwise := NoRun
+	if at := slices.IndexFunc(others, func(other *otherReview) bool { return holds[other.run.ID] }); at >= 0 {
+		otherwise = others[at].run.ID + " to take only those of this question"
+	}
+
 	for _, other := range others {
 		_, decided := holds[other.run.ID]
 		news := g.countNews(other)
@@ -234,7 +242,7 @@ func (g *gathering) checkUndecided(others []*otherReview, holds map[string]bool,
 		found := fmt.Sprintf("has %s for these rows, but had %s", term.Count(news, "label"), other.differs)
 		if g.review.plan == nil {
 			return llm.Invalid("run %s %s, so it may have asked another question; "+
-				"add --labels-from %[1]s if its labels hold, or --labels-from none", other.run.ID, found)
+				"add --labels-from %[1]s if its labels hold, or --labels-from %[3]s", other.run.ID, found, otherwise)
 		}
 		g.note("Run %s %s; --labels-from %[1]s takes them.", other.run.ID, found)
 	}

@@ -282,3 +282,61 @@ func TestLabelOutlastsAVoteThatChanges(t *testing.T) {
 		}
 	}
 }
+
+func TestAnotherColumnIsAnotherQuestion(t *testing.T) {
+	task := labelTask("", teams...)
+	task.QuestionColumn = "message"
+	f := ticketRun(t, 20).another(task, tickets(21))
+	f.give(f.begin(store.Terms{}), 0, "billing", true)
+
+	task.QuestionColumn = "id"
+	g := f.another(task, f.rows)
+	g.refuses(Options{}, "had its questions in another column")
+	equal(t, g.status(g.start(Options{LabelsFrom: f.run.ID})).Reviewed, 1)
+}
+
+func TestAnotherQuestionCostsNoLabelsOfThisOne(t *testing.T) {
+	for _, declined := range []bool{true, false} {
+		f := ticketRun(t, 20)
+		f.give(f.begin(store.Terms{}), 0, "billing", true)
+		g := f.another(labelTask("Who takes this? {message}", teams...), f.rows)
+		opt := Options{LabelsFrom: f.run.ID}
+		if declined {
+			opt.LabelsFrom = NoRun
+		}
+		g.give(g.start(opt), 1, "account", true)
+
+		h := f.another(labelTask("", teams...), f.grown(1))
+		opt = Options{}
+		if !declined {
+			h.refuses(opt, "or --labels-from "+f.run.ID+" to take only")
+			opt.LabelsFrom = f.run.ID
+		}
+		equal(t, h.labelsByText(h.start(opt)), map[string]string{"Ticket 0": "billing"})
+	}
+}
+
+func TestLatestOfThreeLabelsHolds(t *testing.T) {
+	f := ticketRun(t, 20)
+	f.give(f.begin(store.Terms{}), 0, "billing", true)
+	for i, label := range []string{"account", "billing"} {
+		g := f.another(labelTask("", teams...), tickets(21+i))
+		g.change(g.begin(store.Terms{}), 0, label)
+	}
+
+	warning, err := Elsewhere(t.Context(), f.st, f.run)
+	must(t, err)
+	equal(t, warning, "")
+	equal(t, f.begin(store.Terms{}).labels[0].Answer, "billing")
+}
+
+func TestSecondReviewStaysIndependent(t *testing.T) {
+	f := ticketRun(t, 20)
+	f.give(f.begin(store.Terms{}), 0, "billing", true)
+	second := f.another(labelTask("", teams...), tickets(21))
+	second.start(Options{LabelsFrom: NoRun})
+
+	grown := f.another(labelTask("", teams...), tickets(22))
+	equal(t, grown.status(grown.start(Options{})).Reviewed, 1)
+	equal(t, second.status(second.start(Options{})).Reviewed, 0)
+}

@@ -172,6 +172,10 @@ type line struct {
 	label  store.Label
 	marks  int      // of insist
 	read   []string // how its values were read, where they were typed otherwise
+
+	// finished says that it is of a finished sheet, and kept that its label is the
+	// answer which that sheet gave the row unreviewed.
+	finished, kept bool
 }
 
 // read reads a row that is labelled.

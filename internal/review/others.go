@@ -25,6 +25,12 @@ type otherReview struct {
 	labels map[int]store.Label
 }
 
+// declined reports whether the user said that a run's labels do not hold for this review.
+func (o *otherReview) declined(id string) bool {
+	holds, decided := o.sources[id]
+	return decided && !holds
+}
+
 // otherReviews returns them, the one last worked on first.
 func (r *Review) otherReviews(ctx context.Context) ([]*otherReview, error) {
 	runs, err := r.st.Runs(ctx)
@@ -68,6 +74,9 @@ func (r *Review) otherReviews(ctx context.Context) ([]*otherReview, error) {
 		for _, label := range labels {
 			for _, row := range keys[words][label.Key] {
 				other.labels[r.rows[row].first] = label
+				if label.Key != r.rows[row].key {
+					other.differs = cmp.Or(other.differs, "its questions in another column")
+				}
 			}
 		}
 		if len(other.labels) > 0 {
@@ -109,10 +118,56 @@ func (r *Review) labelsFor(ctx context.Context, taker *Review) ([]store.Label, e
 			Time:   label.Time,
 		})
 	}
-	slices.SortFunc(labels, func(a, b store.Label) int {
-		return cmp.Or(cmp.Compare(b.Model, a.Model), a.Time.Compare(b.Time), b.Row-a.Row)
-	})
+	slices.SortFunc(labels, func(a, b store.Label) int { return cmp.Or(comparePriority(a, b), b.Row-a.Row) })
 	return labels, nil
+}
+
+// comparePriority is positive if label a wins over b: a person's over a model's, and otherwise the later.
+func comparePriority(a, b store.Label) int {
+	return cmp.Or(cmp.Compare(b.Model, a.Model), a.Time.Compare(b.Time))
+}
+
+// dropRelayed removes the labels of declined runs from the reviews that took them, but
+// for those that the user has named. chosen is as in [Review.sourcesWith].
+func (r *Review) dropRelayed(others []*otherReview, chosen map[string]bool) {
+	decisions := maps.Clone(r.sources)
+	maps.Copy(decisions, chosen)
+	for _, other := range others {
+		if decisions[other.run.ID] {
+			continue
+		}
+		maps.DeleteFunc(other.labels, func(_ int, label store.Label) bool {
+			holds, decided := decisions[label.Run]
+			return decided && !holds && label.Run != other.run.ID
+		})
+	}
+}
+
+// dropCorrected leaves each row one label among the reviews whose labels hold: the one that wins.
+func dropCorrected(others []*otherReview, holds map[string]bool) {
+	winners := map[int]*otherReview{}
+	for _, other := range others {
+		if !holds[other.run.ID] {
+			continue
+		}
+		for row := range other.labels {
+			winner, ok := winners[row]
+			if !ok {
+				winners[row] = other
+				continue
+			}
+
+			loser := other
+			if comparePriority(other.labels[row], winner.labels[row]) > 0 {
+				winner, loser = other, winner
+			}
+			label := winner.labels[row]
+			label.Over = cmp.Or(label.Over, loser.labels[row].Over) // it corrects what that one corrected
+			winner.labels[row] = label
+			delete(loser.labels, row)
+			winners[row] = winner
+		}
+	}
 }
 
 // A wording is how a run makes questions of rows.
@@ -211,7 +266,15 @@ func (r *Review) sourcesWith(others []*otherReview, chosen map[string]bool, all 
 
 	// A review that declined this one's labels is kept apart from it.
 	for _, other := range others {
-		if held, decided := other.sources[r.run.ID]; decided && !held {
+		if other.declined(r.run.ID) {
+			holds[other.run.ID] = false
+		}
+	}
+
+	// So is one of another question that declined the labels of this question.
+	for _, other := range others {
+		_, decided := holds[other.run.ID]
+		if !decided && slices.ContainsFunc(same, func(s *otherReview) bool { return other.declined(s.run.ID) }) {
 			holds[other.run.ID] = false
 		}
 	}
@@ -249,6 +312,8 @@ func Elsewhere(ctx context.Context, st *store.Store, run store.Run) (string, err
 	}
 
 	holds := r.sourcesWith(others, nil, true)
+	r.dropRelayed(others, nil)
+	dropCorrected(others, holds)
 	g := r.newGathering()
 	for _, other := range others {
 		held, decided := holds[other.run.ID]

@@ -195,7 +195,7 @@ func TestChangesInAFinishedSheetAreImported(t *testing.T) {
 	// The export from before reverts nothing.
 	must(t, os.WriteFile(path, original, 0o600))
 	im = f.load(r, path)
-	equal(t, []int{im.Added, im.Changed, len(im.Outdated)}, []int{0, 0, 1})
+	equal(t, []int{im.Added, im.Changed, len(im.Outdated)}, []int{0, 0, len(changes)})
 }
 
 func TestAModelsFinishedSheetIsNoPersonsWork(t *testing.T) {
