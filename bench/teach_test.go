@@ -91,10 +91,11 @@ func sureAndWrong(share float64) func([]sheetRow) {
 		labels := labelsOf(rows)
 		for i, row := range rand.New(rand.NewPCG(1, 4)).Perm(len(rows)) {
 			vote := rows[row].Replies[0]
-			rows[row].Probabilities = map[string]float64{vote: 1}
+			other := labels[(slices.Index(labels, vote)+1)%len(labels)]
+			rows[row].Probabilities = map[string]float64{vote: 0.999, other: 0.001}
 			rows[row].Answer = vote
 			if float64(i) < share*float64(len(rows)) {
-				rows[row].Answer = labels[(slices.Index(labels, vote)+1)%len(labels)]
+				rows[row].Answer = other
 			}
 		}
 	}

@@ -59,7 +59,8 @@ func (a *app) printPreview(p run.Preview, workloads int, json bool) error {
 	}
 	if p.MaxCost > 0 {
 		a.out.Printf("They would cost from about %s to %s, "+
-			"from the fewest and shortest replies to the most and longest.\n", term.Money(p.MinCost), term.Money(p.MaxCost))
+			"from the fewest and shortest replies to the most and longest.\n",
+			term.Money(p.MinCost), term.Money(p.MaxCost))
 	}
 	if p.Attached.Count > 0 {
 		a.out.Printf("Images and PDFs cannot be priced beforehand, since each service counts their tokens "+

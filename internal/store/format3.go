@@ -80,7 +80,8 @@ func rewriteHeaders(ctx context.Context, tx *sql.Tx) error {
 			return err
 		}
 		generations[fingerprint]++
-		_, err = tx.ExecContext(ctx, `UPDATE mirror_runs SET header = $2, fingerprint = $3, generation = $4 WHERE id = $1`,
+		_, err = tx.ExecContext(ctx,
+			`UPDATE mirror_runs SET header = $2, fingerprint = $3, generation = $4 WHERE id = $1`,
 			run.ID, toJSON{run.Header}, fingerprint, generations[fingerprint])
 		if err != nil {
 			return err
