@@ -76,6 +76,25 @@ func TestOpensWhatVersion2Stored(t *testing.T) {
 	wantAtLeast(t, run("runs export "+byModel), read("by-model.jsonl"))
 }
 
+// TestOpensWhatVersion3Stored opens a store with three runs on a stand-in: one whose
+// review taught and is done, one with examples whose review took over those labels
+// and is still teaching, and one on documents. The files must never be rewritten.
+func TestOpensWhatVersion3Stored(t *testing.T) {
+	read, run := openSample(t, "v3")
+
+	for name, args := range map[string]string{
+		"finished.csv": "runs export a21cbcc7 -o ",
+		"grown.csv":    "runs export 59ae2729 -o ",
+		"due.csv":      "review 59ae2729 --export ",
+		"scans.csv":    "runs export d7e8fcb4 -o ",
+	} {
+		run(args + "new-" + name)
+		if got, want := read("new-"+name), read(name); !bytes.Equal(got, want) {
+			t.Errorf("%s:\n%s\nwant:\n%s", name, got, want)
+		}
+	}
+}
+
 // TestOpensAProfileOfVersion2 uses a profile that was fitted on made-up replies. The
 // files must never be rewritten.
 func TestOpensAProfileOfVersion2(t *testing.T) {

@@ -60,14 +60,7 @@ func testRemoveAfterFormat2(t *testing.T, source string) {
 	use(t, old, gone, 1, "shared")
 	kept := begin(t, old, header("b"))
 	use(t, old, kept, 1, "shared")
-	for _, undo := range []string{
-		`DROP TABLE mirror_reuses`,
-		`DROP TABLE mirror_review_holds`,
-		`DELETE FROM ` + versionTable + ` WHERE version_id > 2`,
-	} {
-		_, err := old.exec(undo)
-		must(t, err)
-	}
+	downgrade(t, old, 2)
 
 	s := open(t, source)
 	equal(t, removeWithReplies(t, s, gone), 1)

@@ -12,14 +12,7 @@ func testUpgradeFromFormat1(t *testing.T, source string) {
 	h := header("a")
 	h.Parts[0].Settings.Restate = mirror.RestateNever // as every run of format 1 was
 	run := begin(t, old, h)
-	for _, undo := range []string{
-		`DROP TABLE mirror_review_steps`, `DROP INDEX mirror_results_counts`, `DROP TABLE mirror_reuses`,
-		`DROP TABLE mirror_review_holds`,
-		`DELETE FROM ` + versionTable + ` WHERE version_id > 1`,
-	} {
-		_, err := old.exec(undo)
-		must(t, err)
-	}
+	downgrade(t, old, 1)
 	s := open(t, source)
 	equal(t, begin(t, s, h).ID, run.ID)
 	added, err := s.AddStep(run.ID, 0, Step{Audit: new(1)})

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -15,7 +16,32 @@ import (
 )
 
 // releasedFormats is the last format that has a sample.
-const releasedFormats = 2
+const releasedFormats = 3
+
+// tablesAdded holds the tables that each format added.
+var tablesAdded = map[int][]string{
+	1: {"mirror_replies", "mirror_runs", "mirror_results"},
+	2: {"mirror_review_steps"},
+	3: {"mirror_reuses", "mirror_review_holds", "mirror_documents", "mirror_document_uses"},
+}
+
+// downgrade takes from a store the tables that a format did not have.
+func downgrade(t *testing.T, s *Store, format int) {
+	t.Helper()
+	undo := []string{fmt.Sprintf(`DELETE FROM %s WHERE version_id > %d`, versionTable, format)}
+	if format < 2 {
+		undo = append(undo, `DROP INDEX mirror_results_counts`)
+	}
+	for later := releasedFormats; later > format; later-- {
+		for _, table := range slices.Backward(tablesAdded[later]) {
+			undo = append(undo, `DROP TABLE `+table)
+		}
+	}
+	for _, statement := range undo {
+		_, err := s.exec(statement)
+		must(t, err)
+	}
+}
 
 // copySample copies the sample of a format, and opens it without upgrading it.
 func copySample(t *testing.T, format int) (path string, db *sql.DB) {
@@ -88,14 +114,15 @@ func copyToPostgres(t *testing.T, sample *sql.DB, url string, format int) {
 	defer db.Close()
 	files, err := fs.Sub(migrations, "migrations")
 	must(t, err)
-	migrator, err := goose.NewProvider(goose.DialectPostgres, db, files, goose.WithTableName(versionTable))
+	migrator, err := goose.NewProvider(goose.DialectPostgres, db, files, goose.WithTableName(versionTable),
+		goose.WithGoMigrations(goose.NewGoMigration(3, &goose.GoFunc{RunTx: toFormat3}, nil)))
 	must(t, err)
 	_, err = migrator.UpTo(t.Context(), int64(format))
 	must(t, err)
 
-	tables := []string{"mirror_replies", "mirror_runs", "mirror_results"}
-	if format >= 2 {
-		tables = append(tables, "mirror_review_steps")
+	var tables []string
+	for earlier := 1; earlier <= format; earlier++ {
+		tables = append(tables, tablesAdded[earlier]...)
 	}
 	for _, table := range tables {
 		rows, err := sample.Query(`SELECT * FROM ` + table)
