@@ -123,7 +123,7 @@ func TestPageTasks(t *testing.T) {
 	asked := model.requests()[0]
 	prompt := asked.Messages[0].Content
 	hasLabels := strings.Contains(prompt, "late, or lost") && strings.Contains(prompt, "other")
-	if !strings.Contains(prompt, "billing: charges and refunds") {
+	if !strings.Contains(prompt, `"billing": charges and refunds`) {
 		t.Errorf("the edited labels lost their descriptions: %q", prompt)
 	}
 	if asked.Question != "Which team takes this? Sorry, I paid twice." || !hasLabels {
