@@ -68,11 +68,11 @@ func (f *Folder) Open(name string) (fs.File, error) {
 // follow returns where a name's links lead, relative to the folder, or the name if they lead nowhere.
 func (f *Folder) follow(name string) string {
 	top, _ := filepath.EvalSymlinks(f.path)
-	real, err := filepath.EvalSymlinks(f.Path(name))
+	resolved, err := filepath.EvalSymlinks(f.Path(name))
 	if err != nil {
 		return name
 	}
-	target, err := filepath.Rel(top, real)
+	target, err := filepath.Rel(top, resolved)
 	if err != nil {
 		return name
 	}

@@ -36,8 +36,8 @@ var cures = [...]string{
 		`ask for replies that end with "So the answer is", or give a --pattern`,
 }
 
-// add counts a result. Only one with a trace can give an example.
-func (c *Readings) add(r mirror.Result) {
+// countReadings counts a result. Only one with a trace can give an example.
+func (c *Readings) countReadings(r mirror.Result) {
 	c.Replies += r.Samples
 	c.Invalid += r.Invalid
 	c.Guessed += r.Guessed

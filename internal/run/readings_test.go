@@ -19,9 +19,9 @@ func TestReadingsNameTheCommonestCause(t *testing.T) {
 	}
 	var c Readings
 	for range 19 {
-		c.add(reply("4", "4", "", false))
+		c.countReadings(reply("4", "4", "", false))
 	}
-	c.add(reply("Hmm.", "", "", false))
+	c.countReadings(reply("Hmm.", "", "", false))
 	if c.Poor() {
 		t.Error("5% is not over 5%")
 	}
@@ -41,7 +41,7 @@ func TestReadingsNameTheCommonestCause(t *testing.T) {
 		},
 	} {
 		for range step.times {
-			c.add(step.result)
+			c.countReadings(step.result)
 		}
 		if !c.Poor() || !strings.Contains(c.Warning(), step.want) {
 			t.Errorf("got %q, want %q", c.Warning(), step.want)

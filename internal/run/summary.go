@@ -112,7 +112,7 @@ func (s *Summary) countLabels(answer string) {
 // countDetails adds an entry to the counts that take its whole result.
 func (s *Summary) countDetails(e store.Entry) {
 	r := e.Result
-	s.Readings.add(r)
+	s.countReadings(r)
 	s.countLabels(r.Answer)
 	s.Comparisons += r.Comparisons
 	s.Fields.Add(r.Answer, r.Free, r.TextFields)
