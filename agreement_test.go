@@ -181,6 +181,38 @@ func TestTheSentenceAroundAValueIsCompared(t *testing.T) {
 	}
 }
 
+func TestTheSentenceAroundAValueIsGraded(t *testing.T) {
+	const loss = `It is a loss of $\boxed{1{,}200}$.`
+	for _, kind := range []answer.Kind{answer.Auto, answer.Number, answer.Math} {
+		s := mirror.Settings{Format: answer.Format{Kind: kind}}
+		r := judged(t, s, noneSame, "So the answer is 1200.", loss)
+		if r.Votes[0].Count != 2 || !strings.Contains(r.InFull(), "a loss of") {
+			t.Errorf("%s: %+v", kind, r)
+		}
+		for known, want := range map[string]bool{
+			"1200": true, "$1,200": true, "1200 dollars": true, "1200 loss": true,
+			"1200 profit": false, "$1,200 gain": false, "120 loss": false,
+		} {
+			if right, ok := s.Grade(question, r, known); right != want || !ok {
+				t.Errorf("%s: %q against the known %q: right %v, ok %v", kind, r.InFull(), known, right, ok)
+			}
+		}
+	}
+
+	r := judged(t, numbers(0), nil, `Tom ends up with \boxed{3}.`)
+	if right, _ := numbers(0).Grade("How many bags has Tom?", r, "3 bags"); !right {
+		t.Errorf("%q is wrong against the thing that the question counts", r.InFull())
+	}
+}
+
+func TestARestatementThatDropsAScaleCastsNoVote(t *testing.T) {
+	const reply = "So the answer is 3 dozen."
+	model := &mirrortest.Model{Replies: []string{reply}, Restatements: map[string]string{reply: "3"}}
+	if r := solve(t, mirror.Config{Model: model, Settings: numbers(2)}); r.Answer != "" || r.Invalid != 2 {
+		t.Errorf("%+v", r)
+	}
+}
+
 func TestARestatementDropsNoWords(t *testing.T) {
 	const fell, rose = "The answer is: it fell by 5%", "The answer is: it rose by 5%"
 	for _, restated := range []string{"5", "5%"} {
@@ -237,6 +269,7 @@ func TestPlainStatementsAgreeWhateverComesBefore(t *testing.T) {
 		"**Answer:** 18",
 		"The answer is: 18 dollars",
 		"I think the answer is 18",
+		"So the answer is 18 because there are nine bags of two.",
 		"The answer to the question must be 18.",
 		`Therefore, the final answer is \boxed{18}.`,
 		`After checking the work, the correct answer is \boxed{18}.`,

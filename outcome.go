@@ -213,6 +213,7 @@ func (r *Result) warn(warnings ...string) {
 func declare(r *Result, l kind.Lead) {
 	r.Answer = l.Answer
 	r.Unit = l.Unit
+	r.Sentence = l.Sentence
 	r.Reply = answer.Visible(l.Winner.Text)
 	if l.Unwritten {
 		r.Reply = l.Answer

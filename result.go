@@ -18,6 +18,9 @@ type Result struct {
 	Answer string `json:"answer"`
 	// Unit has the words that came with a winning number, such as "mg" or "% increase".
 	Unit string `json:"unit,omitempty"`
+	// Sentence is the one that Answer was taken out of, if that says more than
+	// Answer and Unit do, as "It is a loss of 5" does.
+	Sentence string `json:"sentence,omitempty"`
 	// Confidence is from 0 to 1. If Calibrated, it is the fitted chance that
 	// Answer is right; otherwise it only reflects the vote.
 	Confidence float64 `json:"confidence"`
@@ -114,9 +117,27 @@ const (
 // WithUnit returns the answer together with its unit, as in "5 mg" and "$20 per hour".
 func (r Result) WithUnit() string { return answer.Answer{Text: r.Answer, Unit: r.Unit}.WithUnit() }
 
+// InFull returns all that was said with the answer: its unit, and its sentence.
+func (r Result) InFull() string {
+	return answer.Answer{Text: r.Answer, Unit: r.Unit, Sentence: r.Sentence}.InFull()
+}
+
+// WithAnswer returns r as if its vote had given text, with no other words.
+func (r Result) WithAnswer(text string) Result {
+	r.Answer = text
+	r.Unit = ""
+	r.Sentence = ""
+	return r
+}
+
 // given returns what grading must know of r.
 func (r Result) given() kind.Given {
-	return kind.Given{Answer: r.WithUnit(), Compared: r.Compared, Ungraded: slices.Concat(r.Free, r.TextFields)}
+	return kind.Given{
+		Answer:   r.WithUnit(),
+		Sentence: r.Sentence,
+		Compared: r.Compared,
+		Ungraded: slices.Concat(r.Free, r.TextFields),
+	}
 }
 
 // MarshalJSON implements [json.Marshaler], to write an empty Answer as null.

@@ -87,35 +87,6 @@ func TestCompare(t *testing.T) {
 	}
 }
 
-func TestRestated(t *testing.T) {
-	labels := answer.Format{Choices: []string{"spam", "ham"}}
-	for _, c := range []struct {
-		format      answer.Format
-		restatement string
-		want        string
-		outcome     answer.Outcome
-	}{
-		{answer.Format{}, `{"answer": 1.250}`, "1.25", answer.Sure},
-		{answer.Format{}, `{"answer": true}`, "yes", answer.Sure},
-		{answer.Format{}, `{"answer": "0.5 M"}`, "0.5 M", answer.Sure},
-		{answer.Format{}, `{"answer": "Mercury (planet)"}`, "Mercury (planet)", answer.Sure},
-		{answer.Format{}, `{"answer": "5 or more"}`, "5 or more", answer.Sure},
-		{answer.Format{}, `{"answer": 1, "answer": 2}`, "", answer.Unsure},
-		{answer.Format{Kind: answer.Number}, `{"answer": "3k"}`, "", answer.Unsure},
-		{answer.Format{Kind: answer.JSON}, `{"answer": {"a": 1.0}}`, `{"a":1}`, answer.Sure},
-		{labels, `Here: {'answer': 'Spam'}`, "spam", answer.Sure},
-		{labels, `{"answer": null}`, "", answer.None},
-		{labels, `{"answer": "eggs"}`, "", answer.Unsure},
-		{labels, `{"label": "spam"}`, "", answer.Unsure},
-		{labels, `spam`, "", answer.Unsure},
-	} {
-		got := newReader(t, c.format).Restated("Wie viel ist das?", c.restatement)
-		if got.WithUnit() != c.want || got.Outcome != c.outcome {
-			t.Errorf("%s reads as %+v", c.restatement, got)
-		}
-	}
-}
-
 func TestInfer(t *testing.T) {
 	numbers := strings.Repeat("7|", 20)
 	for sample, want := range map[string]answer.Kind{

@@ -38,6 +38,8 @@ func TestAnswersOfOneValueStayApart(t *testing.T) {
 		{auto, so + "120/80 mmHg.", so + "135/90 mmHg."},
 		{auto, so + "20/20.", so + "6/6."},
 		{auto, so + "3, 1, 2.", so + "1, 2, 3."},
+		{auto, so + "a.b.c", so + "abc"},
+		{[]answer.Format{{Kind: answer.Date}}, so + "2021-05-01 09:00.", so + "2021-05-01T17:00Z."},
 		{auto, so + "v1.10.", so + "v1.1."},
 		{auto, so + "a.b@example.com.", so + "ab@example.com."},
 		{auto, so + `the 5" pipe.`, so + "the 5 pipe."},
@@ -133,6 +135,7 @@ func TestWhatIsOnlySpellingStaysTogether(t *testing.T) {
 	r := newReader(t, answer.Format{})
 	for reply, known := range map[string]string{
 		"So the answer is U.S.A.":           "USA",
+		"So the answer is N.A.S.A.":         "NASA",
 		"So the answer is the U.S.":         "US",
 		"So the answer is Washington, D.C.": "Washington, DC",
 		"So the answer is J.K. Rowling.":    "JK Rowling",
@@ -144,6 +147,20 @@ func TestWhatIsOnlySpellingStaysTogether(t *testing.T) {
 		want, err := r.Known("", known)
 		if got.Outcome != answer.Sure || answer.Compare(got.Answer, want) != answer.Same {
 			t.Errorf("%q reads as %v, and %q as %v, %v", reply, got, known, want, err)
+		}
+	}
+}
+
+func TestAFormulaOrACodeIsNotSpelledAsNo(t *testing.T) {
+	r := newReader(t, answer.Format{})
+	for question, want := range map[string]string{
+		"What is the formula of nitric oxide?": "NO",
+		"Which country code does Norway have?": "NO",
+		"Is Oslo in Sweden?":                   "no",
+		"What do you say, yes or no?":          "no",
+	} {
+		if got := examine(t, r, question, "So the answer is NO."); got.Text != want {
+			t.Errorf("%q is answered %q, want %q", question, got.Text, want)
 		}
 	}
 }

@@ -26,6 +26,9 @@ func (q *query) classify(text string) (Reading, Kind) {
 		return r, Choice
 	}
 	if r := wholeYesNo(s); r.Outcome == Sure && (verdictsIn(s) != nil || q.foreign()) {
+		if s == "NO" && q.asksForThing() {
+			r.Text = s // nitric oxide, or Norway
+		}
 		return r, YesNo
 	}
 	if r := q.as(Date).wholeDate(s); r.Outcome != absent {

@@ -46,6 +46,17 @@ func (a Answer) WithUnit() string {
 	return text + " " + unit
 }
 
+// InFull spells all that was said with the value: its Unit, and its Sentence.
+func (a Answer) InFull() string {
+	switch {
+	case a.Sentence == "":
+		return a.WithUnit()
+	case strings.Contains(a.Sentence, a.Unit):
+		return a.Sentence
+	}
+	return a.WithUnit() + " (" + a.Sentence + ")"
+}
+
 // With returns a with what it lacks of b, which agrees with it: "x = 3" with "3 cm" is "x = 3 cm".
 func (a Answer) With(b Answer) Answer {
 	if a.UnitKey == "" && b.UnitKey != "" {

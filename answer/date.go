@@ -26,7 +26,7 @@ var (
 )
 
 // wholeDate reads plain text that is one date, perhaps after its own weekday. If the
-// format asks for dates, a time of day may follow.
+// format asks for dates, a time of day may follow, which stays as its sentence.
 func (q *query) wholeDate(s string) Reading {
 	all := q.dates(s)
 	if len(all) != 1 {
@@ -38,11 +38,11 @@ func (q *query) wholeDate(s string) Reading {
 	if day, err := time.Parse(time.DateOnly, m.Text); err == nil {
 		before, _ = cutPhrase(skipWords(before, dateLead), day.Weekday().String())
 	}
-	if q.Reader.kind == Date && clockTime.MatchString(after) {
-		after = ""
-	}
 	if !dateLead.allIn(before) || strings.Trim(before, " ,(*") != "" && countWords(before) == 0 {
 		return nothing
+	}
+	if q.Reader.kind == Date && clockTime.MatchString(after) {
+		return m.within(s[m.start:], 0, m.end-m.start)
 	}
 	if strings.Trim(after, " )*") != "" {
 		return nothing

@@ -21,6 +21,9 @@ func (q *query) statedOpen(st statement) Reading {
 	}
 
 	r := q.whole(text)
+	if head, found := cutReason(text); found && isValue(q.whole(head)) {
+		r = q.whole(head)
+	}
 	switch {
 	case q.hedges(st, s, r):
 		return invalid
@@ -67,11 +70,6 @@ func (q *query) valueIn(st statement, s string) Reading {
 		wanted = q.wanted()
 	}
 
-	if head, found := cutReason(st.text); found {
-		if r := q.whole(head); isValue(r) {
-			return r
-		}
-	}
 	if f := closingFormula(st.text); f != "" && (wanted == Math || wanted == Number) && !strings.Contains(s, "(or") {
 		return q.whole(f).withinFirst(st.text, f).unsureIf(!q.isFrame(strings.Replace(st.text, f, "", 1)))
 	}

@@ -141,12 +141,14 @@ func TestAChangedSentenceNeverAgrees(t *testing.T) {
 		{slots: []slot{{"The answer is: it "}, {"fell", "rose", "climbed"}, {" by @"}, {" today", " overnight"}}},
 		{slots: []slot{{"It is @"}, {" miles", " feet"}, {" north", " south"}}},
 		{slots: []slot{{"Tom owes Ann", "Ann owes Tom", "Tom lends Ann"}, {" @"}, {" in May", " in June"}}},
+		{slots: []slot{{"He", "She", "They", "We", "I"}, {" paid "}, {"him", "her", "us", "you"}, {" @"}}},
+		{slots: []slot{{"Plan "}, {"A", "B", "C"}, {" costs @"}, {"", " more", " less", " times more"}}},
 	}
 
 	compared := 0
 	for _, kind := range []answer.Kind{answer.Auto, answer.Number, answer.Math} {
 		r := newReader(t, answer.Format{Kind: kind})
-		for range 600 {
+		for range 800 {
 			question := questions[random.IntN(len(questions))]
 			mark := marks[random.IntN(len(marks))]
 			one, other := sentences[random.IntN(len(sentences))].draw(random)
@@ -162,7 +164,7 @@ func TestAChangedSentenceNeverAgrees(t *testing.T) {
 			}
 		}
 	}
-	if compared < 1200 {
+	if compared < 1600 {
 		t.Errorf("only %d pairs were read as their number, which shows little", compared)
 	}
 }

@@ -47,6 +47,12 @@ func asksYesOrNo(s string) bool {
 	return !asksMore && !isForeign(s, 2) // German's "was" is "what"
 }
 
+// asksForThing reports whether the question asks what or which, and speaks of no yes or no.
+func (q *query) asksForThing() bool {
+	s := lastQuestion(q.question)
+	return startsWith(s, "what", "which") && !mentions(s, "answer") && !mentions(q.question, "yes", "true")
+}
+
 // counts reports whether the question asks how many there are of a thing.
 func (q *query) counts(thing string) bool {
 	return thing != "" && mentions(lastQuestion(q.question), "how many "+thing)

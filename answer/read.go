@@ -1,7 +1,6 @@
 package answer
 
 import (
-	"encoding/json"
 	"slices"
 	"strings"
 )
@@ -67,39 +66,6 @@ func (r *Reader) Examine(question, reply string) Reading {
 		read.Part = s
 	}
 	return read
-}
-
-// Restated reads what a model wrote when asked to give an unsure reply's answer
-// as {"answer": …}. The outcome is None for null, Sure for an answer of the
-// format, and Unsure for all else.
-func (r *Reader) Restated(question, restatement string) Reading {
-	var object map[string]json.RawMessage
-	found := new(Reader).readJSON(Visible(restatement))
-	if err := json.Unmarshal([]byte(found.Text), &object); err != nil || object["answer"] == nil {
-		return unclear
-	}
-	value := string(object["answer"])
-	if value == "null" {
-		return invalid
-	}
-
-	q := r.query(question, "")
-	q.isForeign.get(func() bool { return false }) // it was asked for JSON's way with numbers
-	text := clip(fieldValue(value), maxStatement)
-
-	var read Reading
-	switch {
-	case text == "null" && q.label(text).Outcome != Sure:
-		return invalid
-	case r.kind == JSON:
-		read = r.wholeJSON(value)
-	default:
-		read = q.settle(q.stated(statement{text: text, boxed: true, restated: true}))
-	}
-	if read.Outcome != Sure {
-		return unclear
-	}
-	return q.withSentence(read)
 }
 
 // lastMatch returns the text that the pattern picks from s, if any.

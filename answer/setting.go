@@ -51,17 +51,19 @@ func (st statement) isPlain(s string) bool {
 	return leadsUp && countWords(marker) <= 2 && !strings.Contains(marker, "(")
 }
 
-// In a SentenceKey, these start each word that is not the question's.
+// In a SentenceKey, these start each word that is not plainly one of the sentence that asks.
 const (
-	unitMark  = "#" // a unit of measure
-	frameMark = "=" // one of the frameWords
-	linkMark  = "~" // a preposition
-	newMark   = "+" // any other
+	unitMark    = "#" // a unit of measure, the thing that the question counts, or the letter of "plan B"
+	pronounMark = "@" // a pronoun
+	frameMark   = "=" // one of the frameWords
+	linkMark    = "~" // a preposition
+	givenMark   = "^" // a word from elsewhere in the question
+	newMark     = "+" // any other
 )
 
 var (
 	// working matches what leads up to the conclusion of a sentence.
-	working = regexp.MustCompile(`(?i)^.*\b(?:so|therefore|thus|hence)\b`)
+	working = regexp.MustCompile(`(?i)^(?:.*\b(?:so|therefore|thus|hence)\b)?(?:\W*(?:since|because)\b.*, )?`)
 	// naming matches all up to where a sentence names its answer, and presenting has the
 	// words that may then lead on to the value and say nothing of it.
 	naming = regexp.MustCompile(`(?i)^(.*)\b(?:the|my|our|final|correct) \**(?:answer|label|verdict)\b` +
@@ -72,6 +74,7 @@ var (
 	latexCommand = regexp.MustCompile(`\\(?:begin\{|end\{)?[a-zA-Z]+`)
 	fillers      = setOf("question problem solution conclusion value amount follows")
 	prepositions = setOf("in on at to for by with from")
+	pronouns     = setOf("me my we us our you your he him his she her they them their")
 )
 
 // conclusion returns the plain text before a value, less the working that leads up to it.
@@ -86,6 +89,21 @@ func saidBefore(before string) string {
 		return rest[len(strings.TrimRightFunc(rest, func(r rune) bool { return !isWordRune(r) })):]
 	}
 	return rest
+}
+
+// Within returns a, which a vote or a file gave without its Sentence, as the value of that sentence again.
+func (r *Reader) Within(question, sentence string, a Answer) Answer {
+	q := r.query(question, "")
+	read := Reading{Answer: a}.withinFirst(sentence, a.Text)
+	for _, m := range slices.Concat(q.numbers(sentence), q.dates(sentence)) {
+		if m.Key == a.Key {
+			read = read.within(sentence, m.start, m.end)
+		}
+	}
+	if read.setting.value == "" {
+		read.setting.before = sentence
+	}
+	return q.withSentence(read).Answer
 }
 
 // withSentence gives the answer of r the words around its value. One of a closed set has
@@ -128,7 +146,12 @@ func (q *query) wordsOf(s string) []string {
 	}
 	var said []string
 	for w := range words(s) {
-		if !isFiller(w) && (!isSum || !isDigit(w[0])) {
+		switch {
+		case pronouns.has(w), w == "I":
+			said = append(said, pronounMark+strings.ToLower(w))
+		case len(w) == 1 && isUpper(w[0]) && !isSum:
+			said = append(said, unitMark+w)
+		case !isFiller(w) && (!isSum || !isDigit(w[0])):
 			said = append(said, q.marked(w))
 		}
 	}
@@ -150,46 +173,71 @@ func (q *query) marked(word string) string {
 		return linkMark + stem(word)
 	case measure(word) != "":
 		return unitMark + measure(word)
+	case q.counts(word):
+		return unitMark + stem(word)
 	case frameWords.has(word) && word != "left" && word != "right":
 		return frameMark + stem(word)
 	case q.requested()[stem(word)]:
 		return stem(word)
+	case q.asks(word):
+		return givenMark + stem(word)
 	}
 	return newMark + stem(word)
 }
 
-// sentencesDiffer reports whether the sentences around one value may give it two senses. They may
-// if one is the other with a word replaced or two exchanged, if each has a unit that the other lacks, or
-// if each has a word that the other lacks and not all of those are the question's. One that only says
-// less agrees, as a bare number does. A preposition counts only as the word replaced, as in "on" for "off".
+// sentencesDiffer reports whether the sentences around one value may give it two senses. They agree only
+// where they differ in words of the question, and not by one in the place of another, as "on" for "off".
 func sentencesDiffer(a, b Answer) bool {
-	if a.Sentence == "" && b.Sentence == "" || a.SentenceKey == b.SentenceKey {
+	if saysNoMore(a, b) || saysNoMore(b, a) || a.SentenceKey == b.SentenceKey {
 		return false
 	}
 	these, those := strings.Fields(a.SentenceKey), strings.Fields(b.SentenceKey)
-	if isVariant(these, those) {
+	if areRivals(these, those, unitMark) || areRivals(these, those, pronounMark) {
 		return true
 	}
-	these = slices.DeleteFunc(these, hasMark(linkMark))
-	those = slices.DeleteFunc(those, hasMark(linkMark))
-	if isVariant(these, those) {
-		return true
+	for _, mark := range []string{pronounMark, linkMark} {
+		these, those = without(mark, these), without(mark, those)
+		if isVariant(these, those) {
+			return true
+		}
 	}
 
+	these, those = without(unitMark, these), without(unitMark, those)
 	onlyThese, onlyThose := lacking(those, these), lacking(these, those)
-	isUnit := hasMark(unitMark)
-	if slices.ContainsFunc(onlyThese, isUnit) && slices.ContainsFunc(onlyThose, isUnit) {
-		return true
+	switch {
+	case len(onlyThese) == 0 && len(onlyThose) == 0:
+		return false
+	case len(onlyThese) == 0:
+		return addsTo(a, these, onlyThose)
+	case len(onlyThose) == 0:
+		return addsTo(b, those, onlyThese)
 	}
-	onlyThese = slices.DeleteFunc(onlyThese, isUnit)
-	onlyThose = slices.DeleteFunc(onlyThose, isUnit)
-
-	isNew := hasMark(newMark)
-	return len(onlyThese) > 0 && len(onlyThose) > 0 && slices.ContainsFunc(append(onlyThese, onlyThose...), isNew)
+	differing := append(onlyThese, onlyThose...)
+	return hasAny(newMark, differing) || hasAny(givenMark, differing)
 }
 
-func hasMark(mark string) func(word string) bool {
-	return func(word string) bool { return strings.HasPrefix(word, mark) }
+// saysNoMore reports whether a is a plain statement, and b is one too or has the same unit.
+func saysNoMore(a, b Answer) bool {
+	unitOfA, _ := a.cutDetail()
+	unitOfB, _ := b.cutDetail()
+	return a.Sentence == "" && (b.Sentence == "" || unitOfA == unitOfB)
+}
+
+// addsTo reports whether further words may change the sense of an answer whose own words are
+// said. They do not if they are the question's, or if it has no sentence to change.
+func addsTo(a Answer, said, further []string) bool {
+	return a.Sentence != "" && len(said) > 0 && hasAny(newMark, further)
+}
+
+// areRivals reports whether each of two lists has a word with a mark that the other lacks.
+func areRivals(these, those []string, mark string) bool {
+	return hasAny(mark, lacking(those, these)) && hasAny(mark, lacking(these, those))
+}
+
+func hasAny(mark string, words []string) bool { return len(without(mark, words)) < len(words) }
+
+func without(mark string, words []string) []string {
+	return slices.DeleteFunc(slices.Clone(words), func(word string) bool { return strings.HasPrefix(word, mark) })
 }
 
 // isVariant reports whether two lists of words differ in one place, or in that two

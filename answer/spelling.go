@@ -31,7 +31,7 @@ func spelledAlike(one, other string, short int) bool {
 	}
 	these, _ := pieces(tidy(one))
 	those, _ := pieces(tidy(other))
-	if len(these) != len(those) || hasDottedPair(tidy(one)) != hasDottedPair(tidy(other)) {
+	if len(these) != len(those) || hasPartingDot(tidy(one)) != hasPartingDot(tidy(other)) {
 		return false
 	}
 
@@ -55,14 +55,15 @@ func spelledAlike(one, other string, short int) bool {
 	return true
 }
 
-// commonPairs are abbreviations whose closing dot may have gone with the full stop of a sentence.
-var commonPairs = setOf("u.s u.k e.u u.n d.c l.a n.y a.m p.m a.d b.c")
+// commonInitials are abbreviations whose closing dot may have gone with the full stop of a sentence.
+var commonInitials = setOf("u.s u.s.a u.k e.u u.n d.c l.a n.y a.m p.m a.d b.c")
 
-// hasDottedPair reports whether s holds two letters whose dot may part them, as in "A.B". That of
-// "J.K. Rowling" or "U.S.A" is an abbreviation's.
-func hasDottedPair(s string) bool {
+// hasPartingDot reports whether s holds letters whose dots may part them, as in "A.B" and "a.b.c". Those of
+// "J.K. Rowling" or "N.A.S.A" are an abbreviation's.
+func hasPartingDot(s string) bool {
 	return slices.ContainsFunc(initials.FindAllString(s, -1), func(dotted string) bool {
-		return strings.Count(dotted, ".") == 1 && !commonPairs.has(dotted)
+		isAcronym := strings.Count(dotted, ".") > 1 && dotted == strings.ToUpper(dotted)
+		return !isAcronym && !strings.HasSuffix(dotted, ".") && !commonInitials.has(dotted)
 	})
 }
 

@@ -21,8 +21,8 @@ func printResult(s *term.Screen, r mirror.Result, c mirror.Config) {
 		printTable(s, table)
 	}
 
-	if r.Unit != "" {
-		printFact(s, "In full", term.Clip(r.WithUnit(), 200))
+	if said := r.InFull(); said != r.Answer {
+		printFact(s, "In full", term.Clip(said, 200))
 	}
 	if shown.Confidence != "" {
 		printFact(s, "Confidence", shown.Confidence+": "+shown.Basis)

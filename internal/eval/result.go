@@ -130,9 +130,7 @@ func (r *Result) right(e store.Entry, given string) bool {
 	if given == e.Result.Answer { // the winner is traced without its unit
 		return *e.Result.Correct
 	}
-	e.Result.Answer = given
-	e.Result.Unit = ""
-	right := run.Grade(r.Part.Settings, e.Item, e.Result)
+	right := run.Grade(r.Part.Settings, e.Item, e.Result.WithAnswer(given))
 	return right != nil && *right
 }
 

@@ -109,11 +109,11 @@ func (b *Ballot) RestatePrompt() (text, part string) {
 // Restate has b vote as a restatement says, and reports whether that could be read.
 func (b *Ballot) Restate(restatement string) bool {
 	reading := b.kind.Reader().Restated(b.Question, restatement)
+	if reading.Outcome == answer.Sure {
+		reading = b.kind.Reader().Reconcile(b.Question, b.reading, reading)
+	}
 	if reading.Outcome == answer.Unsure {
 		return false
-	}
-	if reading.Key == b.reading.Key {
-		reading.Answer = reading.With(b.reading.Answer) // or the words of the value may be lost
 	}
 	b.reading = reading
 	b.Void()

@@ -47,8 +47,9 @@ func NewCounter(k Kind, s Setup) (Counter, error) {
 type Lead struct {
 	// Answer leads, and Key is the tally's for the ballots that agree with it.
 	Answer, Key string
-	// Unit has the words that go with Answer, if that is a number.
-	Unit string
+	// Unit has the words that go with Answer, if that is a number, and Sentence is
+	// the one that it was taken out of, if that says more.
+	Unit, Sentence string
 	// Winner is the reply that the result shows, and Holders are those that may stand
 	// for it in a reflection. There are none until a vote is cast.
 	Winner  *Ballot

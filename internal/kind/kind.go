@@ -116,7 +116,9 @@ const (
 // Given is the answer of a vote, with what grading must know of that vote.
 type Given struct {
 	// Answer has its unit, if it is a number with words.
-	Answer   string
+	Answer string
+	// Sentence is the one that Answer was taken out of, if that says more.
+	Sentence string
 	Compared Comparison
 	// Ungraded lists the free and text fields of Answer, by JSON Pointer.
 	Ungraded []string

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/mirror/mirror/answer"
 	"github.com/mirror/mirror/internal/kind/wording"
@@ -85,6 +84,9 @@ func (k short) Grade(question string, given Given, known string) (right, ok bool
 		return false, false
 	}
 	got, err := k.Reader().Known(question, given.Answer)
+	if given.Sentence != "" {
+		got = k.Reader().Within(question, given.Sentence, got)
+	}
 	return err == nil && answer.Agree(got, want), true
 }
 
@@ -124,6 +126,7 @@ func (c shortCounter) Count(ballots []*Ballot, judge Judge) Lead {
 		fullest := of[l.Winner].fullest
 		l.Answer = fullest.Text
 		l.Unit = fullest.Unit
+		l.Sentence = fullest.Sentence
 	}
 	return l
 }
@@ -147,20 +150,9 @@ func (s *sense) add(a answer.Answer) {
 func (s *sense) among(senses []*sense) string {
 	readsAlike := func(other *sense) bool { return other != s && other.fullest.WithUnit() == s.fullest.WithUnit() }
 	if slices.ContainsFunc(senses, readsAlike) {
-		return inFullWords(s.fullest)
+		return s.fullest.InFull()
 	}
 	return s.fullest.WithUnit()
-}
-
-// inFullWords spells all that was said with a value.
-func inFullWords(a answer.Answer) string {
-	switch {
-	case a.Sentence == "":
-		return a.WithUnit()
-	case strings.Contains(a.Sentence, a.Unit):
-		return a.Sentence
-	}
-	return a.WithUnit() + " (" + a.Sentence + ")"
 }
 
 // admits reports whether a has this sense by rule: it says just what one member does, or agrees with all.
@@ -181,7 +173,7 @@ func findSense(senses []*sense, b *Ballot, judge Judge) *sense {
 		}
 	}
 	for _, s := range senses[:min(len(senses), maxComparisons)] {
-		if judge(inFullWords(s.fullest), inFullWords(b.said), b) == Same {
+		if judge(s.fullest.InFull(), b.said.InFull(), b) == Same {
 			return s
 		}
 	}

@@ -243,11 +243,8 @@ func (f *form) same(e store.Entry, other string) bool {
 	if other == "" || other == e.Result.WithUnit() {
 		return other != ""
 	}
-	theirs := e.Result
-	theirs.Answer = other
-	theirs.Unit = ""
 	right, _ := f.settings.Grade(e.Question, e.Result, other)
-	back, _ := f.settings.Grade(e.Question, theirs, e.Result.WithUnit())
+	back, _ := f.settings.Grade(e.Question, e.Result.WithAnswer(other), e.Result.WithUnit())
 	return right && back
 }
 

@@ -204,7 +204,6 @@ func (r *Review) same(ctx context.Context, row int, a, b string) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	e.Result.Answer = a
-	e.Result.Unit = ""
+	e.Result = e.Result.WithAnswer(a)
 	return r.form.same(e, b), nil
 }

@@ -12,6 +12,7 @@ func TestAReviewerIsHeldToTheRuleOfAVote(t *testing.T) {
 	f, err := newForm(mirror.Settings{Format: answer.Format{Kind: answer.Auto}})
 	must(t, err)
 	dose := mirror.Result{Answer: "5", Unit: "mg"}
+	loss := mirror.Result{Answer: "5", Sentence: "It is a loss of 5."}
 	for _, c := range []struct {
 		vote        mirror.Result
 		typed, kept string
@@ -21,6 +22,9 @@ func TestAReviewerIsHeldToTheRuleOfAVote(t *testing.T) {
 		{dose, "5.0 milligrams", "5 milligrams", true},
 		{dose, "5", "5", true},
 		{dose, "5 g", "5 g", false},
+		{loss, "5", "5", true},
+		{loss, "5 loss", "5 loss", true},
+		{loss, "5 profit", "5 profit", false},
 		{mirror.Result{Answer: "2134"}, "02134", "02134", false},
 	} {
 		e := store.Entry{Item: store.Item{Question: "What does the note give?"}, Result: c.vote}
