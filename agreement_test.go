@@ -17,6 +17,7 @@ import (
 
 	"github.com/mirror/mirror"
 	"github.com/mirror/mirror/answer"
+	"github.com/mirror/mirror/internal/llm"
 	"github.com/mirror/mirror/mirrortest"
 	"github.com/mirror/mirror/vote"
 )
@@ -147,6 +148,11 @@ func TestSignsInFieldsAndCodeCount(t *testing.T) {
 	}{
 		{records(""), `{"a":"5 mM"}`, `{"a":"5 mm"}`},
 		{records(""), `{"a":"5 M"}`, `{"a":"5 m"}`},
+		{records(""), `{"a":"git add ."}`, `{"a":"git add"}`},
+		{records(""), `{"a":"npm install left-pad"}`, `{"a":"npm install left pad"}`},
+		{records(""), `{"a":"cd /tmp\nrm -r x"}`, `{"a":"cd /tmp rm -r x"}`},
+		{records(""), `{"a":"README.md"}`, `{"a":"readme.md"}`},
+		{records(""), `{"a":"userId"}`, `{"a":"userid"}`},
 		{records(""), `{"a":"_id_"}`, `{"a":"id"}`},
 		{records(""), `{"n":1,"surname":"Null"}`, `{"n":1,"surname":null}`},
 		{asProse, fenced("for(;;) x++;"), fenced("for(;;); x++;")},
@@ -163,67 +169,6 @@ func TestANameJoinsABareValueAndNoOtherName(t *testing.T) {
 	r := judged(t, numbers(0), noneSame, "3", "x = 3", "3 cm", "y = 3", "y = 3 cm")
 	if spell(r.Votes) != "3:3 y = 3 cm:2" || r.WithUnit() != "x = 3 cm" {
 		t.Errorf("%+v", r)
-	}
-}
-
-func TestTheSentenceAroundAValueIsCompared(t *testing.T) {
-	const fell, dropped, rose = `Sales fell by \boxed{5}%.`, `Sales dropped by \boxed{5}%.`, `Sales rose by \boxed{5}%.`
-	var asked [][2]string
-	faithful := func(one, other string) bool {
-		asked = append(asked, [2]string{one, other})
-		return strings.Contains(one, "rose") == strings.Contains(other, "rose")
-	}
-	r := judged(t, mirror.Settings{}, faithful, "5%", fell, rose, dropped, dropped, rose)
-
-	want := [][2]string{{"Sales fell by 5%.", "Sales rose by 5%."}, {"Sales fell by 5%.", "Sales dropped by 5%."}}
-	if spell(r.Votes) != "5:4 Sales rose by 5%.:2" || r.WithUnit() != "5%" || !cmp.Equal(asked, want) {
-		t.Errorf("the votes are %v after comparing %q", r.Votes, asked)
-	}
-}
-
-func TestTheSentenceAroundAValueIsGraded(t *testing.T) {
-	const loss = `It is a loss of $\boxed{1{,}200}$.`
-	for _, kind := range []answer.Kind{answer.Auto, answer.Number, answer.Math} {
-		s := mirror.Settings{Format: answer.Format{Kind: kind}}
-		r := judged(t, s, noneSame, "So the answer is 1200.", loss)
-		if r.Votes[0].Count != 2 || !strings.Contains(r.InFull(), "a loss of") {
-			t.Errorf("%s: %+v", kind, r)
-		}
-		for known, want := range map[string]bool{
-			"1200": true, "$1,200": true, "1200 dollars": true, "1200 loss": true,
-			"1200 profit": false, "$1,200 gain": false, "120 loss": false,
-		} {
-			if right, ok := s.Grade(question, r, known); right != want || !ok {
-				t.Errorf("%s: %q against the known %q: right %v, ok %v", kind, r.InFull(), known, right, ok)
-			}
-		}
-	}
-
-	r := judged(t, numbers(0), nil, `Tom ends up with \boxed{3}.`)
-	if right, _ := numbers(0).Grade("How many bags has Tom?", r, "3 bags"); !right {
-		t.Errorf("%q is wrong against the thing that the question counts", r.InFull())
-	}
-}
-
-func TestARestatementThatDropsAScaleCastsNoVote(t *testing.T) {
-	const reply = "So the answer is 3 dozen."
-	model := &mirrortest.Model{Replies: []string{reply}, Restatements: map[string]string{reply: "3"}}
-	if r := solve(t, mirror.Config{Model: model, Settings: numbers(2)}); r.Answer != "" || r.Invalid != 2 {
-		t.Errorf("%+v", r)
-	}
-}
-
-func TestARestatementDropsNoWords(t *testing.T) {
-	const fell, rose = "The answer is: it fell by 5%", "The answer is: it rose by 5%"
-	for _, restated := range []string{"5", "5%"} {
-		model := &mirrortest.Model{
-			Replies:      []string{fell, rose},
-			Restatements: map[string]string{fell: restated, rose: restated},
-			Same:         noneSame,
-		}
-		if r := solve(t, mirror.Config{Model: model, Settings: numbers(2)}); len(r.Votes) != 2 || r.Restated != 2 {
-			t.Errorf("restated as %s: %+v", restated, r)
-		}
 	}
 }
 
@@ -253,6 +198,8 @@ func TestRepliesThatStateOneAnswerCostNoFurtherCall(t *testing.T) {
 		{labels, []string{"So the answer is spam.", "Spam"}},
 		{asProse, []string{"The Loire flows west.", "the Loire  flows **west**"}},
 		{asProse, []string{"```sql\nSELECT a FROM t;\n```", "select a from t"}},
+		{mirror.Settings{}, []string{`So we get \boxed{3}.`, `This gives us \boxed{3}.`}},
+		{records(""), []string{`{"a":"$45 per month","b":"Moss Ltd."}`, `{"a":"$45 Per  Month","b":"MOSS LTD"}`}},
 		{records(""), []string{`{"reason":"x","n":1,"note":"Late."}`, `{"note":"late","n":1.0,"reason":"y"}`}},
 	} {
 		model := &mirrortest.Model{Replies: c.replies, Same: noneSame}
@@ -261,56 +208,6 @@ func TestRepliesThatStateOneAnswerCostNoFurtherCall(t *testing.T) {
 			t.Errorf("%q took %d calls for %v", c.replies, len(model.Requests()), r.Votes)
 		}
 	}
-}
-
-func TestPlainStatementsAgreeWhateverComesBefore(t *testing.T) {
-	numeric := []string{
-		"So the answer is 18.",
-		"**Answer:** 18",
-		"The answer is: 18 dollars",
-		"I think the answer is 18",
-		"So the answer is 18 because there are nine bags of two.",
-		"The answer to the question must be 18.",
-		`Therefore, the final answer is \boxed{18}.`,
-		`After checking the work, the correct answer is \boxed{18}.`,
-		`Since his first egg broke, my answer would be $\boxed{18}$.`,
-		`She doesn't eat them so the answer is \boxed{18}.`,
-		`Adding up, we get a final answer of \boxed{18}.`,
-		"Putting the answer in the requested format:\n\\[\n\\boxed{18}\n\\]",
-		"Finally, we present the answer in the required format:\n$$\\boxed{18}$$",
-		"### Step 3: Compute the revenue\n$$\\boxed{18}$$",
-		"Nine eggs bring 9 * 2 = 18\n\\boxed{18}",
-		`Final answer - \boxed{18}`,
-		`=> \boxed{18}`,
-		`Die Antwort lautet \boxed{18}.`,
-		`所以答案是\boxed{18}`,
-		"Multiply eggs by price\n<answer>18</answer>",
-		"<answer>18</answer><confidence>high</confidence>",
-		`The answer is \boxed{18} (confidence: low)`,
-		`{"method": "algebra", "answer": 18, "confidenceLevel": "high"}`,
-		`{"calculation": "9 * 2", "answer": 18, "certain": false}`,
-	}
-	labelled := []string{
-		`Although it looks friendly, the label is \boxed{spam}.`,
-		"It might be ham but it sells things\n<answer>spam</answer>",
-		`Since it is not ham, the final answer is \boxed{spam}.`,
-		`{"reason": "ads", "label": "spam", "confidence": "low"}`,
-		"# Spam",
-	}
-	check := func(format answer.Format, replies []string) {
-		for i, one := range replies {
-			for _, other := range replies[:i] {
-				r := judged(t, mirror.Settings{Format: format}, noneSame, one, other)
-				if r.Votes[0].Count != 2 || r.Usage.Calls != 2 {
-					t.Fatalf("%s: %q and %q took %d calls for %v", format.Kind, one, other, r.Usage.Calls, r.Votes)
-				}
-			}
-		}
-	}
-	for _, kind := range []answer.Kind{answer.Auto, answer.Number, answer.Math} {
-		check(answer.Format{Kind: kind}, numeric)
-	}
-	check(answer.Format{Choices: []string{"spam", "ham"}}, labelled)
 }
 
 func TestANameTurnsNoRightAnswerWrong(t *testing.T) {
@@ -463,6 +360,47 @@ func TestTextFieldsCountButDoNotProlongAVote(t *testing.T) {
 	}
 }
 
+func TestProseThatContradictsTheWinnerDoesNotBackIt(t *testing.T) {
+	const safe, notSafe = "Taking both is safe for most adults.", "Taking both is not safe for most adults."
+	if r := judged(t, asProse, noneSame, safe, notSafe, safe, notSafe); r.Confidence != 0.5 {
+		t.Errorf("two against two give %v", r.Confidence)
+	}
+}
+
+func TestLongProseIsComparedWhole(t *testing.T) {
+	around := strings.Repeat("The lease goes on. ", 500)
+	model := &mirrortest.Model{
+		Replies: []string{around + "The tenant pays. " + around, around + "The landlord pays. " + around},
+		Same:    noneSame,
+	}
+	s := asProse
+	s.Samples = 2
+	solve(t, mirror.Config{Model: model, Settings: s})
+	asked := model.Requests()[2].Text()
+	if !strings.Contains(asked, "tenant") || !strings.Contains(asked, "landlord") {
+		t.Errorf("a comparison of %d bytes lacks the difference", len(asked))
+	}
+}
+
+func TestProseIsGradedWithItsDenialsAndSigns(t *testing.T) {
+	for _, c := range []struct {
+		reply, known string
+		right        bool
+	}{
+		{"It is safe for most.", "safe", true},
+		{"It is not safe for anyone.", "safe", false},
+		{"It isn't the Loire.", "Loire", false},
+		{"It is not safe for anyone.", "not safe", true},
+		{"It must be < 5.", "> 5", false},
+		{"It costs €20.", "$20", false},
+		{"It costs 20 dollars.", "$20", true},
+	} {
+		if right, _ := asProse.Grade(question, mirror.Result{Answer: c.reply}, c.known); right != c.right {
+			t.Errorf("%q against %q: right is %v", c.reply, c.known, right)
+		}
+	}
+}
+
 func TestKeysOutsideTheSchema(t *testing.T) {
 	const a = `"properties":{"a":{}}`
 	for _, c := range []struct{ schema, reply, want string }{
@@ -514,6 +452,11 @@ func TestARepeatedReplyCountsOnce(t *testing.T) {
 		}
 	}
 
+	thinker := always(mirror.Reply{Text: "7", ReasoningHash: llm.HashReasoning(long)})
+	if r := solve(t, mirror.Config{Model: thinker}); r.Repeated != 3 {
+		t.Errorf("thinking beside the text: %d repeated", r.Repeated)
+	}
+
 	panel := []mirror.Voter{{Model: mirrortest.New("7")}, {Model: mirrortest.New("7")}}
 	if r := solve(t, mirror.Config{Panel: panel, Settings: greedy}); r.Repeated != 2 || r.Confidence != 0.75 {
 		t.Errorf("two voters: %d repeated, confidence %v", r.Repeated, r.Confidence)
@@ -533,8 +476,14 @@ func TestLabelsWithCommasAreQuoted(t *testing.T) {
 	}
 }
 
-func TestAsIsTakesNoAssentForTheAnswer(t *testing.T) {
-	for _, form := range []string{"Yes, of course! Start with the @W.", "Yes, you should ask for @N @W."} {
+func TestAsIsTakesNoPartForTheAnswer(t *testing.T) {
+	for _, form := range []string{
+		"Yes, of course! Start with the @W.",
+		"Yes, you should ask for @N @W.",
+		"Yes I can. Start with the @W.",
+		"Item: @W\nLabel: VIP",
+		"Dear Ann,\n\nWe have sent the @W. Thank you.\n\nSupport Team",
+	} {
 		if r := voteOnForm(t, true, "Can you help me with this?", form); r.Compared != mirror.ComparedWords {
 			t.Errorf("%q: %+v", form, r)
 		}

@@ -129,9 +129,9 @@ func Paper() Settings {
 
 // Grade reports whether the answer of r, a result under these settings, is the known
 // one. ok is false if the known answer is none that could be given, or holds only free
-// and text fields. A value is wrong if its unit or sentence has other words than the known one. A record
-// is right if all of its other fields are, and prose if it holds the words of the known
-// answer, together and in order.
+// and text fields. A number is wrong if it has other words than the known one, or a sentence
+// that says their opposite. A record is right if all of its other fields are, and prose if it
+// holds the words of the known answer, together and in order.
 func (s Settings) Grade(question string, r Result, known string) (right, ok bool) {
 	return s.kind().Grade(question, r.given(), known)
 }

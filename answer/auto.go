@@ -25,7 +25,7 @@ func (q *query) classify(text string) (Reading, Kind) {
 	if r := q.asLetter(text, s); r.Key != "" {
 		return r, Choice
 	}
-	if r := wholeYesNo(s); r.Outcome == Sure && (verdictsIn(s) != nil || q.foreign()) {
+	if r := q.wholeYesNo(s); r.Outcome == Sure && (verdictsIn(s) != nil || q.foreign()) {
 		if s == "NO" && q.asksForThing() {
 			r.Text = s // nitric oxide, or Norway
 		}
@@ -35,7 +35,7 @@ func (q *query) classify(text string) (Reading, Kind) {
 		return r, Date
 	}
 
-	if !isTime(s) {
+	if !isMoment(s) {
 		if r := q.asNumber(s); r.Outcome > None {
 			return withTerms(r, text), Number
 		}

@@ -57,7 +57,7 @@ func (q *query) withWords(r Reading, after string) Reading {
 
 	// "4.2m" and "12 M" may be millions, and "12.500 €" is seldom twelve and a half.
 	isLength := (first == "m" || first == "mm") && (at(after, 0) == ' ' || !q.asksAmount())
-	mayBeScale := isScale(first) && !isLength && q.reply != ""
+	mayBeScale := isScale(first) && !isLength && !q.counts(first) && q.reply != ""
 	isEuros := strings.Contains(r.UnitKey, "€")
 	mayBeGrouped := isEuros && strings.Contains(r.Text, ".") && threeDecimals.MatchString(q.reply)
 	isUnknown := measure(text) == "" && countWords(text) > 0 && q.foreign() && !q.echoes(text)
@@ -80,7 +80,7 @@ func (q *query) mayChange(text string) bool {
 		isPower := (w == "squared" || w == "cubed") && measure(previous) != ""
 		isMinutes := w == "min" && (previous == "" || previous == "per" || strings.Contains(text, "/"))
 		switch {
-		case isPower, isMinutes:
+		case isPower, isMinutes, previous == "" && q.counts(w):
 		case limitWords[w], reservations[w], connectives[w] && w != "as" && w != "due":
 			return true
 		case amountWords[w] && previous == "", isNumber, tens[w] > 0, len(w) > 2 && isScale(w):
@@ -128,11 +128,20 @@ func (q *query) guessWords(s string, m mention, leads bool) Reading {
 	return r
 }
 
+// bounds make a limit of the number after them.
+var bounds = []string{
+	"more than", "greater than", "less than", "fewer than", "no more than", "at least", "at most", "up to",
+	"over", "under", ">", "<", "≥", "≤",
+}
+
 // isBound reports whether plain text gives a limit, as "more than 12" does, where
 // the question asks for none.
 func (q *query) isBound(s string) bool {
-	rest, ok := cutPhrase(skipWords(s, adverbs), "more than", "greater than", "less than", "fewer than",
-		"no more than", "at least", "at most", "up to", "over", "under", ">", "<", "≥", "≤")
-	return ok && hasDigit(clip(rest, 4)) && !mentions(lastQuestion(q.question),
+	rest, ok := cutPhrase(skipWords(s, adverbs), bounds...)
+	return ok && hasDigit(clip(rest, 4)) && !q.asksForBound()
+}
+
+func (q *query) asksForBound() bool {
+	return mentions(lastQuestion(q.question),
 		"least", "most", "minimum", "maximum", "fewest", "smallest", "largest", "greatest", "up to")
 }

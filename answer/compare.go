@@ -134,13 +134,37 @@ func compare(a, b Answer, short int) Match {
 // Agree is [Compare] for where no model can be asked, as in grading. What is undecided
 // disagrees, unless it is no more than the way in which people and files often write a text:
 // "RED" for "Red", or "b" and "vitamin c" all in lower case. That leaves "co" apart from "CO".
+// Beside a value with no sentence, the other's counts only if it points the other way, as
+// "a loss of 5" does for "5 profit".
 func Agree(a, b Answer) bool {
+	if a.Sentence == "" || b.Sentence == "" {
+		if opposes(a.Unit, b.Sentence) || opposes(b.Unit, a.Sentence) {
+			return false
+		}
+		a, b = a.withWordsOf(b), b.withWordsOf(a)
+	}
+
 	isLowerCase := func(s string) bool { return len(s) != oftenCased && s == strings.ToLower(s) }
 	if isLowerCase(a.Text) || isLowerCase(b.Text) {
 		a.Text = strings.ToLower(a.Text)
 		b.Text = strings.ToLower(b.Text)
 	}
 	return compare(a, b, oftenCased) == Same
+}
+
+// withWordsOf returns a without its sentence, and with the words of b if that sentence has
+// them all: "a loss of 4%" is "4% loss".
+func (a Answer) withWordsOf(b Answer) Answer {
+	said := stems(a.Sentence)
+	hasAll := a.Sentence != "" && strings.HasPrefix(b.UnitKey, a.UnitKey)
+	for word := range stems(b.Unit) {
+		hasAll = hasAll && said[word]
+	}
+	if hasAll && b.UnitKey != "" {
+		a.UnitKey = b.UnitKey
+	}
+	a.Sentence = ""
+	return a
 }
 
 // A detail is something besides its unit that a value's key leaves out, and that may

@@ -20,9 +20,10 @@ const (
 )
 
 var (
-	datePattern = regexp.MustCompile(`(?i)\b(?:` + yearFirst + `|` + yearLast + `|` + namedMonth + `)`)
-	clockTime   = regexp.MustCompile(`^ ?\d\d:\d\d[\d:.+Z-]*$`)
-	dateLead    = setOf("on the")
+	datePattern    = regexp.MustCompile(`(?i)\b(?:` + yearFirst + `|` + yearLast + `|` + namedMonth + `)`)
+	clockTime      = regexp.MustCompile(`^ ?\d\d:\d\d[\d:.+Z-]*$`)
+	surelyDayFirst = regexp.MustCompile(`\b(?:1[3-9]|2\d|3[01])[-/]\d\d?[-/]\d{4}\b`)
+	dateLead       = setOf("on the")
 )
 
 // wholeDate reads plain text that is one date, perhaps after its own weekday. If the
@@ -98,7 +99,8 @@ func (q *query) date(g []string) Reading {
 
 // isDayFirst reports whether a date such as 05/01/2021 is in January, and whether that is
 // certain. An order that the question names has the last word, as the model will have
-// followed it. Dots mostly follow the day, and so may any sign in another language.
+// followed it. Dots mostly follow the day, and so may any sign in another language, or where
+// a date of the question has the day first.
 func (q *query) isDayFirst(date string) (dayFirst, certain bool) {
 	switch {
 	case mentions(q.question, "dd/mm", "dd-mm", "dd.mm", "d/m/y", "d/m/yyyy", "day/month"):
@@ -107,7 +109,7 @@ func (q *query) isDayFirst(date string) (dayFirst, certain bool) {
 		return false, true
 	case q.dayFirst:
 		return true, true
-	case strings.Contains(date, "."):
+	case strings.Contains(date, "."), surelyDayFirst.MatchString(q.question):
 		return true, false
 	}
 	return false, !q.foreign()

@@ -109,7 +109,8 @@ var subjects = setOf("a an the this that these those there it its i we you he sh
 func (q *query) qualifies(clause string) bool {
 	first := firstWord(clause)
 	hasSubject := subjects.has(first) || q.asks(first) || isUpper(at(first, 0)) || first == ""
-	return !hasSubject || reservations.has(first) || negations.has(first) || corrects(clause) ||
+	offersHelp := startsWith(clause, "I can", "I'd be", "I will")
+	return !hasSubject || offersHelp || reservations.has(first) || negations.has(first) || corrects(clause) ||
 		mentions(clause, "but", "unless", "depends", "only if", "as long")
 }
 
@@ -117,13 +118,16 @@ func (q *query) qualifies(clause string) bool {
 var reasonStart = regexp.MustCompile(`,? because | \(because |(?:, | \()(?:as|since) ` +
 	`(?:the|this|that|there|they|it|its|he|she|we|you|I|.* = \S*\d)\b| (?:as|since) it `)
 
-// cutReason cuts s before a reason, and reports whether it has one that holds no reservation.
+// furtherAnswer matches the part of a reason that goes on to another answer.
+var furtherAnswer = regexp.MustCompile(`[,;] or |[,;]? (?:and|or) .{1,40} (?:because|since) `)
+
+// cutReason cuts s before a reason, and reports whether it has one that holds no reservation or further answer.
 func cutReason(s string) (head string, found bool) {
 	if !mentions(s, "because", "since", "as") {
 		return s, false
 	}
 	span := reasonStart.FindStringIndex(s)
-	if span == nil || reservations.anyIn(s[span[1]:]) || corrects(s) {
+	if span == nil || reservations.anyIn(s[span[1]:]) || corrects(s) || furtherAnswer.MatchString(s[span[1]:]) {
 		return s, false
 	}
 	return s[:span[0]], true

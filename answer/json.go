@@ -173,7 +173,7 @@ var (
 )
 
 // readJSON reads the value that s is, or else the one that stands most apart
-// from its prose.
+// from its prose. It is unsure if another stands apart too, or the prose corrects it or declines.
 func (r *Reader) readJSON(s string) Reading {
 	whole := s
 	if block, ok := strings.CutPrefix(s, "```"); ok {
@@ -185,6 +185,7 @@ func (r *Reader) readJSON(s string) Reading {
 
 	best := invalid
 	bestRank := -1
+	inDoubt := declines(s)
 	for i, seen := 0, 0; i < len(s) && seen < maxValues; i++ {
 		if s[i] != '{' && s[i] != '[' || !opensJSON.MatchString(clip(s[i:], 256)) {
 			continue
@@ -200,11 +201,13 @@ func (r *Reader) readJSON(s string) Reading {
 			found = unclear
 		}
 
+		isRival := found.Key != "" && best.Key != "" && found.Key != best.Key
+		inDoubt = inDoubt || isRival && min(rank, bestRank) >= setApart
 		switch {
 		case rank > bestRank, rank == bestRank && (best.Key == "" || !closed):
-			best = found
+			best = found.unsureIf(takesBack(clip(s[end:], 200)) || noAnswer.MatchString(s[max(0, i-200):i]))
 			bestRank = rank
-		case rank == bestRank && found.Key != "" && found.Key != best.Key:
+		case rank == bestRank && isRival:
 			if !mentions(s[max(0, i-80):i], "example", "e.g", "schema", "format", "template", "if", "would") {
 				best = found
 			}
@@ -212,7 +215,7 @@ func (r *Reader) readJSON(s string) Reading {
 		}
 		i = end - 1
 	}
-	return best
+	return best.unsureIf(inDoubt)
 }
 
 // isPart reports whether the text around a value is the rest of a larger one,
@@ -223,7 +226,10 @@ func isPart(before, after string) bool {
 	return keyed.MatchString(before) && topics[key] == 0 && key != "json" || continuation.MatchString(after)
 }
 
-const maxValues = 1000 // looked at in one reply
+const (
+	maxValues = 1000 // looked at in one reply
+	setApart  = 2    // the rank of a value that opens a line or is introduced
+)
 
 // rankJSON says how likely value is to be the answer, by what stands around it.
 // A "[2]" or "{}" within a sentence is never.
@@ -242,7 +248,7 @@ func rankJSON(before, value, after string) (rank int) {
 	case before == "" || opensLine && endsLine:
 		return 3
 	case opensLine || introduced:
-		return 2
+		return setApart
 	}
 	return 1
 }

@@ -22,9 +22,8 @@ func (r *Reader) Known(question, text string) (Answer, error) {
 			return sure(text).Answer, nil
 		}
 	}
-	q := r.query(question, "")
-	if known := q.known(text); known.Key != "" {
-		return q.withSentence(known).Answer, nil
+	if known := r.query(question, "").known(text); known.Key != "" {
+		return known.Answer, nil
 	}
 
 	if len(text) > 60 {

@@ -207,31 +207,43 @@ func (q *query) label(text string) Reading {
 
 // labelNouns may follow a label and leave it the same, as in "a billing issue".
 var labelNouns = setOf("issue issues problem question query inquiry request ticket case matter related message " +
-	"email comment post content language tone team department queue topic intent type")
+	"email comment post content language tone team department queue topic intent type priority risk")
+
+// withNoun reads plain text that is a label and a noun for what labels are, as "the billing team" is.
+func (q *query) withNoun(s string) Reading {
+	noun := lastWord(s)
+	isNoun := labelNouns.has(noun) || lookUp(topics, noun) != 0
+	name, found := strings.CutSuffix(s, " "+noun)
+	if q.labels == nil || !isNoun || !found || q.labels.hasWord(noun) {
+		return nothing
+	}
+	name, _ = cutPhrase(name, "the ", "a ", "an ")
+	return q.label(name)
+}
 
 // isLongerName reports whether the plain text of a statement is a name that only
-// holds a label, as "shipping damage" and "pre-shipping" do.
+// holds a label, as "pre-shipping" and "refund-fraud" do.
 func (q *query) isLongerName(s string, m mention) bool {
 	if q.labels == nil || len(m.Text) < 2 || m.Outcome != Sure || m.denied || q.foreign() {
 		return false
 	}
-	var extra string
-	switch before, after := s[:m.start], s[m.end:]; {
-	case before == "" && startsWith(after, " ", "-"):
-		extra = after[1:]
-	case after == "" && strings.HasSuffix(before, "-"):
-		extra = before[:len(before)-1]
-	}
-
-	isWord := len(extra) > 2 && run(extra, isLetter) == len(extra) && !strings.HasSuffix(extra, "ly")
-	known := []wordSet{labelNouns, frameWords, negations, reservations}
-	isKnown := slices.ContainsFunc(known, func(set wordSet) bool { return set.has(extra) })
-	return isWord && !isKnown && q.label(extra).Key == "" && !q.labels.hasWord(extra)
+	extra := strings.Trim(s[:m.start]+s[m.end:], "-")
+	isWord := len(extra) > 2 && run(extra, isLetter) == len(extra) && strings.Contains(s, "-")
+	return isWord && !labelNouns.has(extra) && !negations.has(extra) && !q.labels.hasWord(extra)
 }
 
 // hasWord reports whether some label holds a word.
 func (l *labels) hasWord(word string) bool {
 	return slices.ContainsFunc(l.texts, func(text string) bool { return mentions(text, word) })
+}
+
+// lengthens reports whether the text after a label has all that a longer label adds
+// to it, as "Subcategory: Refund" has for "Billing" and "Billing > Refund". l may be nil.
+func (l *labels) lengthens(label, after string) bool {
+	return l != nil && slices.ContainsFunc(l.texts, func(text string) bool {
+		rest, isLonger := cutPhrase(text, label)
+		return isLonger && countWords(rest) > 0 && setOfWords(after).allIn(rest)
+	})
 }
 
 // opposite reads the answer that denies another, if there is one.
@@ -259,7 +271,12 @@ func (l *labels) resemble(s string) bool {
 		return false
 	}
 
+	said = slices.DeleteFunc(said, func(w string) bool { return w == "to" && len(said) == 3 }) // "18 to 24"
+
 	return slices.ContainsFunc(l.texts, func(text string) bool {
+		if level := strings.LastIndexAny(text, ">:/"); level > 0 && strings.EqualFold(tidy(text[level+1:]), s) {
+			return true // the last part of a path
+		}
 		own := slices.Collect(words(withoutAccents(text)))
 		isShuffled := !slices.ContainsFunc(said, func(w string) bool { return !slices.Contains(own, w) })
 		isJoined := strings.TrimPrefix(strings.Join(said, ""), "non") == strings.Join(own, "")

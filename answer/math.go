@@ -18,7 +18,7 @@ func (q *query) formula(text string) Reading {
 	if letter := strings.Trim(s, "()"); isOption(Answer{Key: letter}) {
 		return spelled(text, letter)
 	}
-	if s != "" && inOtherBase(s) == s || isTime(s) {
+	if s != "" && inOtherBase(s) == s || isMoment(s) {
 		return textual(text)
 	}
 

@@ -27,6 +27,9 @@ func (q *query) values(s string) []mention {
 		all = q.optionsIn(s)
 	case q.kind == YesNo:
 		all = verdictsIn(s)
+		for i, m := range all {
+			all[i].Reading = m.unsureIf(q.mayReverse(s[m.start:m.end]))
+		}
 	case q.kind == Date:
 		all = q.dates(s)
 	default:

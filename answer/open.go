@@ -22,14 +22,14 @@ func (q *query) statedOpen(st statement) Reading {
 
 	r := q.whole(text)
 	if head, found := cutReason(text); found && isValue(q.whole(head)) {
-		r = q.whole(head)
+		r = q.whole(head).withinFirst(text, head)
 	}
 	switch {
 	case q.hedges(st, s, r):
 		return invalid
 	case q.kind == Auto && (!st.boxed || strings.Contains(text, "{,}")) && decimalOrList.MatchString(s):
 		return r.asGuess()
-	case st.restated && r == unclear:
+	case st.restated && r == unclear && q.kind == Math:
 		return textual(text) // such as "5 or more"
 	case isValue(r), r.Outcome != Sure, st.restated, q.isCode(s), q.kind != Auto && st.boxed:
 		return r

@@ -50,12 +50,13 @@ func asksYesOrNo(s string) bool {
 // asksForThing reports whether the question asks what or which, and speaks of no yes or no.
 func (q *query) asksForThing() bool {
 	s := lastQuestion(q.question)
-	return startsWith(s, "what", "which") && !mentions(s, "answer") && !mentions(q.question, "yes", "true")
+	isPlain := !mentions(s, "answer") && !strings.ContainsAny(s, ",:")
+	return startsWith(s, "what", "which") && isPlain && !mentions(q.question, "yes", "true")
 }
 
 // counts reports whether the question asks how many there are of a thing.
 func (q *query) counts(thing string) bool {
-	return thing != "" && mentions(lastQuestion(q.question), "how many "+thing)
+	return thing != "" && mentions(lastQuestion(q.question), "how many "+thing, "how many "+thing+"s")
 }
 
 var foreignWords = setOf("der die das und ist sind nicht wie ein eine antwort het een zijn antwoord el la los las es " +

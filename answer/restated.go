@@ -38,18 +38,15 @@ func (r *Reader) Restated(question, restatement string) Reading {
 	switch {
 	case read.Outcome == Sure:
 		return q.withSentence(read)
-	case r.kind == Auto && read.Key != "" && figureAndLetter.MatchString(text):
-		return spelled(text, read.Key) // the model found no amount to write out
+	case r.kind == Auto && read.Outcome == Unsure && length(text) <= maxPhrase:
+		return textual(text) // the model found no amount to write out, as in "3M Company"
 	}
 	return unclear
 }
 
-// figureAndLetter matches a name or a code that looks like an amount, such as "3M" or "4K".
-var figureAndLetter = regexp.MustCompile(`^\d+[a-zA-Z]$`)
-
 // Reconcile holds a sure restatement against the unsure reading that it restates, and gives
 // it the words that it left out. The outcome is Unsure if it gives a number without the
-// scale or sign that the reply spells out, as 3 for "3 dozen".
+// scale, sign or bound that the reply spells out, as 3 for "3 dozen".
 func (r *Reader) Reconcile(question string, unsure, restated Reading) Reading {
 	if restated.Key == unsure.Key {
 		restated.Answer = restated.With(unsure.Answer)
@@ -57,32 +54,63 @@ func (r *Reader) Reconcile(question string, unsure, restated Reading) Reading {
 	}
 
 	q := r.query(question, unsure.Part)
-	after, found := q.afterNumber(plain(unsure.Part), restated.Key)
+	at, found := q.numeralIn(plain(unsure.Part), restated.Key)
 	if !found || q.closed() || q.scale != nil {
 		return restated
 	}
-	phrase := strings.TrimRight(phraseAt(after), " .*")
-	scale, _ := scaleAt(after, false)
-	mayBeUnit := measure(firstWord(after)) != "" || q.asks(scale) || hasPrefix(restated.wordsAfter(), scale)
+	at.after = strings.TrimRight(phraseAt(at.after), " .*")
+
 	switch {
-	case scale != "" && !mayBeUnit, mentions(phrase, "below zero"):
+	case q.dropsScale(at, restated.Answer), q.dropsSign(at), q.dropsBound(at):
 		return unclear
-	case q.mayChange(phrase) && restated.Sentence == "":
-		restated.setting = setting{value: restated.Text, after: phrase}
+	case restated.Sentence == "" && q.mayChange(at.after):
+		restated.setting = setting{value: at.value, after: at.after}
 		return q.withSentence(restated)
 	}
 	return restated
 }
 
-// afterNumber returns what follows the last numeral of plain text that has a key.
-func (q *query) afterNumber(s, key string) (after string, found bool) {
+// numeralIn returns the last numeral of plain text that has a key, in its sentence.
+func (q *query) numeralIn(s, key string) (at setting, found bool) {
 	for i := 0; i < len(s); {
 		n := q.numeralAt(s, i)
+		end := i + n.length
 		if n.length > 0 && exact(n.value).Key == key {
-			after = s[i+n.length:]
+			at = setting{s[max(0, i-40):i], s[i:end], s[end:]}
 			found = true
 		}
 		i += max(1, n.length, run(s[i:], isAlnum))
 	}
-	return after[:sentenceEnd(after)], found
+	at.after = at.after[:sentenceEnd(at.after)]
+	return at, found
 }
+
+// dropsScale reports whether a scale follows a numeral, which neither the answer a keeps nor the question
+// asks for, as "in millions" and "in kΩ" do.
+func (q *query) dropsScale(at setting, a Answer) bool {
+	scale, _ := scaleAt(at.after, false)
+	mayBeUnit := measure(firstWord(at.after)) != "" || len(scale) <= len("mil") && shortScales[scale] == 0
+	if mayBeUnit || hasPrefix(a.wordsAfter(), scale) || q.asks(scale) {
+		return false
+	}
+	for w := range words(lastQuestion(q.question)) {
+		if isScale(w) || measure(w) != "" && hasPrefix(w, scale) {
+			return false
+		}
+	}
+	return true
+}
+
+// dropsSign reports whether a numeral is below zero, unless the question asks how far.
+func (q *query) dropsSign(at setting) bool {
+	sign := strings.ToLower(signAtEnd(strings.TrimSuffix(at.before, "$")))
+	return sign == "minus " || mentions(at.after, "below zero") && !q.asks("below")
+}
+
+// dropsBound reports whether a numeral is a limit, as in "under 5" and "5 or more", where the question asks for none.
+func (q *query) dropsBound(at setting) bool {
+	isBounded := boundBefore.MatchString(at.before) || startsWith(at.after, " or more", " or less", " or fewer")
+	return isBounded && !q.asksForBound()
+}
+
+var boundBefore = regexp.MustCompile(`(?i)\b(?:` + strings.Join(bounds, "|") + `) \$?$`)

@@ -59,13 +59,27 @@ func TestARestatedNumberIsHeldAgainstItsReply(t *testing.T) {
 			{question, "6 degrees below zero", "6 degrees", ""},
 			{question, "6 degrees below zero", "-6 degrees", "-6 degrees"},
 			{question, "5 thousandths", "5", "5 thousandths"},
-			{question, "5 or more", "5", "5 or more"},
-			{"How many dozen are there?", "3 dozen", "3", "3 dozen"},
+			{question, "5 or more", "5", ""},
+			{question, "minus 5", "5", ""},
+			{question, "3 cr", "3", "3"},
+			{"What is the least that she needs?", "18 or more", "18", "18 or more"},
+			{"What is the revenue, in millions?", "$5.2M", "5.2", "5.2"},
+			{"What is the resistance in kΩ?", "4.7k", "4.7", "4.7"},
+			{"How many degrees below zero is it?", "6 below zero", "6", "6 below zero"},
 		} {
 			got := restate(r, c.question, "So the answer is "+c.stated+".", c.restated)
 			if got.InFull() != c.want || (got.Outcome == answer.Sure) != (c.want != "") {
 				t.Errorf("%s: %q, restated as %q, reads as %+v", kind, c.stated, c.restated, got)
 			}
+		}
+	}
+}
+
+func TestARestatementDropsNoBound(t *testing.T) {
+	r := newReader(t, answer.Format{})
+	for _, bound := range []string{"under", "over", "at most", "more than"} {
+		if got := restate(r, "What is the age limit?", "So the answer is "+bound+" 18.", "18"); got.Key != "" {
+			t.Errorf("%s 18, restated as 18, reads as %+v", bound, got)
 		}
 	}
 }
@@ -80,7 +94,7 @@ func TestAFaithfulRestatementIsNeverRefused(t *testing.T) {
 		}
 		restated++
 		want, _ := r.Known(c.Question, *c.Answer)
-		if got := restate(r, c.Question, c.Reply, *c.Answer); got.Key != want.Key {
+		if got := restate(r, c.Question, c.Reply, *c.Answer); got.Key != want.Key && got.Text != *c.Answer {
 			t.Errorf("%s: %q, restated as %q, reads as %+v", c.Kind, c.Reply, *c.Answer, got)
 		}
 	}

@@ -23,14 +23,26 @@ func (q *query) statedSet(text, after string) Reading {
 
 	r := q.wholeSet(list)
 	switch {
-	case r.Outcome == None:
+	case r.Outcome == None && !q.endsAtGap(text, after):
 		return r
+	case r.Outcome == None:
 	case r.Outcome != absent && !isCut && !q.addsLabel(rest, r):
 		return r
 	case declines(list):
 		return invalid
 	}
 	return q.guessSet(plain(text + "\n" + after))
+}
+
+// endsAtGap reports whether a list is all labels up to a blank line, after which other matter may begin.
+func (q *query) endsAtGap(text, after string) bool {
+	lead := len(after) - len(strings.TrimLeft(after, "\r\n"))
+	if text != "" {
+		lead = 0
+	}
+	before, _, found := strings.Cut(after[lead:], "\n\n")
+	list, _ := q.cutList(text, before)
+	return found && q.wholeSet(list).Key != ""
 }
 
 // cutList extends a list by the lines that may be its items: those with a bullet, and
@@ -44,6 +56,8 @@ func (q *query) cutList(list, after string) (string, string) {
 		case countWords(item) == 0 && q.label(item).Key == "" && item != "[]":
 		case list == "":
 			list = item
+		case isName && q.label(item).Key == "" && (item[0] == '#' || remarkField.MatchString(tidy(item))):
+			return list, after // a heading such as "Explanation"
 		case mark != "" || isName || q.wholeSet(item).Key != "":
 			list += "\n" + item
 		default:
@@ -87,7 +101,9 @@ func (q *query) wholeSet(text string) Reading {
 		case r.Outcome == Sure:
 			chosen = append(chosen, r.Text)
 		case countWords(item) == 0:
-		case countWords(item) > 2, q.isFrame(item), q.values(plain(item)) != nil, q.unnamed(item, true) == unclear:
+		case strings.HasSuffix(item, ":"), countWords(item) > 2:
+			return nothing
+		case q.isFrame(item), q.values(plain(item)) != nil, q.unnamed(item, true) == unclear:
 			return nothing
 		default:
 			others++
@@ -151,7 +167,10 @@ func (q *query) splitItems(list string) (items []string, isNear bool) {
 // guessSet guesses that a text chooses the labels that it names and does not deny.
 func (q *query) guessSet(s string) Reading {
 	all := q.values(s)
-	if len(all) == 0 {
+	switch {
+	case len(all) == 0 && startsWith(strings.TrimSpace(s), "none of", "no label", "no labels"):
+		return q.set(nil).asGuess()
+	case len(all) == 0:
 		return q.unnamed(s, true)
 	}
 

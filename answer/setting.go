@@ -56,14 +56,14 @@ const (
 	unitMark    = "#" // a unit of measure, the thing that the question counts, or the letter of "plan B"
 	pronounMark = "@" // a pronoun
 	frameMark   = "=" // one of the frameWords
-	linkMark    = "~" // a preposition
+	linkMark    = "~" // a preposition, or a word of a reason
 	givenMark   = "^" // a word from elsewhere in the question
 	newMark     = "+" // any other
 )
 
 var (
 	// working matches what leads up to the conclusion of a sentence.
-	working = regexp.MustCompile(`(?i)^(?:.*\b(?:so|therefore|thus|hence)\b)?(?:\W*(?:since|because)\b.*, )?`)
+	working = regexp.MustCompile(`(?i)^.*\b(?:so|therefore|thus|hence)\b`)
 	// naming matches all up to where a sentence names its answer, and presenting has the
 	// words that may then lead on to the value and say nothing of it.
 	naming = regexp.MustCompile(`(?i)^(.*)\b(?:the|my|our|final|correct) \**(?:answer|label|verdict)\b` +
@@ -71,8 +71,11 @@ var (
 	presenting = setOf("is would should must will be here as of to in within the this a we get given required " +
 		"requested format box question problem")
 
+	// otherValue matches one that a sentence gives to a variable, beside its answer.
+	otherValue = regexp.MustCompile(`\b([a-zA-Z]) ?= ?(-?[\d./]*\d)\$? ?(?:,|and\b|or\b|\.?$)`)
+
 	latexCommand = regexp.MustCompile(`\\(?:begin\{|end\{)?[a-zA-Z]+`)
-	fillers      = setOf("question problem solution conclusion value amount follows")
+	fillers      = setOf("question problem solution conclusion value amount follows required desired")
 	prepositions = setOf("in on at to for by with from")
 	pronouns     = setOf("me my we us our you your he him his she her they them their")
 )
@@ -89,21 +92,6 @@ func saidBefore(before string) string {
 		return rest[len(strings.TrimRightFunc(rest, func(r rune) bool { return !isWordRune(r) })):]
 	}
 	return rest
-}
-
-// Within returns a, which a vote or a file gave without its Sentence, as the value of that sentence again.
-func (r *Reader) Within(question, sentence string, a Answer) Answer {
-	q := r.query(question, "")
-	read := Reading{Answer: a}.withinFirst(sentence, a.Text)
-	for _, m := range slices.Concat(q.numbers(sentence), q.dates(sentence)) {
-		if m.Key == a.Key {
-			read = read.within(sentence, m.start, m.end)
-		}
-	}
-	if read.setting.value == "" {
-		read.setting.before = sentence
-	}
-	return q.withSentence(read).Answer
 }
 
 // withSentence gives the answer of r the words around its value. One of a closed set has
@@ -127,6 +115,9 @@ func (q *query) withSentence(r Reading) Reading {
 	}
 	unreasoned, _ := cutReason(after)
 	said = append(said, q.wordsOf(unreasoned)...)
+	for _, word := range q.wordsOf(after[len(unreasoned):]) {
+		said = append(said, linkMark+word)
+	}
 
 	unit := q.wordsOf(r.Unit)
 	said = lacking(unit, said)
@@ -138,13 +129,18 @@ func (q *query) withSentence(r Reading) Reading {
 }
 
 // wordsOf returns the words of s that say more than that something is the answer. The
-// numbers of a sum only show how it was reached.
+// numbers of a sum only show how it was reached, unlike that of "x = 1 and".
 func (q *query) wordsOf(s string) []string {
 	isSum := strings.Contains(s, "=")
 	if strings.Contains(s, `\`) {
 		s = latexCommand.ReplaceAllString(s, " ")
 	}
 	var said []string
+	if isSum {
+		for _, m := range otherValue.FindAllStringSubmatch(s, -1) {
+			said = append(said, newMark+m[1]+"="+m[2])
+		}
+	}
 	for w := range words(s) {
 		switch {
 		case pronouns.has(w), w == "I":
@@ -183,86 +179,4 @@ func (q *query) marked(word string) string {
 		return givenMark + stem(word)
 	}
 	return newMark + stem(word)
-}
-
-// sentencesDiffer reports whether the sentences around one value may give it two senses. They agree only
-// where they differ in words of the question, and not by one in the place of another, as "on" for "off".
-func sentencesDiffer(a, b Answer) bool {
-	if saysNoMore(a, b) || saysNoMore(b, a) || a.SentenceKey == b.SentenceKey {
-		return false
-	}
-	these, those := strings.Fields(a.SentenceKey), strings.Fields(b.SentenceKey)
-	if areRivals(these, those, unitMark) || areRivals(these, those, pronounMark) {
-		return true
-	}
-	for _, mark := range []string{pronounMark, linkMark} {
-		these, those = without(mark, these), without(mark, those)
-		if isVariant(these, those) {
-			return true
-		}
-	}
-
-	these, those = without(unitMark, these), without(unitMark, those)
-	onlyThese, onlyThose := lacking(those, these), lacking(these, those)
-	switch {
-	case len(onlyThese) == 0 && len(onlyThose) == 0:
-		return false
-	case len(onlyThese) == 0:
-		return addsTo(a, these, onlyThose)
-	case len(onlyThose) == 0:
-		return addsTo(b, those, onlyThese)
-	}
-	differing := append(onlyThese, onlyThose...)
-	return hasAny(newMark, differing) || hasAny(givenMark, differing)
-}
-
-// saysNoMore reports whether a is a plain statement, and b is one too or has the same unit.
-func saysNoMore(a, b Answer) bool {
-	unitOfA, _ := a.cutDetail()
-	unitOfB, _ := b.cutDetail()
-	return a.Sentence == "" && (b.Sentence == "" || unitOfA == unitOfB)
-}
-
-// addsTo reports whether further words may change the sense of an answer whose own words are
-// said. They do not if they are the question's, or if it has no sentence to change.
-func addsTo(a Answer, said, further []string) bool {
-	return a.Sentence != "" && len(said) > 0 && hasAny(newMark, further)
-}
-
-// areRivals reports whether each of two lists has a word with a mark that the other lacks.
-func areRivals(these, those []string, mark string) bool {
-	return hasAny(mark, lacking(those, these)) && hasAny(mark, lacking(these, those))
-}
-
-func hasAny(mark string, words []string) bool { return len(without(mark, words)) < len(words) }
-
-func without(mark string, words []string) []string {
-	return slices.DeleteFunc(slices.Clone(words), func(word string) bool { return strings.HasPrefix(word, mark) })
-}
-
-// isVariant reports whether two lists of words differ in one place, or in that two
-// words which are no neighbours are exchanged, as in "Tom owes Ann" and "Ann owes Tom".
-func isVariant(these, those []string) bool {
-	if len(these) != len(those) {
-		return false
-	}
-	if len(these) == 1 && (startsWith(these[0], frameMark, unitMark) || startsWith(those[0], frameMark, unitMark)) {
-		return false // "the total is 5", "we get 5" and "5 kg"
-	}
-	var places []int
-	for i := range these {
-		if these[i] != those[i] {
-			places = append(places, i)
-		}
-	}
-	if len(places) != 2 {
-		return len(places) == 1
-	}
-	first, second := places[0], places[1]
-	return second > first+1 && these[first] == those[second]
-}
-
-// lacking returns those of the wanted words that a list lacks.
-func lacking(list, wanted []string) []string {
-	return slices.DeleteFunc(slices.Clone(wanted), func(word string) bool { return slices.Contains(list, word) })
 }

@@ -26,7 +26,7 @@ func keepsCase(a Answer) bool { return isText(a) || isOption(a) && strings.Equal
 // spelledAlike reports whether two texts with one key differ in spelling alone, where
 // a short form has at most so many letters.
 func spelledAlike(one, other string, short int) bool {
-	if one == other || isTime(one) || isTime(other) {
+	if one == other || isMoment(one) || isMoment(other) {
 		return true
 	}
 	these, _ := pieces(tidy(one))

@@ -29,6 +29,9 @@ func (q *query) stated(st statement) Reading {
 	case declines(st.text):
 		return invalid
 	}
+	if label := q.withNoun(plain(tidy(st.text))); label.Outcome == Sure {
+		return label
+	}
 
 	guess := q.guessStated(st.text)
 	if r.Outcome != absent && guess.Outcome != None {
@@ -65,7 +68,7 @@ func (q *query) whole(text string) Reading {
 	case Choice:
 		return q.wholeChoice(text)
 	case YesNo:
-		return wholeYesNo(plain(tidy(text)))
+		return q.wholeYesNo(plain(tidy(text)))
 	case Date:
 		return q.wholeDate(plain(tidy(text)))
 	}
@@ -87,7 +90,7 @@ func (q *query) wholeButForReason(text string) Reading {
 	}
 	if head, found := cutReason(text); found {
 		if reasoned := q.whole(head); reasoned.Key != "" {
-			return reasoned
+			return reasoned.withinFirst(text, head)
 		}
 	}
 	return r
@@ -119,6 +122,8 @@ func (q *query) unnamed(s string, stated bool) Reading {
 		if !stated || q.foreign() || r.Key != "" && countWords(s) > maxName {
 			return r
 		}
+	case q.rating() != nil && strings.ContainsAny(s, "★⭐"):
+		mayHold = true
 	case q.labels != nil:
 		inOtherScript := hasOtherScript(s) != hasOtherScript(q.labels.texts[0]) && countWords(s) > 0
 		mayHold = inOtherScript || q.labels.resemble(s) || !stated && q.foreign() && countWords(s) > 3

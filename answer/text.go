@@ -28,8 +28,8 @@ func textual(text string) Reading {
 	if strings.Trim(key, ` ()[]{}"'.,:;*`) == "" {
 		return nothing
 	}
-	if clock, ok := timeOfDay(key); ok {
-		key = clock
+	if moment, ok := momentKey(key); ok {
+		key = moment
 	}
 	return spelled(text, wordsKey+key)
 }
@@ -38,7 +38,7 @@ var (
 	// codeSigns matches what marks a text as code, a command or a path.
 	codeSigns = regexp.MustCompile(`[\\_=]|\w\(|(?:^|\s)--?\pL|` +
 		`(?:^|[\s.~:])/\S|\w/\S*[./]\w|\.[a-z]+/\w|^\w\w+/\w\w+$`)
-	initials = regexp.MustCompile(`\b\pL(?:\.\pL\b)+\.?`)
+	initials = regexp.MustCompile(`\b\pL(?:\.\pL\b)+\.?|\b\p{Lu}\.(?: \p{Lu}\.)+`)
 	// foldToken matches a word, a number or a sign.
 	foldToken = regexp.MustCompile(`[\pL\pM]+(?:'[\pL\pM]+)*|\d+|\S`)
 )
@@ -57,7 +57,7 @@ func pieces(s string) (all []piece, isCode bool) {
 		return []piece{{text: strings.Join(strings.Fields(s), " ")}}, true
 	}
 	if strings.Contains(s, ".") && !strings.Contains(s, "@") {
-		s = initials.ReplaceAllStringFunc(s, func(dotted string) string { return strings.ReplaceAll(dotted, ".", "") })
+		s = initials.ReplaceAllStringFunc(s, strings.NewReplacer(".", "", " ", "").Replace)
 	}
 	s = strings.ReplaceAll(s, "**", "")
 
@@ -98,21 +98,35 @@ func fold(s string) string {
 	return strings.Join(key, " ")
 }
 
-// timeOfDay reads text in lower case such as "3:30 pm" or "3pm" as folded text by the 24-hour clock.
-func timeOfDay(s string) (string, bool) {
-	if !isDigit(at(s, 0)) || !strings.HasSuffix(s, "m") {
+// moments has the spellings of a time of day, a day of the year and a month, each with the layout of its key.
+var moments = [][2]string{
+	{"3:04pm", "15 : 04"}, {"3pm", "15 : 04"},
+	{"January2", "Jan 2"}, {"Jan2", "Jan 2"}, {"2January", "Jan 2"}, {"2Jan", "Jan 2"},
+	{"January2006", "Jan 2006"}, {"Jan2006", "Jan 2006"},
+}
+
+// mayBeMoment matches text in lower case such as "3:30 pm", "march 5th" or "mar 2020", less any ordinal's ending.
+var mayBeMoment = regexp.MustCompile(`^([\d :]+[ap] ?m)$|^([a-z]{3,9} \d+|\d+)(?: ?(?:st|nd|rd|th))?( [a-z]{3,9})?$`)
+
+// momentKey returns what the spellings of such a text have in common.
+func momentKey(s string) (string, bool) {
+	if len(s) > len("september 30 th") || !hasDigit(s) {
 		return "", false
 	}
-	for _, layout := range []string{"3:04pm", "3pm"} {
-		if t, err := time.Parse(layout, strings.ReplaceAll(s, " ", "")); err == nil {
-			return t.Format("15 : 04"), true
+	m := mayBeMoment.FindStringSubmatch(s)
+	if m == nil {
+		return "", false
+	}
+	for _, layouts := range moments {
+		if t, err := time.Parse(layouts[0], strings.ReplaceAll(m[1]+m[2]+m[3], " ", "")); err == nil {
+			return t.Format(layouts[1]), true
 		}
 	}
 	return "", false
 }
 
-func isTime(s string) bool {
-	_, ok := timeOfDay(strings.ToLower(strings.ReplaceAll(s, ".", "")))
+func isMoment(s string) bool {
+	_, ok := momentKey(strings.ToLower(strings.ReplaceAll(s, ".", "")))
 	return ok
 }
 

@@ -102,7 +102,7 @@ func (q *query) agreed(s string, all []string, opening, closing Reading) Reading
 	case closing.Key != "" && (concludes || opening.Outcome != Sure && closing.Outcome == Sure):
 		r = closing
 	case len(all) > 1 && r != closing:
-		r = r.unsureIf(corrects(s) || takesBack(all[1]))
+		r = r.unsureIf(corrects(s) || takesBack(all[1]) || q.labels.lengthens(r.Text, all[1]))
 	}
 	return r.unsureIf(slices.ContainsFunc(given, func(other Reading) bool {
 		return Compare(other.Answer, r.Answer) != Same

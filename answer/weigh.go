@@ -140,11 +140,14 @@ var unitField = regexp.MustCompile(`(?im)(?:^|["<*])(?:units?|currency)["*]*[:>]
 // hasUnitField spares most texts the pattern, which is slow.
 func hasUnitField(s string) bool { return strings.ContainsAny(s, ":>") && unitField.MatchString(s) }
 
-// hasMore reports whether a part of the answer may stand outside its statement in s, which
-// reads as r: in a field for its unit, or in a word or two right after it, as in "Lima\nCusco".
+// hasMore reports whether a part of the answer may stand outside its statement in s, which reads as
+// r: a further label, the rest of a longer one, a field for its unit, or a word or two, as in "Lima\nCusco".
 func (q *query) hasMore(s string, st statement, r Reading) bool {
 	const maxFragment = 3 // words
 	switch {
+	case q.labels != nil && !q.multi:
+		after := strings.TrimLeft(clip(s[st.end:], 80), " \r\n*")
+		return q.labels.lengthens(r.Text, after) || startsWith(after, "and", "also") && q.values(plain(after)) != nil
 	case q.closed() || q.scale != nil:
 		return false
 	case r.wordsAfter() == "" && hasUnitField(s[max(0, st.marker-80):min(len(s), st.end+80)]):
@@ -221,6 +224,9 @@ func (q *query) statedIn(s string, st statement) Reading {
 		st.text += q.furtherChoices(st, after)
 		r = q.stated(st)
 		r.setting = r.setting.inStatement(s, st)
+	}
+	if r.Outcome == None && startsWith(st.text, "not") && q.values(plain(clip(after, 200))) != nil {
+		return unclear // "The answer is not 12. It is 15."
 	}
 	if st.boxed {
 		return r.unsureIf(isTentative(lastClause(st.lead)) || suppositions.anyIn(st.lead))

@@ -20,6 +20,15 @@ func setOf(words string) wordSet {
 	return set
 }
 
+// setOfWords returns the words of any text.
+func setOfWords(text string) wordSet {
+	set := wordSet{}
+	for w := range words(text) {
+		set[strings.ToLower(w)] = true
+	}
+	return set
+}
+
 func (s wordSet) has(word string) bool { return lookUp(s, word) }
 
 // lookUp is m[strings.ToLower(word)], with no allocation for a short word in ASCII.

@@ -9,21 +9,35 @@ var (
 )
 
 // wholeYesNo reads plain text that is a word for yes or no.
-func wholeYesNo(s string) Reading {
+func (q *query) wholeYesNo(s string) Reading {
 	s, _ = unwrap(strings.Trim(s, "* "), "(", ")")
 	s = strings.Trim(strings.TrimRight(s, "!* "), "* ")
 	word := skipWords(s, adverbs) // "probably no" is still no
 	switch {
 	case yesWords.has(word):
-		return sure("yes")
+		return sure("yes").unsureIf(q.mayReverse(word))
 	case noWords.has(word):
-		return sure("no")
+		return sure("no").unsureIf(q.mayReverse(word))
 	case word == "likely", word == "probably":
 		return sure("yes").asGuess()
 	case word == "unlikely", word == "not":
 		return sure("no").asGuess()
 	}
 	return nothing
+}
+
+// mayReverse reports whether a word that mostly means yes or no may mean the other for this
+// question, as "negative" does for "Is it negative?" and "correct" for "Is there an error?".
+func (q *query) mayReverse(word string) bool {
+	switch strings.ToLower(word) {
+	case "true", "false":
+		return mentions(lastQuestion(q.question), "false", "untrue") && !q.asks("true")
+	case "correct", "incorrect":
+		return q.question != "" && !q.asks("correct")
+	case "negative":
+		return q.asks("negative") || q.asks("positive")
+	}
+	return false
 }
 
 // afterNo are words that may follow the answer "no"; before others it is the

@@ -302,6 +302,7 @@ func TestCutPromptIsAFailedCall(t *testing.T) {
 	}
 	for tokens, cut := range map[int]bool{
 		2048: true, 2049: false, 2050: true, 2051: true, 2052: false, 16386: true, 514: false, 3: false,
+		6000: true, 20482: true, 6007: false,
 	} {
 		_, err := serve(t, counted(tokens)).model(t, "ollama").Complete(t.Context(), question())
 		if (err != nil) != cut || cut && !strings.Contains(err.Error(), "raise OLLAMA_CONTEXT_LENGTH") {
@@ -311,6 +312,20 @@ func TestCutPromptIsAFailedCall(t *testing.T) {
 	if got := mustComplete(t, serve(t, counted(2050), counted(2066)).model(t, "ollama"), question()); got.Text != "18" {
 		t.Errorf("a whole prompt of such a length: got %+v", got)
 	}
+}
+
+func TestLongThinkingIsKnownAgainByItsHash(t *testing.T) {
+	eachService(t, func(t *testing.T, s service) {
+		hashOf := func(thinking string) string {
+			body := strings.ReplaceAll(s.thinks, "26?", thinking)
+			return mustComplete(t, serve(t, answer{body: body}).model(t, s.name), question()).ReasoningHash
+		}
+		long := strings.Repeat("Add them. ", 21)
+		first := hashOf(long)
+		if first == "" || hashOf(long) != first || hashOf(long+"Again.") == first || hashOf("Add.") != "" {
+			t.Errorf("long thinking has the hash %q", first)
+		}
+	})
 }
 
 func TestHeaders(t *testing.T) {

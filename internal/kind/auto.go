@@ -190,8 +190,13 @@ var (
 	// reasons matches a line that ends as a sentence does, or works out a sum.
 	reasons = regexp.MustCompile(`(?:[^\s.][.!?。！？][^\pL\pN|]*|[\d)}]\W*=\W*\d.*)$`)
 	// assents matches a text that opens with yes or no, and givesCause one that then says why.
-	assents    = regexp.MustCompile(`(?i)^\W*(?:yes|no)(?:[^\w ]| [-–—])`)
+	assents    = regexp.MustCompile(`(?i)^\W*(?:yes|no)(?:[^\w ]| [-–—]| (?:I|you|we|it|he|she|they|there|that)\b)`)
 	givesCause = regexp.MustCompile(`(?i)^\W*\w+\W+(?:because|since)\b`)
+	// fieldLine matches a line such as "Name: Ann", and aside one that tells why or how surely.
+	fieldLine = regexp.MustCompile(`^\W*\pL[\pL _]{0,30}\W*: *\S+(?: \S+){0,4}\s*$`)
+	aside     = regexp.MustCompile(`(?i)^\W*(?:reason|expla|justif|rationale|thought|why|confiden|note)`)
+	// answerLine matches one that the fields before it only lead up to.
+	answerLine = regexp.MustCompile(`(?i)^\W*(?:final )?answer\W*:`)
 	// goesOn matches the end of a sentence or a line that is not a text's last.
 	goesOn = regexp.MustCompile(`\pL{3}[.!?] \p{Lu}|\n`)
 )
@@ -204,6 +209,9 @@ func standsFor(b *Ballot) bool {
 	text := b.visible()
 	lines := strings.FieldsFunc(text, func(r rune) bool { return r == '\n' || r == '\r' })
 	n := len(lines)
+	if isForm(lines) || n > 2 && strings.HasSuffix(lines[0], ",") { // or a letter
+		return false
+	}
 	if b.reading.Stated || n == 1 && wording.Count(text) <= max(brief, wording.Count(b.said.WithUnit())) {
 		return true
 	}
@@ -217,4 +225,19 @@ func standsFor(b *Ballot) bool {
 	}
 	opens := b.Valid() && strings.HasPrefix(strings.TrimLeft(text, "*"), b.said.Text)
 	return !isText(b) || opens || !goesOn.MatchString(text)
+}
+
+// isForm reports whether lines are all fields, of which several hold a part of the answer.
+func isForm(lines []string) bool {
+	parts := 0
+	for _, line := range lines {
+		switch {
+		case aside.MatchString(line):
+		case fieldLine.MatchString(line):
+			parts++
+		default:
+			return false
+		}
+	}
+	return parts > 1 && !answerLine.MatchString(lines[len(lines)-1])
 }

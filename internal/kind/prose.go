@@ -61,17 +61,22 @@ func (c *proseCounter) Count(ballots []*Ballot, judge Judge) Lead {
 	best := c.of[winner]
 	tie := false
 	weights := map[int]float64{}
+	support := 0.0
+	byWording := slices.ContainsFunc(c.passages, func(p *passage) bool { return p.unchecked })
 	for _, b := range voting {
 		b.Key = c.keyOf(b, winner)
 		tie = tie || b.Key != winnersKey && c.of[b].sum > best.sum-rounding
-		weights[b.Index] = best.likeness[c.of[b]]
+		if b.Key == winnersKey || byWording { // else a reply that denies the winner would back it
+			weights[b.Index] = best.likeness[c.of[b]]
+			support += weights[b.Index]
+		}
 	}
 
 	l := leadOf(voting, answer.Answer{Text: winner.Answer, Key: winnersKey})
 	backers := only(l.Holders, func(b *Ballot) bool { return b != winner })
 	l.Winner = winner
 	l.Holders = []*Ballot{winner}
-	l.Support = 1 + best.sum
+	l.Support = support
 	l.weights = weights
 	l.Tie = tie
 	l.Compared = ByWords

@@ -3,22 +3,21 @@ package kind
 import (
 	"strings"
 	"unicode/utf8"
-)
 
-// longReasoning is the most characters that may come up twice by chance.
-const longReasoning = 200
+	"github.com/mirror/mirror/internal/llm"
+)
 
 // Repeats returns how many valid ballots are known to repeat an earlier one, and how much
 // of the lead's Support they give. Greedy says that the replies were drawn at
 // temperature 0, at which a voter repeats itself.
 func (l Lead) Repeats(ballots []*Ballot, greedy bool) (repeats int, support float64) {
 	type content struct {
-		text, said string
-		seat       int
+		text, said, thought string
+		seat                int
 	}
 	seen := map[content]bool{}
 	for _, b := range valid(ballots) {
-		c := content{text: b.Text, said: b.said.Text}
+		c := content{text: strings.TrimSpace(b.Text), said: b.said.Text, thought: b.ReasoningHash}
 		if !b.reasonsAtLength() {
 			if !greedy {
 				continue
@@ -46,14 +45,14 @@ func (l Lead) supportOf(b *Ballot) float64 {
 
 // reasonsAtLength reports whether the reply holds a long text besides its answer.
 func (b *Ballot) reasonsAtLength() bool {
-	if len(b.Text) <= longReasoning {
-		return false
+	if b.ReasoningHash != "" || len(b.Text) <= llm.LongReasoning {
+		return b.ReasoningHash != ""
 	}
 	if !b.isRecord {
-		return utf8.RuneCountInString(b.Text)-utf8.RuneCountInString(b.Answer) > longReasoning
+		return utf8.RuneCountInString(b.Text)-utf8.RuneCountInString(b.Answer) > llm.LongReasoning
 	}
 	around := max(0, withoutBlanks(b.Text)-withoutBlanks(b.Answer)) // indenting is no reasoning
-	return around+b.freeText > longReasoning
+	return around+b.freeText > llm.LongReasoning
 }
 
 // withoutBlanks counts the characters of s that are not blank.

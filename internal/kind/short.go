@@ -84,9 +84,7 @@ func (k short) Grade(question string, given Given, known string) (right, ok bool
 		return false, false
 	}
 	got, err := k.Reader().Known(question, given.Answer)
-	if given.Sentence != "" {
-		got = k.Reader().Within(question, given.Sentence, got)
-	}
+	got.Sentence = given.Sentence
 	return err == nil && answer.Agree(got, want), true
 }
 

@@ -119,6 +119,8 @@ type Reply struct {
 	// Reasoning is thinking that came beside Text. It is kept only with tool
 	// calls, whose results some services refuse without it, and with Logprobs.
 	Reasoning string `json:"reasoning,omitempty"`
+	// ReasoningHash stands for such thinking if it was long, so that copies of one reply can be told.
+	ReasoningHash string `json:"reasoning_hash,omitempty"`
 	// Logprobs are the tokens of Text in order, if the request asked for them.
 	// A classifier may give one token, with each whole label among its Top.
 	Logprobs []Token `json:"logprobs,omitempty"`

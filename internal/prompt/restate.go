@@ -8,23 +8,24 @@ func Restate(question, reply, allowed string) string {
 	return "Below are a question and a reply to it. Do not answer the question, and do not judge the reply. " +
 		"Only report which answer the reply gives.\n\n" +
 		"<QUESTION>\n" + abridged(question) + "\n</QUESTION>\n\n" +
-		tagged("REPLY", reply) +
+		tagged("REPLY", abridged(reply)) +
 		`Write only the JSON {"answer": …}, with the reply's answer as ` + allowed + ". " +
 		`If the reply gives no answer, write {"answer": null}.`
 }
 
 // Compare returns the prompt that asks whether two texts give the same answer to a question.
+// It shows them whole, as they may differ anywhere.
 func Compare(question, one, other string) string {
 	return "Below are a question and two answers to it. " +
 		"Do not answer the question, and do not judge which is right.\n\n" +
-		tagged("QUESTION", question) + tagged("ONE", one) + tagged("OTHER", other) +
+		tagged("QUESTION", abridged(question)) + tagged("ONE", one) + tagged("OTHER", other) +
 		"Do the two give the same answer? Write only yes or no."
 }
 
 // tagged returns a text between tags, which the text cannot close.
 func tagged(tag, text string) string {
 	end := "</" + tag + ">"
-	text = strings.ReplaceAll(abridged(text), end, "</ "+tag+">")
+	text = strings.ReplaceAll(text, end, "</ "+tag+">")
 	return "<" + tag + ">\n" + text + "\n" + end + "\n\n"
 }
 

@@ -2,8 +2,10 @@ package review
 
 import (
 	"encoding/json"
+	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/tidwall/gjson"
 
@@ -209,6 +211,29 @@ func (f *form) readField(e store.Entry, fd field, text string) (string, error) {
 	return fd.spell(json.RawMessage(marshal(value))), nil
 }
 
+// namePart matches a word of a field's name, in snake case or camel case.
+var namePart = regexp.MustCompile(`\p{Lu}*\p{Ll}+|\p{Lu}+`)
+
+// lostWords returns those that are typed with a field's number and may change it. A sign
+// such as "$" or "%" does not, and nor does a unit that the field's name has, as dose_mg has.
+func (fd field) lostWords(text string) string {
+	if !kind.TraitsOf(fd.Format).Number {
+		return ""
+	}
+	a, err := fd.reader.Known("", text)
+	if err != nil || !strings.ContainsFunc(a.UnitKey, unicode.IsLetter) {
+		return ""
+	}
+	for _, part := range namePart.FindAllString(fd.Name, -1) {
+		for _, unit := range []string{part, strings.ToLower(part)} {
+			if named, _ := fd.reader.Known("", "1 "+unit); named.UnitKey == a.UnitKey {
+				return ""
+			}
+		}
+	}
+	return a.Unit
+}
+
 // readValue returns a field's value for JSON, and false if it is to be left out.
 func (fd field) readValue(e store.Entry, v typed) (value any, present bool, err error) {
 	text := v.text()
@@ -228,6 +253,10 @@ func (fd field) readValue(e store.Entry, v typed) (value any, present bool, err 
 	text, err = fd.plain(e, v)
 	if err != nil {
 		return nil, false, refuseField(fd.Name, "%v", err)
+	}
+	if words := fd.lostWords(text); words != "" {
+		return nil, false, refuseField(fd.Name,
+			"it holds a number alone, and would lose %.40q; give the number as the field means it", words)
 	}
 	value, err = fd.Read(text)
 	if err != nil {

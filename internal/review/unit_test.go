@@ -35,3 +35,18 @@ func TestAReviewerIsHeldToTheRuleOfAVote(t *testing.T) {
 		}
 	}
 }
+
+func TestAFieldLosesNoWordsOfAReviewer(t *testing.T) {
+	schema := `{"properties": {"dose_mg": {"type": "number"}}}`
+	f, err := newForm(mirror.Settings{Format: answer.Format{Schema: []byte(schema)}})
+	must(t, err)
+	e := store.Entry{Result: mirror.Result{Answer: `{"dose_mg":5}`}}
+	for typed, isTaken := range map[string]bool{
+		"5": true, "5 mg": true, "5 milligrams": true, "$5": true, "5%": true,
+		"5 g": false, "5% decrease": false, "5 mg a day": false,
+	} {
+		if kept, err := f.read(e, "", map[string]string{"dose_mg": typed}); (err == nil) != isTaken {
+			t.Errorf("%q is kept as %q, %v", typed, kept, err)
+		}
+	}
+}

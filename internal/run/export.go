@@ -28,11 +28,12 @@ type Export struct {
 	More        func(store.Entry) (result any, cells []any)
 	MoreColumns []string
 
-	w      *table.Writer
-	fields []record.Field
-	units  bool // some answer has one
-	panel  bool // several models voted
-	chain  bool // a second vote took the rows that abstained
+	w         *table.Writer
+	fields    []record.Field
+	units     bool // some answer has one
+	sentences bool // likewise
+	panel     bool // several models voted
+	chain     bool // a second vote took the rows that abstained
 }
 
 // NewExport begins the output for rows of a layout.
@@ -52,9 +53,11 @@ func (x *Export) Write(part store.Part, entries iter.Seq2[store.Entry, error]) e
 	if x.fields == nil {
 		x.fields = fieldsGiven(entries)
 	}
-	x.units = kind.TraitsOf(part.Settings.Format).Units && anyUnit(entries)
+	if kind.TraitsOf(part.Settings.Format).Units {
+		x.units, x.sentences = wordsGiven(entries)
+	}
 	x.w.Prefix = cmp.Or(part.Prefix, table.DefaultPrefix)
-	columns := resultColumns(x.units, x.panel, x.chain, x.fields)
+	columns := x.columns()
 	x.w.Added = withPrefix(x.w.Prefix, append(columns, x.MoreColumns...))
 
 	for e, err := range entries {
@@ -76,14 +79,16 @@ func (x *Export) Write(part store.Part, entries iter.Seq2[store.Entry, error]) e
 	return x.w.Commit()
 }
 
-// anyUnit reports whether some answer came with words.
-func anyUnit(entries iter.Seq2[store.Entry, error]) bool {
-	for e, err := range entries { // a fault shows again when they are written
-		if err != nil || e.Result.Unit != "" {
-			return err == nil
+// wordsGiven reports whether some answer came with a unit, and whether one came with a sentence.
+func wordsGiven(entries iter.Seq2[store.Entry, error]) (units, sentences bool) {
+	for e, err := range entries {
+		if err != nil || units && sentences { // a fault shows again when they are written
+			break
 		}
+		units = units || e.Result.Unit != ""
+		sentences = sentences || e.Result.Sentence != ""
 	}
-	return false
+	return units, sentences
 }
 
 // fieldsGiven returns the fields of records that no schema describes.
@@ -108,7 +113,9 @@ func fieldsGiven(entries iter.Seq2[store.Entry, error]) (fields []record.Field) 
 // place of. It fails if they would take that of a column of the user's own.
 func ColumnsReplaced(plan *task.Plan, in table.Layout) (replaced []string, err error) {
 	prefix := cmp.Or(plan.Input.Prefix, table.DefaultPrefix)
-	columns := resultColumns(true, len(plan.Voters) > 1, plan.Then != nil, record.Fields(plan.Vote.Schema))
+	x := Export{units: true, sentences: true, panel: len(plan.Voters) > 1, chain: plan.Then != nil}
+	x.fields = record.Fields(plan.Vote.Schema)
+	columns := x.columns()
 	added := withPrefix(prefix, columns)
 	for _, name := range in.Columns {
 		if in.Replaces(prefix, added, name) {
@@ -128,22 +135,25 @@ func withPrefix(prefix string, columns []string) (renamed []string) {
 	return renamed
 }
 
-// resultColumns names the cells of [Export.cells], under the default prefix.
-func resultColumns(units, panel, chain bool, fields []record.Field) []string {
+// columns names the cells of [Export.cells], under the default prefix.
+func (x *Export) columns() []string {
 	columns := []string{
 		"mirror_answer", "mirror_confidence", "mirror_abstained", "mirror_votes",
 		"mirror_samples", "mirror_correct", "mirror_error",
 	}
-	if units {
+	if x.units {
 		columns = slices.Insert(columns, 1, "mirror_unit")
 	}
-	if panel {
+	if x.sentences {
+		columns = append(columns, "mirror_sentence")
+	}
+	if x.panel {
 		columns = append(columns, "mirror_voters")
 	}
-	if chain {
+	if x.chain {
 		columns = append(columns, "mirror_escalated")
 	}
-	for _, f := range fields {
+	for _, f := range x.fields {
 		columns = append(columns, "mirror."+f.Name(), "mirror."+f.Name()+".agreement")
 	}
 	return columns
@@ -154,6 +164,9 @@ func (x *Export) cells(r mirror.Result) []any {
 	cells := []any{r.Answer, r.Confidence, r.Abstained, votes, r.Samples, r.Correct, table.Summary(r.Error)}
 	if x.units {
 		cells = slices.Insert(cells, 1, any(r.Unit))
+	}
+	if x.sentences {
+		cells = append(cells, table.Summary(r.Sentence))
 	}
 	if x.panel {
 		cells = append(cells, table.Summary(strings.Join(Voters(r.Voters), "; ")))
@@ -170,8 +183,8 @@ func (x *Export) cells(r mirror.Result) []any {
 // Cells returns what a table may hold of a result, but for a record's fields. Each
 // cell is under the name of its column without the prefix, such as "answer".
 func Cells(r mirror.Result) map[string]table.Cell {
-	x := Export{units: true, panel: true, chain: true}
-	columns := resultColumns(x.units, x.panel, x.chain, nil)
+	x := Export{units: true, sentences: true, panel: true, chain: true}
+	columns := x.columns()
 	cells := map[string]table.Cell{}
 	for i, value := range x.cells(r) {
 		text, _ := json.Marshal(value) // NaN leaves the cell empty

@@ -47,10 +47,14 @@ func TestExportGivesEachFieldItsColumns(t *testing.T) {
 	}
 }
 
-func TestExportHasUnitsOnlyIfAnAnswerHasOne(t *testing.T) {
-	for unit, want := range map[string]string{
-		"":   "mirror_answer,mirror_confidence",
-		"mg": "mirror_answer,mirror_unit",
+func TestExportHasWordsOnlyIfAnAnswerHasSome(t *testing.T) {
+	for _, c := range []struct {
+		result      mirror.Result
+		header, row string
+	}{
+		{mirror.Result{Answer: "5"}, "mirror_answer,mirror_confidence", "\n5,0,"},
+		{mirror.Result{Answer: "5", Unit: "mg"}, "mirror_answer,mirror_unit", "\n5,mg,"},
+		{mirror.Result{Answer: "5", Sentence: "It fell by 5."}, "mirror_error,mirror_sentence", ",It fell by 5."},
 	} {
 		path := filepath.Join(t.TempDir(), "out.csv")
 		x, err := NewExport(table.Destination{Path: path}, table.Layout{})
@@ -60,10 +64,10 @@ func TestExportHasUnitsOnlyIfAnAnswerHasOne(t *testing.T) {
 		defer x.Close()
 		err = x.Write(store.Part{}, func(yield func(store.Entry, error) bool) {
 			_ = yield(store.Entry{Result: mirror.Result{Answer: "4"}}, nil) &&
-				yield(store.Entry{Result: mirror.Result{Answer: "5", Unit: unit}}, nil)
+				yield(store.Entry{Result: c.result}, nil)
 		})
 		data, _ := os.ReadFile(path)
-		if err != nil || !strings.Contains(string(data), want) || !strings.Contains(string(data), "\n5,"+unit) {
+		if err != nil || !strings.Contains(string(data), c.header) || !strings.Contains(string(data), c.row) {
 			t.Errorf("%v:\n%s", err, data)
 		}
 	}

@@ -31,7 +31,7 @@ func (l Layout) CheckAdded(added []string) error {
 // Replaces reports whether a job's results take the place of a column: one
 // that it writes, or one that tells how the answer which it replaces came about.
 func (l Layout) Replaces(prefix string, added []string, column string) bool {
-	ofOldAnswer := []string{prefix + "_voters", prefix + "_escalated", prefix + "_unit"}
+	ofOldAnswer := []string{prefix + "_voters", prefix + "_escalated", prefix + "_unit", prefix + "_sentence"}
 	isColumn := func(name string) bool { return sameName(name, column) }
 	written := slices.ContainsFunc(added, isColumn) || slices.ContainsFunc(ofOldAnswer, isColumn)
 	return (written || column == prefix) && l.IsResult(column)

@@ -7,17 +7,18 @@ import (
 	"strings"
 
 	"github.com/mirror/mirror"
+	"github.com/mirror/mirror/internal/llm"
 	"github.com/mirror/mirror/provider/internal/wire"
 )
 
-// message is the part of a response that a vote needs. Thinking is never read.
+// message is the part of a response that a vote needs. Thinking is never read for an answer.
 type message struct {
 	Type    string
 	Model   string
 	Error   any
 	Content []struct {
-		Type, Text, ID, Name string
-		Input                json.RawMessage
+		Type, Text, Thinking, ID, Name string
+		Input                          json.RawMessage
 	}
 	StopReason  string                    `json:"stop_reason"`
 	StopDetails struct{ Category string } `json:"stop_details"`
@@ -49,6 +50,8 @@ func (m *Model) decode(resp *wire.Response, warnings []string) (mirror.Reply, er
 		switch b.Type {
 		case "text":
 			text.WriteString(b.Text)
+		case "thinking":
+			reply.ReasoningHash += llm.HashReasoning(b.Thinking)
 		case "tool_use":
 			call := mirror.ToolCall{ID: b.ID, Name: b.Name, Arguments: cmp.Or(string(b.Input), "{}")}
 			reply.ToolCalls = append(reply.ToolCalls, call)

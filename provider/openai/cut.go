@@ -3,7 +3,6 @@ package openai
 import (
 	"context"
 	"fmt"
-	"math/bits"
 	"net/http"
 
 	"github.com/mirror/mirror"
@@ -12,10 +11,10 @@ import (
 )
 
 // looksCut reports whether a prompt has the length that Ollama leaves of one that
-// overfills its context, which is as a rule a power of two. Older versions keep
+// overfills its context, which is as a rule a round number. Older versions keep
 // that much, and newer ones half of it and 2 or 3 tokens. Both report success.
 func looksCut(tokens int) bool {
-	isContext := func(n int) bool { return n >= 2048 && bits.OnesCount(uint(n)) == 1 }
+	isContext := func(n int) bool { return n >= 2000 && (n%1024 == 0 || n%1000 == 0) }
 	return isContext(tokens) || isContext(2*(tokens-2)) || isContext(2*(tokens-3))
 }
 

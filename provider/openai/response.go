@@ -8,6 +8,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/mirror/mirror"
+	"github.com/mirror/mirror/internal/llm"
 	"github.com/mirror/mirror/internal/model/vendors"
 	"github.com/mirror/mirror/provider/internal/wire"
 )
@@ -61,6 +62,7 @@ func (m *Model) decode(resp *wire.Response, sent *draft) (mirror.Reply, error) {
 	if sent.logprobs || len(reply.ToolCalls) > 0 {
 		reply.Reasoning = cmp.Or(message.Get("reasoning_content").Str, reply.Reasoning)
 	}
+	reply.ReasoningHash = llm.HashReasoning(cmp.Or(message.Get("reasoning_content").Str, message.Get("reasoning").Str))
 	usage := body.Get("usage")
 	countUsage(&reply, usage)
 	return m.endpoint.Vet(reply, m.name, usage.IsObject()), nil

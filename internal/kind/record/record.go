@@ -3,6 +3,7 @@ package record
 import (
 	"cmp"
 	"maps"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -246,16 +247,24 @@ func meansNull(s string) bool {
 	return s == "" || s == "null" || s == "NULL" // "Null" is a name
 }
 
+var (
+	// casedName matches one whose case counts, such as "README.md" or "userId".
+	casedName = regexp.MustCompile(`^[\w-]+\.[a-z]{1,4}$|^\p{Ll}+\p{Lu}\w*$`)
+	// noSign matches what is not a sign: letters with any dot or apostrophe after them, digits and blanks.
+	noSign     = regexp.MustCompile(`\pL\pM*[.'’]?|[\pN\s\pZ]`)
+	plainSigns = strings.NewReplacer("–", "-", "−", "-", "‑", "-", "“", `"`, "”", `"`, "’", "'")
+)
+
+// stringKey is equal for strings that differ only in case and blanks. In a field every sign is
+// data, even one that a reply would use for markup.
 func stringKey(schemas subschemas, s string) string {
 	switch {
-	case schemas.some(listsValues), schemas.some(hasPattern):
+	case schemas.some(listsValues), schemas.some(hasPattern), casedName.MatchString(s):
 		return s
 	case wording.Code(s) != "":
 		return wording.Key(s)
-	case strings.ContainsAny(s, "*_`\"$\\["): // in a field, what a reply would use for markup is data
-		return strings.Join(strings.Fields(s), " ")
 	case schemas.some(hasFormat), strings.Contains(s, "@"): // in a date or an address, every dot counts
 		return strings.ToLower(s)
 	}
-	return wording.Key(s)
+	return wording.Key(s) + " " + plainSigns.Replace(noSign.ReplaceAllString(s, ""))
 }

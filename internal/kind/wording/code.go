@@ -16,6 +16,8 @@ var (
 	codeToken = regexp.MustCompile(`'[^'\n]*'|"[^"\n]*"|[\pL\pN_]+|\+\+|--|\S`)
 	// A command has a flag or a path among its words, or is a path or an address.
 	command = regexp.MustCompile(`^(?:[a-z][\w.-]* +(?:\S+ +){0,8}(?:--?[a-zA-Z]|[.~]*/\w)|(?:[.~]*/|\w+://)\S*$)`)
+	// A line break parts two commands, unless a backslash joins them.
+	lineBreak = regexp.MustCompile(`([^\s\\])[ \t]*\r?\n`)
 	// An indented block follows a colon, as in Python and YAML.
 	indented = regexp.MustCompile(`:\r?\n[ \t]`)
 )
@@ -88,7 +90,7 @@ func tokenizeCode(code string) []string {
 		code = markDepths(code)
 	}
 	if isShell && !sql.MatchString(code) {
-		return strings.Fields(code)
+		return strings.Fields(lineBreak.ReplaceAllString(code, "$1 ; "))
 	}
 	tokens := codeToken.FindAllString(strings.TrimRight(code, "; \t\r\n"), -1)
 	if sql.MatchString(code) {

@@ -127,7 +127,8 @@ func namesDiffer(a, b Text) bool {
 	return false
 }
 
-// Contains reports whether s holds the words of part, together and in order.
+// Contains reports whether s holds the words of part, together and in order, with no
+// denial just before them and no other sign of money or of a bound.
 func Contains(s, part string) bool {
 	split := tokenize
 	if code := codeIn(part); code != "" {
@@ -143,7 +144,24 @@ func Contains(s, part string) bool {
 	if len(words) > 1 && slices.Contains([]string{"a", "an", "the"}, words[0]) {
 		words = words[1:]
 	}
-	return len(words) > 0 && strings.Contains(" "+strings.Join(split(s), " ")+" ", " "+strings.Join(words, " ")+" ")
+	if len(words) == 0 || hasOtherSign(s, part, "$€£¥₹") || hasOtherSign(s, part, "<>≤≥") {
+		return false
+	}
+
+	all := split(s)
+	for i := range len(all) - len(words) + 1 {
+		isDenied := i > 0 && all[i-1] == "not" || i > 1 && all[i-2] == "not" && common[all[i-1]]
+		if !isDenied && slices.Equal(all[i:i+len(words)], words) {
+			return true
+		}
+	}
+	return false
+}
+
+// hasOtherSign reports whether part has one of some signs, and s only another.
+func hasOtherSign(s, part, signs string) bool {
+	isShared := func(sign rune) bool { return strings.ContainsRune(s, sign) && strings.ContainsRune(part, sign) }
+	return strings.ContainsAny(part, signs) && strings.ContainsAny(s, signs) && !strings.ContainsFunc(signs, isShared)
 }
 
 // Count returns about how many words s has, also in a script without spaces.
