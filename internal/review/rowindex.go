@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/mirror/mirror/internal/run"
 	"github.com/mirror/mirror/internal/store"
 	"github.com/mirror/mirror/internal/table"
@@ -34,12 +36,14 @@ func (r *Review) newRowIndex(ctx context.Context, sheet table.Layout) (*rowIndex
 		index.votes[e.Index] = votesKey(run.Votes(e.Result.Votes))
 		index.cells[e.Index] = r.layout.Pick(run.RowOf(e.Item), input)
 		for i, cell := range index.cells[e.Index] {
-			text := strings.TrimSpace(cell.String())
+			text := indexKey(cell)
 			index.byText[i][text] = append(index.byText[i][text], e.Index)
 		}
 	}
 	return index, nil
 }
+
+func indexKey(cell table.Cell) string { return norm.NFC.String(strings.TrimSpace(cell.String())) }
 
 // votesKey returns the start of a tally, which a workbook does not cut.
 func votesKey(votes string) string {
@@ -58,7 +62,7 @@ func (x *rowIndex) find(line table.Row, place int) []int {
 
 	var fewest []int
 	for i, cell := range now {
-		rows := x.byText[i][strings.TrimSpace(cell.String())]
+		rows := x.byText[i][indexKey(cell)]
 		if rows != nil && (fewest == nil || len(rows) < len(fewest)) {
 			fewest = rows
 		}

@@ -9,6 +9,7 @@ import (
 	"unicode"
 
 	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/unicode/norm"
 )
 
 // Alike reports whether a cell that was written could have become the one that
@@ -52,7 +53,7 @@ func alikeTexts(written, read string) bool {
 	return visible(read) == visible(written) || visible(read) == visible(misread)
 }
 
-// visible returns text in lower case, without spaces, invisible characters and
+// visible returns text in lower case and with composed accents, without spaces, invisible characters and
 // the apostrophes of [Defuse].
 func visible(text string) string {
 	return strings.Map(func(r rune) rune {
@@ -60,7 +61,7 @@ func visible(text string) string {
 			return -1
 		}
 		return unicode.ToLower(r)
-	}, strings.TrimLeft(text, "'"))
+	}, norm.NFC.String(strings.TrimLeft(text, "'")))
 }
 
 // A reading is a value that a cell may stand for.

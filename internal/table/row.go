@@ -8,6 +8,8 @@ import (
 	"strings"
 	"unicode"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/mirror/mirror/internal/document"
 )
 
@@ -77,7 +79,7 @@ func Fold(name string) string {
 			return -1
 		}
 		return unicode.ToLower(r)
-	}, name)
+	}, norm.NFC.String(name))
 }
 
 // Pick returns the row's cells at the given indexes of l.Columns. A column that
