@@ -152,6 +152,8 @@ func TestSignsInFieldsAndCodeCount(t *testing.T) {
 		{records(""), `{"a":"npm install left-pad"}`, `{"a":"npm install left pad"}`},
 		{records(""), `{"a":"cd /tmp\nrm -r x"}`, `{"a":"cd /tmp rm -r x"}`},
 		{records(""), `{"a":"README.md"}`, `{"a":"readme.md"}`},
+		{records(""), `{"a":"echo $PATH"}`, `{"a":"echo $path"}`},
+		{records(""), `{"a":"[A-Z]+"}`, `{"a":"[a-z]+"}`},
 		{records(""), `{"a":"userId"}`, `{"a":"userid"}`},
 		{records(""), `{"a":"_id_"}`, `{"a":"id"}`},
 		{records(""), `{"n":1,"surname":"Null"}`, `{"n":1,"surname":null}`},
@@ -197,9 +199,11 @@ func TestRepliesThatStateOneAnswerCostNoFurtherCall(t *testing.T) {
 		{mirror.Settings{}, []string{"So the answer is Paris.", "Answer: **paris**"}},
 		{labels, []string{"So the answer is spam.", "Spam"}},
 		{asProse, []string{"The Loire flows west.", "the Loire  flows **west**"}},
+		{asProse, []string{"```\ncd /tmp &&\nls -l\n```", "```\ncd /tmp && ls -l\n```"}},
 		{asProse, []string{"```sql\nSELECT a FROM t;\n```", "select a from t"}},
-		{mirror.Settings{}, []string{`So we get \boxed{3}.`, `This gives us \boxed{3}.`}},
+		{mirror.Settings{}, []string{`So we get \boxed{3}.`, `This gives us \boxed{3}.`, `You get \boxed{3}.`}},
 		{records(""), []string{`{"a":"$45 per month","b":"Moss Ltd."}`, `{"a":"$45 Per  Month","b":"MOSS LTD"}`}},
+		{records(""), []string{`{"a":"Net 30.","b":"Amazon.com"}`, `{"a":"net 30","b":"amazon.com "}`}},
 		{records(""), []string{`{"reason":"x","n":1,"note":"Late."}`, `{"note":"late","n":1.0,"reason":"y"}`}},
 	} {
 		model := &mirrortest.Model{Replies: c.replies, Same: noneSame}
@@ -391,6 +395,7 @@ func TestProseIsGradedWithItsDenialsAndSigns(t *testing.T) {
 		{"It is not safe for anyone.", "safe", false},
 		{"It isn't the Loire.", "Loire", false},
 		{"It is not safe for anyone.", "not safe", true},
+		{"No, it is not. Canberra is the capital.", "Canberra", true},
 		{"It must be < 5.", "> 5", false},
 		{"It costs €20.", "$20", false},
 		{"It costs 20 dollars.", "$20", true},
@@ -485,6 +490,18 @@ func TestAsIsTakesNoPartForTheAnswer(t *testing.T) {
 		"Dear Ann,\n\nWe have sent the @W. Thank you.\n\nSupport Team",
 	} {
 		if r := voteOnForm(t, true, "Can you help me with this?", form); r.Compared != mirror.ComparedWords {
+			t.Errorf("%q: %+v", form, r)
+		}
+	}
+}
+
+func TestAsIsKeepsAStatedAnswer(t *testing.T) {
+	for _, form := range []string{
+		"By the theorem,\n@W = 9 + 16\nThe answer is \\boxed{5}.",
+		"Score: 5\nFeedback: Clear on @W.",
+		"Item: @W\nPrice: 2\nAnswer: 5\nConfidence: high",
+	} {
+		if r := voteOnForm(t, true, question, form); r.Answer != "5" {
 			t.Errorf("%q: %+v", form, r)
 		}
 	}

@@ -47,11 +47,24 @@ func TestTheSentenceAroundAValueIsGraded(t *testing.T) {
 	for reply, known := range map[string]string{
 		`Tom ends up with \boxed{3}.`:           "3 bags",
 		`The area of the region is \boxed{24}.`: "24 square units",
+		`Sales increased by \boxed{5}%.`:        "5% increase",
+		`From the above, the gap is \boxed{5}.`: "5 fewer",
 		`She earns \boxed{20}.`:                 "$20 per hour",
 		`He makes a loss of \boxed{4}%.`:        "4% loss",
 	} {
 		if right, _ := numbers(0).Grade(question, judged(t, numbers(0), nil, reply), known); !right {
 			t.Errorf("%q is wrong against %q", reply, known)
+		}
+	}
+}
+
+func TestASentenceThatSaysOtherwiseIsWrong(t *testing.T) {
+	for reply, known := range map[string]string{
+		`The price falls by \boxed{5}.`: "5 increase",
+		`The dose in mg is \boxed{5}.`:  "5 g",
+	} {
+		if right, _ := numbers(0).Grade(question, judged(t, numbers(0), nil, reply), known); right {
+			t.Errorf("%q is right against %q", reply, known)
 		}
 	}
 }

@@ -145,6 +145,7 @@ func TestWhatIsOnlySpellingStaysTogether(t *testing.T) {
 		"So the answer is Washington, D.C.": "Washington, DC",
 		"So the answer is J.K. Rowling.":    "JK Rowling",
 		"So the answer is C. S. Lewis.":     "C.S. Lewis",
+		"So the answer is T. S. Eliot.":     "T S Eliot",
 		"So the answer is March 5th.":       "5 March",
 		"So the answer is Mar 2020.":        "March 2020",
 		"So the answer is 'B'.":             "B",

@@ -25,7 +25,7 @@ func (q *query) classify(text string) (Reading, Kind) {
 	if r := q.asLetter(text, s); r.Key != "" {
 		return r, Choice
 	}
-	if r := q.wholeYesNo(s); r.Outcome == Sure && (verdictsIn(s) != nil || q.foreign()) {
+	if r := q.wholeYesNo(s); r.Key != "" && verdictsIn(s) != nil || r.Outcome == Sure && q.foreign() {
 		if s == "NO" && q.asksForThing() {
 			r.Text = s // nitric oxide, or Norway
 		}

@@ -109,7 +109,7 @@ var subjects = setOf("a an the this that these those there it its i we you he sh
 func (q *query) qualifies(clause string) bool {
 	first := firstWord(clause)
 	hasSubject := subjects.has(first) || q.asks(first) || isUpper(at(first, 0)) || first == ""
-	offersHelp := startsWith(clause, "I can", "I'd be", "I will")
+	offersHelp := startsWith(clause, "I can help", "I can tell you", "I'd be", "I will")
 	return !hasSubject || offersHelp || reservations.has(first) || negations.has(first) || corrects(clause) ||
 		mentions(clause, "but", "unless", "depends", "only if", "as long")
 }

@@ -207,7 +207,7 @@ func (q *query) label(text string) Reading {
 
 // labelNouns may follow a label and leave it the same, as in "a billing issue".
 var labelNouns = setOf("issue issues problem question query inquiry request ticket case matter related message " +
-	"email comment post content language tone team department queue topic intent type priority risk")
+	"email comment post content language tone team department queue topic intent type")
 
 // withNoun reads plain text that is a label and a noun for what labels are, as "the billing team" is.
 func (q *query) withNoun(s string) Reading {
@@ -218,6 +218,9 @@ func (q *query) withNoun(s string) Reading {
 		return nothing
 	}
 	name, _ = cutPhrase(name, "the ", "a ", "an ")
+	if verdictsIn(name) != nil { // "no problem" is not no
+		return nothing
+	}
 	return q.label(name)
 }
 

@@ -199,7 +199,7 @@ func (q *query) complete(s string, i int, n numeral) mention {
 	doubt := n.ambiguous || sign != "" && sign != "-" && sign != "negative "
 	for range 2 { // "5 hundred thousand"
 		word, size := scaleAt(s[m.end:], currency != "")
-		if size == 0 || q.counts(word) {
+		if size == 0 || scales[word] == 0 && q.counts(word) {
 			break
 		}
 		m.end += size

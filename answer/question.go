@@ -92,6 +92,9 @@ func stem(w string) string {
 			w = strings.TrimSuffix(w, ending)
 		}
 	}
+	if len(w) > 3 { // of "increased" as of "increase"
+		w = strings.TrimRight(w, "s")
+	}
 	return w
 }
 

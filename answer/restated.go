@@ -93,10 +93,12 @@ func (q *query) dropsScale(at setting, a Answer) bool {
 	if mayBeUnit || hasPrefix(a.wordsAfter(), scale) || q.asks(scale) {
 		return false
 	}
+	previous := ""
 	for w := range words(lastQuestion(q.question)) {
-		if isScale(w) || measure(w) != "" && hasPrefix(w, scale) {
+		if isScale(w) && !hasDigit(previous) || measure(w) != "" && hasPrefix(w, scale) {
 			return false
 		}
+		previous = w
 	}
 	return true
 }
@@ -113,4 +115,5 @@ func (q *query) dropsBound(at setting) bool {
 	return isBounded && !q.asksForBound()
 }
 
-var boundBefore = regexp.MustCompile(`(?i)\b(?:` + strings.Join(bounds, "|") + `) \$?$`)
+// boundBefore matches a bound that opens an answer, unlike that of "it adds up to".
+var boundBefore = regexp.MustCompile(`(?i)(?:^|\bis |: )\**(?:` + strings.Join(bounds, "|") + `) ?\$?$`)

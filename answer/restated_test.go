@@ -61,6 +61,8 @@ func TestARestatedNumberIsHeldAgainstItsReply(t *testing.T) {
 			{question, "5 thousandths", "5", "5 thousandths"},
 			{question, "5 or more", "5", ""},
 			{question, "minus 5", "5", ""},
+			{question, "3.25, rounded up to 4", "4", "4"},
+			{"How many of the 2 million voters came?", "3 dozen", "3", ""},
 			{question, "3 cr", "3", "3"},
 			{"What is the least that she needs?", "18 or more", "18", "18 or more"},
 			{"What is the revenue, in millions?", "$5.2M", "5.2", "5.2"},

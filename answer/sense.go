@@ -3,6 +3,7 @@ package answer
 // This file tells whether the sentences around one value may give it two senses.
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -34,7 +35,7 @@ func sentencesDiffer(a, b Answer) bool {
 	case len(onlyThose) == 0:
 		return addsTo(b, those, onlyThese)
 	}
-	differing := append(onlyThese, onlyThose...)
+	differing := slices.Concat(onlyThese, onlyThose)
 	return hasAny(newMark, differing) || hasAny(givenMark, differing)
 }
 
@@ -96,26 +97,35 @@ func lacking(list, wanted []string) []string {
 	return slices.DeleteFunc(slices.Clone(wanted), func(word string) bool { return slices.Contains(list, word) })
 }
 
-// poles has, for each way in which an amount may point, the words for its two ends.
+// poles has, for each way in which an amount may point, the stems of the words for its two ends.
 var poles = [][2]wordSet{
 	{
-		setOf("increase increased rise rose risen grew growth up gain gained profit surplus more higher above over"),
-		setOf("decrease decreased fall fell fallen drop dropped decline declined down loss lost loses deficit " +
-			"less fewer lower below under"),
+		stems("increase rise rose risen grow grew growth gain profit surplus more higher"),
+		stems("decrease fall fell fallen drop dropped decline reduce reduction " +
+			"loss lose lost deficit less fewer lower"),
 	},
-	{setOf("before earlier early ago"), setOf("after later late")},
-	{setOf("north"), setOf("south")},
-	{setOf("east"), setOf("west")},
-	{setOf("left"), setOf("right")},
-	{setOf("credit"), setOf("debit")},
+	{stems("earlier"), stems("later")},
+	{stems("north"), stems("south")},
+	{stems("east"), stems("west")},
+	{stems("credit"), stems("debit")},
 }
 
-// opposes reports whether the words of a value point one way, and a sentence only the other.
+// namedUnit matches the unit in "the dose in mg is 5".
+var namedUnit = regexp.MustCompile(`\bin (\pL+)[,)]?(?: is\b|:)`)
+
+// opposes reports whether a sentence surely gives a value another sense than some words do:
+// it points only the other way, or names another unit.
 func opposes(words, sentence string) bool {
-	return slices.ContainsFunc(poles, func(ends [2]wordSet) bool {
-		denies := func(end, other wordSet) bool {
-			return end.anyIn(words) && other.anyIn(sentence) && !end.anyIn(sentence)
+	if m := namedUnit.FindStringSubmatch(sentence); m != nil {
+		named, given := measure(m[1]), measure(words)
+		if named != "" && given != "" && named != given {
+			return true
 		}
+	}
+
+	these, those := stems(words), stems(sentence)
+	denies := func(end, other wordSet) bool { return end.meets(these) && other.meets(those) && !end.meets(those) }
+	return slices.ContainsFunc(poles, func(ends [2]wordSet) bool {
 		return denies(ends[0], ends[1]) || denies(ends[1], ends[0])
 	})
 }

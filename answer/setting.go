@@ -80,6 +80,9 @@ var (
 	pronouns     = setOf("me my we us our you your he him his she her they them their")
 )
 
+// solversVoice has the words, as a SentenceKey has them, of "we get" and "this gives us", which only present a value.
+var solversVoice = []string{"@we", "@us", "@our", "@i", "@my", "@you", "=get", "=giv"}
+
 // conclusion returns the plain text before a value, less the working that leads up to it.
 func conclusion(before string) string { return before[len(working.FindString(before)):] }
 
@@ -121,6 +124,9 @@ func (q *query) withSentence(r Reading) Reading {
 
 	unit := q.wordsOf(r.Unit)
 	said = lacking(unit, said)
+	if hasAny(pronounMark, said) && len(lacking(solversVoice, said)) == 0 {
+		said = nil
+	}
 	if len(said) > 0 {
 		r.Sentence = strings.Join(strings.Fields(before+plain(at.value)+after), " ")
 	}

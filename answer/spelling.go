@@ -62,7 +62,8 @@ var commonInitials = setOf("u.s u.s.a u.k e.u u.n d.c l.a n.y a.m p.m a.d b.c")
 // "J.K. Rowling" or "N.A.S.A" are an abbreviation's.
 func hasPartingDot(s string) bool {
 	return slices.ContainsFunc(initials.FindAllString(s, -1), func(dotted string) bool {
-		isAcronym := strings.Count(dotted, ".") > 1 && dotted == strings.ToUpper(dotted)
+		dots := strings.Count(dotted, ".")
+		isAcronym := dots > 2 || dots == 2 && dotted == strings.ToUpper(dotted)
 		return !isAcronym && !strings.HasSuffix(dotted, ".") && !commonInitials.has(dotted)
 	})
 }

@@ -38,7 +38,9 @@ var (
 	// codeSigns matches what marks a text as code, a command or a path.
 	codeSigns = regexp.MustCompile(`[\\_=]|\w\(|(?:^|\s)--?\pL|` +
 		`(?:^|[\s.~:])/\S|\w/\S*[./]\w|\.[a-z]+/\w|^\w\w+/\w\w+$`)
-	initials = regexp.MustCompile(`\b\pL(?:\.\pL\b)+\.?|\b\p{Lu}\.(?: \p{Lu}\.)+`)
+	initials = regexp.MustCompile(`\b\pL(?:\.\pL\b)+\.?`)
+	// spacedInitials matches those of "C. S. Lewis" or "T S Eliot", with the start of the name.
+	spacedInitials = regexp.MustCompile(`(?i)(^| )([a-z])\.? ([a-z])\.?(?: ([a-z])\.?)?( [a-z]{3})`)
 	// foldToken matches a word, a number or a sign.
 	foldToken = regexp.MustCompile(`[\pL\pM]+(?:'[\pL\pM]+)*|\d+|\S`)
 )
@@ -57,9 +59,9 @@ func pieces(s string) (all []piece, isCode bool) {
 		return []piece{{text: strings.Join(strings.Fields(s), " ")}}, true
 	}
 	if strings.Contains(s, ".") && !strings.Contains(s, "@") {
-		s = initials.ReplaceAllStringFunc(s, strings.NewReplacer(".", "", " ", "").Replace)
+		s = initials.ReplaceAllStringFunc(s, func(dotted string) string { return strings.ReplaceAll(dotted, ".", "") })
 	}
-	s = strings.ReplaceAll(s, "**", "")
+	s = spacedInitials.ReplaceAllString(strings.ReplaceAll(s, "**", ""), "$1$2$3$4$5")
 
 	hyphenated := false
 	for _, span := range foldToken.FindAllStringIndex(s, -1) {

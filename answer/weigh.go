@@ -225,7 +225,8 @@ func (q *query) statedIn(s string, st statement) Reading {
 		r = q.stated(st)
 		r.setting = r.setting.inStatement(s, st)
 	}
-	if r.Outcome == None && startsWith(st.text, "not") && q.values(plain(clip(after, 200))) != nil {
+	isDenial := r.Outcome == None && startsWith(st.text, "not") && !declines(st.text)
+	if isDenial && q.values(plain(clip(after, 200))) != nil {
 		return unclear // "The answer is not 12. It is 15."
 	}
 	if st.boxed {

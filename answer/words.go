@@ -46,6 +46,16 @@ func lookUp[T any](m map[string]T, word string) T {
 	return m[string(lower[:len(word)])]
 }
 
+// meets reports whether two sets have a word in common.
+func (s wordSet) meets(other wordSet) bool {
+	for w := range other {
+		if s[w] {
+			return true
+		}
+	}
+	return false
+}
+
 // allIn reports whether every word of text is in s.
 func (s wordSet) allIn(text string) bool {
 	for w := range words(text) {

@@ -1,6 +1,9 @@
 package answer
 
-import "strings"
+import (
+	"regexp"
+	"strings"
+)
 
 var (
 	yesWords = setOf("yes true y correct affirmative oui sí si sì ja sim tak evet да так 是 是的 对 はい 예 네 نعم بله हाँ हां")
@@ -31,7 +34,7 @@ func (q *query) wholeYesNo(s string) Reading {
 func (q *query) mayReverse(word string) bool {
 	switch strings.ToLower(word) {
 	case "true", "false":
-		return mentions(lastQuestion(q.question), "false", "untrue") && !q.asks("true")
+		return q.reply != "" && asksIfFalse.MatchString(lastQuestion(q.question)) && !q.asks("true")
 	case "correct", "incorrect":
 		return q.question != "" && !q.asks("correct")
 	case "negative":
@@ -39,6 +42,8 @@ func (q *query) mayReverse(word string) bool {
 	}
 	return false
 }
+
+var asksIfFalse = regexp.MustCompile(`(?i)\b(?:false|untrue)(?::|$)`)
 
 // afterNo are words that may follow the answer "no"; before others it is the
 // "no" of "no record".

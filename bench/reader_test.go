@@ -90,6 +90,37 @@ func TestReaderFloors(t *testing.T) {
 	}
 }
 
+// TestEqualValues pairs the replies of three models to GSM8K that are surely of one value,
+// and counts the pairs that only a comparison can join.
+func TestEqualValues(t *testing.T) {
+	earlier := map[string][]answer.Answer{} // by question
+	pairs, compared := 0, 0
+	for _, model := range []string{"gpt-3.5", "gpt-4o-mini", "llama-3-8b"} {
+		rows, reader := recording{file: "replies/number-gsm8k-" + model}.open(t)
+		for _, row := range rows {
+			r := reader.Examine(row.Question, row.Replies[0])
+			if r.Outcome != answer.Sure {
+				continue
+			}
+			for _, other := range earlier[row.Question] {
+				switch answer.Compare(other, r.Answer) {
+				case answer.Undecided:
+					compared++
+					pairs++
+				case answer.Same:
+					pairs++
+				}
+			}
+			earlier[row.Question] = append(earlier[row.Question], r.Answer)
+		}
+	}
+
+	t.Logf("%d of %d pairs need a comparison", compared, pairs)
+	if pairs == 0 || 100*float64(compared) > maxCalls*float64(pairs) {
+		t.Errorf("want at most %g%%", maxCalls)
+	}
+}
+
 // BenchmarkReader reads the replies of each recording, on one core.
 func BenchmarkReader(b *testing.B) {
 	for _, rec := range recordings {

@@ -3,6 +3,7 @@ package kind
 import (
 	"encoding/json"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/mirror/mirror/answer"
@@ -194,8 +195,9 @@ var (
 	givesCause = regexp.MustCompile(`(?i)^\W*\w+\W+(?:because|since)\b`)
 	// fieldLine matches a line such as "Name: Ann", and aside one that tells why or how surely.
 	fieldLine = regexp.MustCompile(`^\W*\pL[\pL _]{0,30}\W*: *\S+(?: \S+){0,4}\s*$`)
-	aside     = regexp.MustCompile(`(?i)^\W*(?:reason|expla|justif|rationale|thought|why|confiden|note)`)
-	// answerLine matches one that the fields before it only lead up to.
+	aside     = regexp.MustCompile(`(?i)^\W*(?:reason|expla|justif|rationale|thought|why|confiden|` +
+		`note|feedback|critique|comment|analysis|evidence|probab)`)
+	// answerLine matches one that the other fields only lead up to.
 	answerLine = regexp.MustCompile(`(?i)^\W*(?:final )?answer\W*:`)
 	// goesOn matches the end of a sentence or a line that is not a text's last.
 	goesOn = regexp.MustCompile(`\pL{3}[.!?] \p{Lu}|\n`)
@@ -209,7 +211,7 @@ func standsFor(b *Ballot) bool {
 	text := b.visible()
 	lines := strings.FieldsFunc(text, func(r rune) bool { return r == '\n' || r == '\r' })
 	n := len(lines)
-	if isForm(lines) || n > 2 && strings.HasSuffix(lines[0], ",") { // or a letter
+	if isForm(lines) {
 		return false
 	}
 	if b.reading.Stated || n == 1 && wording.Count(text) <= max(brief, wording.Count(b.said.WithUnit())) {
@@ -221,7 +223,8 @@ func standsFor(b *Ballot) bool {
 
 	if last := lines[n-1]; !reasons.MatchString(last) {
 		isLedUpTo := n > 1 && (reasons.MatchString(lines[n-2]) || strings.HasSuffix(lines[n-2], ":"))
-		return isLedUpTo && wording.Count(last) <= brief
+		isLetter := strings.HasSuffix(lines[0], ",") && wording.Count(lines[0]) <= brief
+		return isLedUpTo && !isLetter && wording.Count(last) <= brief
 	}
 	opens := b.Valid() && strings.HasPrefix(strings.TrimLeft(text, "*"), b.said.Text)
 	return !isText(b) || opens || !goesOn.MatchString(text)
@@ -239,5 +242,5 @@ func isForm(lines []string) bool {
 			return false
 		}
 	}
-	return parts > 1 && !answerLine.MatchString(lines[len(lines)-1])
+	return parts > 1 && !slices.ContainsFunc(lines, answerLine.MatchString)
 }

@@ -72,3 +72,14 @@ func TestExportHasWordsOnlyIfAnAnswerHasSome(t *testing.T) {
 		}
 	}
 }
+
+// A file with results must be fit to run again.
+func TestEachColumnOfAnExportIsKnownAsAResult(t *testing.T) {
+	x := Export{units: true, sentences: true, panel: true, chain: true}
+	layout := table.Layout{Columns: x.columns()}
+	for _, name := range layout.Columns {
+		if !layout.IsResult(name) {
+			t.Errorf("%s would be taken for a column of the user's", name)
+		}
+	}
+}

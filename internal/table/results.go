@@ -15,7 +15,7 @@ const DefaultPrefix = "mirror"
 var (
 	// jobColumn matches a column that a run or its review writes, and captures the prefix.
 	jobColumn = regexp.MustCompile(`^([^.]+)_(answer|unit|confidence|abstained|votes|samples|correct|error|` +
-		`voters|escalated|final|source)(\..+)?$`)
+		`sentence|voters|escalated|final|source)(\..+)?$`)
 	// sheetColumn matches a column of a reviewer's sheet.
 	sheetColumn = regexp.MustCompile(`^mirror_(row|label)(\..+)?$`)
 )

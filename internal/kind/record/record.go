@@ -248,23 +248,28 @@ func meansNull(s string) bool {
 }
 
 var (
-	// casedName matches one whose case counts, such as "README.md" or "userId".
-	casedName = regexp.MustCompile(`^[\w-]+\.[a-z]{1,4}$|^\p{Ll}+\p{Lu}\w*$`)
-	// noSign matches what is not a sign: letters with any dot or apostrophe after them, digits and blanks.
-	noSign     = regexp.MustCompile(`\pL\pM*[.'’]?|[\pN\s\pZ]`)
+	// casedName matches one whose case counts, such as "README.md" or "userId", and webName one that only looks so.
+	casedName = regexp.MustCompile(`^[\w-]+\.[a-z]{1,4}$|^\p{Ll}{2,}\p{Lu}\w*$`)
+	webName   = regexp.MustCompile(`\.(?:com|org|net|io)$`)
+	// codeSign matches one that a reply would use for markup. In a field it is data, and likely of code.
+	codeSign = regexp.MustCompile("[*_`\"\\\\[]|\\$\\D")
+	// noSign matches letters with any dot or apostrophe after them, digits with a closing full stop, and blanks.
+	noSign     = regexp.MustCompile(`\pL\pM*[.'’]?|\pN(?:\.$)?|[\s\pZ]`)
 	plainSigns = strings.NewReplacer("–", "-", "−", "-", "‑", "-", "“", `"`, "”", `"`, "’", "'")
 )
 
-// stringKey is equal for strings that differ only in case and blanks. In a field every sign is
-// data, even one that a reply would use for markup.
+// stringKey is equal for strings that have the same words and signs. What may be code keeps its case.
 func stringKey(schemas subschemas, s string) string {
+	spaced := strings.Join(strings.Fields(s), " ")
 	switch {
-	case schemas.some(listsValues), schemas.some(hasPattern), casedName.MatchString(s):
+	case schemas.some(listsValues), schemas.some(hasPattern):
 		return s
 	case wording.Code(s) != "":
 		return wording.Key(s)
+	case codeSign.MatchString(s), casedName.MatchString(spaced) && !webName.MatchString(spaced):
+		return spaced
 	case schemas.some(hasFormat), strings.Contains(s, "@"): // in a date or an address, every dot counts
 		return strings.ToLower(s)
 	}
-	return wording.Key(s) + " " + plainSigns.Replace(noSign.ReplaceAllString(s, ""))
+	return wording.Key(s) + " " + plainSigns.Replace(noSign.ReplaceAllString(spaced, ""))
 }

@@ -16,8 +16,8 @@ var (
 	codeToken = regexp.MustCompile(`'[^'\n]*'|"[^"\n]*"|[\pL\pN_]+|\+\+|--|\S`)
 	// A command has a flag or a path among its words, or is a path or an address.
 	command = regexp.MustCompile(`^(?:[a-z][\w.-]* +(?:\S+ +){0,8}(?:--?[a-zA-Z]|[.~]*/\w)|(?:[.~]*/|\w+://)\S*$)`)
-	// A line break parts two commands, unless a backslash joins them.
-	lineBreak = regexp.MustCompile(`([^\s\\])[ \t]*\r?\n`)
+	// A line break parts two commands, unless a backslash or an operator joins them.
+	lineBreak = regexp.MustCompile(`([^\s\\&|;])[ \t]*\r?\n`)
 	// An indented block follows a colon, as in Python and YAML.
 	indented = regexp.MustCompile(`:\r?\n[ \t]`)
 )

@@ -4,6 +4,7 @@ package wording
 
 import (
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -148,7 +149,7 @@ func Contains(s, part string) bool {
 		return false
 	}
 
-	all := split(s)
+	all := split(closingDenial.ReplaceAllString(s, "$0 stop"))
 	for i := range len(all) - len(words) + 1 {
 		isDenied := i > 0 && all[i-1] == "not" || i > 1 && all[i-2] == "not" && common[all[i-1]]
 		if !isDenied && slices.Equal(all[i:i+len(words)], words) {
@@ -157,6 +158,9 @@ func Contains(s, part string) bool {
 	}
 	return false
 }
+
+// closingDenial matches one that ends its clause, and so denies nothing after it.
+var closingDenial = regexp.MustCompile(`(?:\bnot|n['’]t)[.,;:!?]`)
 
 // hasOtherSign reports whether part has one of some signs, and s only another.
 func hasOtherSign(s, part, signs string) bool {
