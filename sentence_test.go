@@ -61,6 +61,7 @@ func TestTheSentenceAroundAValueIsGraded(t *testing.T) {
 func TestASentenceThatSaysOtherwiseIsWrong(t *testing.T) {
 	for reply, known := range map[string]string{
 		`The price falls by \boxed{5}.`: "5 increase",
+		`The rope is \boxed{5} m.`:      "5 mm",
 		`The dose in mg is \boxed{5}.`:  "5 g",
 	} {
 		if right, _ := numbers(0).Grade(question, judged(t, numbers(0), nil, reply), known); right {

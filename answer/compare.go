@@ -156,11 +156,11 @@ func Agree(a, b Answer) bool {
 // them all: "a loss of 4%" is "4% loss".
 func (a Answer) withWordsOf(b Answer) Answer {
 	said := stems(a.Sentence)
-	hasAll := a.Sentence != "" && strings.HasPrefix(b.UnitKey, a.UnitKey)
+	hasAll := b.Unit != "" && strings.HasPrefix(b.UnitKey, a.UnitKey+" ")
 	for word := range stems(b.Unit) {
 		hasAll = hasAll && said[word]
 	}
-	if hasAll && b.UnitKey != "" {
+	if hasAll && len(said) > 0 {
 		a.UnitKey = b.UnitKey
 	}
 	a.Sentence = ""

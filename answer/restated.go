@@ -54,20 +54,25 @@ func (r *Reader) Reconcile(question string, unsure, restated Reading) Reading {
 	}
 
 	q := r.query(question, unsure.Part)
-	at, found := q.numeralIn(plain(unsure.Part), restated.Key)
+	end := unsure.Part[max(0, len(unsure.Part)-maxStatement):]
+	at, found := q.numeralIn(plain(end), restated.Key)
 	if !found || q.closed() || q.scale != nil {
 		return restated
 	}
 	at.after = strings.TrimRight(phraseAt(at.after), " .*")
+	inGuess, isInGuess := q.numeralIn(plain(unsure.Text), restated.Key)
 
 	switch {
 	case q.dropsScale(at, restated.Answer), q.dropsSign(at), q.dropsBound(at):
 		return unclear
-	case restated.Sentence == "" && q.mayChange(at.after):
+	case isText(unsure.Answer) && isInGuess: // as 5 is in "a loss of 5"
+		restated.setting = inGuess
+	case q.mayChange(at.after):
 		restated.setting = setting{value: at.value, after: at.after}
-		return q.withSentence(restated)
+	default:
+		return restated
 	}
-	return restated
+	return q.withSentence(restated)
 }
 
 // numeralIn returns the last numeral of plain text that has a key, in its sentence.

@@ -86,6 +86,15 @@ func TestARestatementDropsNoBound(t *testing.T) {
 	}
 }
 
+func TestARestatedNumberKeepsThePhraseThatItStoodIn(t *testing.T) {
+	r := newReader(t, answer.Format{})
+	loss := restate(r, "What is the result?", "So the answer is a loss of 5.", "5")
+	profit := restate(r, "What is the result?", "So the answer is a profit of 5.", "5")
+	if loss.InFull() != "a loss of 5" || answer.Compare(loss.Answer, profit.Answer) != answer.Undecided {
+		t.Errorf("%+v, and %+v", loss, profit)
+	}
+}
+
 func TestAFaithfulRestatementIsNeverRefused(t *testing.T) {
 	restated := 0
 	for _, c := range readCases(t) {
