@@ -54,6 +54,8 @@ var (
 	codeNumber = regexp.MustCompile(`^(?:0\d[\d .-]*|\+\d[\d ()-]{5,}\d|\d{3}0s)$`)
 	// codeForm matches a number whose spelling would be lost: "3.10", "12E3".
 	codeForm = regexp.MustCompile(`^\d+(?:\.\d*0|[eE]\d+)$`)
+	// asksForCode matches a question whose answer has such a form.
+	asksForCode = regexp.MustCompile(`(?i)^(?:what|which) (?:[\w-]+ )?(?:version|section|code)\b|^what is the version`)
 )
 
 // isCode reports whether s only looks like a number, as a postcode or a version does.
@@ -64,7 +66,7 @@ func (q *query) isCode(s string) bool {
 	if inOtherBase(s) == s || codeNumber.MatchString(s) && q.dates(s) == nil {
 		return true
 	}
-	return strings.Contains(q.question, s) && codeForm.MatchString(s) && holdsBare(q.question, s)
+	return codeForm.MatchString(s) && (holdsBare(q.question, s) || asksForCode.MatchString(lastQuestion(q.question)))
 }
 
 // holdsBare reports whether text has a number as it is spelled, with no currency, unit or further digits.

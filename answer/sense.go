@@ -15,7 +15,7 @@ func sentencesDiffer(a, b Answer) bool {
 		return false
 	}
 	these, those := strings.Fields(a.SentenceKey), strings.Fields(b.SentenceKey)
-	if unitsDiffer(these, those) || onlyPronounsDiffer(these, those) {
+	if unitsDiffer(these, those) || pronounsDiffer(these, those) || opposes(a.Sentence, b.Sentence) {
 		return true
 	}
 	for _, mark := range []string{pronounMark, linkMark} {
@@ -57,8 +57,15 @@ func unitsDiffer(these, those []string) bool {
 	return hasAny(unitMark, lacking(those, these)) && hasAny(unitMark, lacking(these, those))
 }
 
-// onlyPronounsDiffer reports whether two unlike lists of words are the same but for which pronouns they have.
-func onlyPronounsDiffer(these, those []string) bool {
+var subjectPronouns = setOf("@i @we @you @he @she @they")
+
+// pronounsDiffer reports whether two unlike lists of words open with unlike subjects, or are
+// the same but for which pronouns they have.
+func pronounsDiffer(these, those []string) bool {
+	opens := func(words []string) bool { return len(words) > 0 && subjectPronouns[words[0]] }
+	if opens(these) && opens(those) && these[0] != those[0] {
+		return true
+	}
 	return slices.EqualFunc(these, those, func(this, that string) bool {
 		return this == that || strings.HasPrefix(this, pronounMark) && strings.HasPrefix(that, pronounMark)
 	})
@@ -108,6 +115,22 @@ var poles = [][2]wordSet{
 	{stems("north"), stems("south")},
 	{stems("east"), stems("west")},
 	{stems("credit"), stems("debit")},
+}
+
+// directionAfter returns the sentence that s opens with if it says which way an
+// amount points, as "This is a loss" does, or else "".
+func directionAfter(s string) string {
+	s = strings.TrimLeft(clip(s, 80), " \r\n")
+	if !startsWith(s, "this is a", "that is a", "it is a", "this is an", "that is an", "it is an") {
+		return ""
+	}
+	next := s[:sentenceEnd(s)]
+	said := stems(next)
+	points := func(ends [2]wordSet) bool { return ends[0].meets(said) || ends[1].meets(said) }
+	if !slices.ContainsFunc(poles, points) {
+		return ""
+	}
+	return " " + next
 }
 
 // namedUnit matches the unit in "the dose in mg is 5".

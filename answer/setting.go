@@ -30,10 +30,13 @@ func (r Reading) withinFirst(sentence, value string) Reading {
 }
 
 // inStatement extends the setting of a value by the rest of its statement in s: the words of
-// "Answer (in mg):", or the other fields of its object.
+// "Answer (in mg):", a direction that follows, or the other fields of its object.
 func (at setting) inStatement(s string, st statement) setting {
 	if at.value == "" {
 		at.value = st.text
+	}
+	if st.end < len(s) && !st.boxed {
+		at.after += directionAfter(s[st.end:])
 	}
 	switch {
 	case st.boxed:
