@@ -66,7 +66,7 @@ func (q *query) isCode(s string) bool {
 	if inOtherBase(s) == s || codeNumber.MatchString(s) && q.dates(s) == nil {
 		return true
 	}
-	return codeForm.MatchString(s) && (holdsBare(q.question, s) || asksForCode.MatchString(lastQuestion(q.question)))
+	return codeForm.MatchString(s) && (holdsBare(q.question, s) || asksForCode.MatchString(q.asking()))
 }
 
 // holdsBare reports whether text has a number as it is spelled, with no currency, unit or further digits.

@@ -142,6 +142,6 @@ func (q *query) isBound(s string) bool {
 }
 
 func (q *query) asksForBound() bool {
-	return mentions(lastQuestion(q.question),
+	return mentions(q.asking(),
 		"least", "most", "minimum", "maximum", "fewest", "smallest", "largest", "greatest", "up to")
 }

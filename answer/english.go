@@ -247,9 +247,9 @@ func (q *query) isFrame(s string) bool {
 		case functionWords.has(w), frameWords.has(w):
 		case negations.has(w), reservations.has(w), !q.asks(w):
 			return false
-		case mentions(lastQuestion(q.question), "or"):
+		case mentions(q.asking(), "or"):
 			return false
-		case q.closed() && !strings.Contains(strings.ToLower(lastQuestion(q.question)), stem(w)):
+		case q.closed() && !strings.Contains(strings.ToLower(q.asking()), stem(w)):
 			return false
 		}
 	}

@@ -119,7 +119,7 @@ func (q *query) deniesNext(before string) bool {
 	before = strings.TrimRight(before, " $*:")
 	denials := []string{"not", "t", "never", "cannot"}
 	return mentions(before, denials...) && mentions(lastClause(before), denials...) &&
-		!mentions(lastQuestion(q.question), denials...)
+		!mentions(q.asking(), denials...)
 }
 
 // choiceInBox weighs a boxed choice by the plain text around it, whose words no model will compare.

@@ -21,8 +21,10 @@ func (q *query) statedOpen(st statement) Reading {
 	}
 
 	r := q.whole(text)
-	if head, found := cutReason(text); found && isValue(q.whole(head)) {
-		r = q.whole(head).withinFirst(text, head)
+	if head, found := cutReason(text); found {
+		if value := q.whole(head); isValue(value) {
+			r = value.withinFirst(text, head)
+		}
 	}
 	switch {
 	case q.hedges(st, s, r):

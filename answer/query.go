@@ -22,6 +22,7 @@ func (l *lazy[T]) get(work func() T) T {
 type cues struct {
 	question string
 
+	sentence   lazy[string]
 	listed     lazy[options]
 	indexed    lazy[*labels]
 	stemmed    lazy[wordSet]
@@ -33,6 +34,11 @@ type cues struct {
 	optionAmounts lazy[[]Answer]
 	givenNumbers  lazy[[]mention]
 	givenDates    lazy[[]mention]
+}
+
+// asking returns the sentence of the question that asks.
+func (c *cues) asking() string {
+	return c.sentence.get(func() string { return lastQuestion(c.question) })
 }
 
 // options returns those that the question lists, and index finds their texts.
@@ -49,7 +55,7 @@ func (c *cues) asked() wordSet { return c.stemmed.get(func() wordSet { return st
 func (c *cues) requested() wordSet {
 	return c.askedIn.get(func() wordSet {
 		set := wordSet{}
-		for w := range words(lastQuestion(c.question)) {
+		for w := range words(c.asking()) {
 			set[stem(w)] = true
 		}
 		if set["or"] {

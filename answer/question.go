@@ -16,7 +16,7 @@ func lastQuestion(question string) string {
 func (q *query) wanted() Kind { return q.calledFor.get(q.as(Auto).callsFor) }
 
 func (q *query) callsFor() Kind {
-	s := lastQuestion(q.question)
+	s := q.asking()
 	switch {
 	case mentions(q.question, "yes or no", "yes/no", "true or false"), asksYesOrNo(s):
 		return YesNo
@@ -49,14 +49,14 @@ func asksYesOrNo(s string) bool {
 
 // asksForThing reports whether the question asks what or which, and speaks of no yes or no.
 func (q *query) asksForThing() bool {
-	s := lastQuestion(q.question)
+	s := q.asking()
 	isPlain := !mentions(s, "answer") && !strings.ContainsAny(s, ",:")
 	return startsWith(s, "what", "which") && isPlain && !mentions(q.question, "yes", "true")
 }
 
 // counts reports whether the question asks how many there are of a thing.
 func (q *query) counts(thing string) bool {
-	return thing != "" && mentions(lastQuestion(q.question), "how many "+thing, "how many "+thing+"s")
+	return thing != "" && mentions(q.asking(), "how many "+thing, "how many "+thing+"s")
 }
 
 var foreignWords = setOf("der die das und ist sind nicht wie ein eine antwort het een zijn antwoord el la los las es " +

@@ -54,9 +54,12 @@ func (r *Reader) Reconcile(question string, unsure, restated Reading) Reading {
 	}
 
 	q := r.query(question, unsure.Part)
+	if q.closed() || q.scale != nil {
+		return restated
+	}
 	end := unsure.Part[max(0, len(unsure.Part)-maxStatement):]
 	at, found := q.numeralIn(plain(end), restated.Key)
-	if !found || q.closed() || q.scale != nil {
+	if !found {
 		return restated
 	}
 	at.after = strings.TrimRight(phraseAt(at.after), " .*")
@@ -99,7 +102,7 @@ func (q *query) dropsScale(at setting, a Answer) bool {
 		return false
 	}
 	previous := ""
-	for w := range words(lastQuestion(q.question)) {
+	for w := range words(q.asking()) {
 		if isScale(w) && !hasDigit(previous) || measure(w) != "" && hasPrefix(w, scale) {
 			return false
 		}

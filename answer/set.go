@@ -36,11 +36,10 @@ func (q *query) statedSet(text, after string) Reading {
 
 // endsAtGap reports whether a list is all labels up to a blank line, after which other matter may begin.
 func (q *query) endsAtGap(text, after string) bool {
-	lead := len(after) - len(strings.TrimLeft(after, "\r\n"))
-	if text != "" {
-		lead = 0
+	if text == "" { // the list has yet to begin
+		after = strings.TrimLeft(after, "\r\n")
 	}
-	before, _, found := strings.Cut(after[lead:], "\n\n")
+	before, _, found := strings.Cut(after, "\n\n")
 	list, _ := q.cutList(text, before)
 	return found && q.wholeSet(list).Key != ""
 }

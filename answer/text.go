@@ -181,7 +181,7 @@ func (q *query) gist(s string) string {
 			return skipWords(left, conclusions)
 		}
 	}
-	if predicate, ok := cutPhrase(lastQuestion(q.question), "who", "what"); ok && countWords(predicate) > 1 {
+	if predicate, ok := cutPhrase(q.asking(), "who", "what"); ok && countWords(predicate) > 1 {
 		s = strings.TrimSuffix(s, predicate)
 	}
 	return skipWords(s, conclusions)

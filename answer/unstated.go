@@ -151,7 +151,7 @@ func (q *query) isPredicate(s string, m mention) bool {
 	if q.kind != Date || strings.Trim(s[m.end:], "* ") != "" || !startsWith(lastWord(subject), "is", "was") {
 		return false
 	}
-	hasDoubt := negations.anyIn(subject) || reservations.anyIn(subject) || mentions(lastQuestion(q.question), "or")
+	hasDoubt := negations.anyIn(subject) || reservations.anyIn(subject) || mentions(q.asking(), "or")
 	return !hasDoubt && q.echoes(subject)
 }
 

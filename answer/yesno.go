@@ -34,7 +34,7 @@ func (q *query) wholeYesNo(s string) Reading {
 func (q *query) mayReverse(word string) bool {
 	switch strings.ToLower(word) {
 	case "true", "false":
-		return q.reply != "" && asksIfFalse.MatchString(lastQuestion(q.question)) && !q.asks("true")
+		return q.reply != "" && asksIfFalse.MatchString(q.asking()) && !q.asks("true")
 	case "correct", "incorrect":
 		return q.question != "" && !q.asks("correct")
 	case "negative":
@@ -94,7 +94,7 @@ func verdictOf(word, after string) string {
 // repeats the question, as "So a cork would not sink" does, a negation in that
 // clause makes it no.
 func (q *query) implied(all []string) Reading {
-	question := lastQuestion(q.question)
+	question := q.asking()
 	if len(all) == 0 || question == "" || mentions(question, "not", "no", "never", "t", "than", "without") {
 		return unclear
 	}

@@ -45,10 +45,12 @@ func (l Lead) supportOf(b *Ballot) float64 {
 
 // reasonsAtLength reports whether the reply holds a long text besides its answer.
 func (b *Ballot) reasonsAtLength() bool {
-	if b.ReasoningHash != "" || len(b.Text) <= llm.LongReasoning {
-		return b.ReasoningHash != ""
-	}
-	if !b.isRecord {
+	switch {
+	case b.ReasoningHash != "":
+		return true
+	case len(b.Text) <= llm.LongReasoning:
+		return false
+	case !b.isRecord:
 		return utf8.RuneCountInString(b.Text)-utf8.RuneCountInString(b.Answer) > llm.LongReasoning
 	}
 	around := max(0, withoutBlanks(b.Text)-withoutBlanks(b.Answer)) // indenting is no reasoning
