@@ -396,6 +396,7 @@ func TestProseIsGradedWithItsDenialsAndSigns(t *testing.T) {
 		{"It isn't the Loire.", "Loire", false},
 		{"It is not safe for anyone.", "not safe", true},
 		{"No, it is not. Canberra is the capital.", "Canberra", true},
+		{"If not for Churchill, they would have lost.", "Churchill", true},
 		{"It must be < 5.", "> 5", false},
 		{"It costs €20.", "$20", false},
 		{"It costs 20 dollars.", "$20", true},

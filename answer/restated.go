@@ -46,7 +46,7 @@ func (r *Reader) Restated(question, restatement string) Reading {
 
 // Reconcile holds a sure restatement against the unsure reading that it restates, and gives
 // it the words that it left out. The outcome is Unsure if it gives a number without the
-// scale, sign or bound that the reply spells out, as 3 for "3 dozen".
+// scale, sign or bound that the reply spells out, as 3 for "3 dozen", or an answer that it made up.
 func (r *Reader) Reconcile(question string, unsure, restated Reading) Reading {
 	if restated.Key == unsure.Key {
 		restated.Answer = restated.With(unsure.Answer)
@@ -54,11 +54,14 @@ func (r *Reader) Reconcile(question string, unsure, restated Reading) Reading {
 	}
 
 	q := r.query(question, unsure.Part)
-	if q.closed() || q.scale != nil {
+	end := plain(unsure.Part[max(0, len(unsure.Part)-maxStatement):])
+	switch {
+	case unsure.Stated && q.isMadeUp(end, restated.Answer): // any other reply may only imply its answer
+		return unclear
+	case q.closed(), q.scale != nil:
 		return restated
 	}
-	end := unsure.Part[max(0, len(unsure.Part)-maxStatement):]
-	at, found := q.numeralIn(plain(end), restated.Key)
+	at, found := q.numeralIn(end, restated.Key)
 	if !found {
 		return restated
 	}
@@ -76,6 +79,36 @@ func (r *Reader) Reconcile(question string, unsure, restated Reading) Reading {
 		return restated
 	}
 	return q.withSentence(restated)
+}
+
+// isMadeUp reports whether a reply, in plain text, names just one label or number, and nothing
+// in it could lead from that to the answer a.
+func (q *query) isMadeUp(s string, a Answer) bool {
+	isNumber := !q.closed() && isCanonical(strings.TrimPrefix(a.Key, "-"))
+	mayTurn := q.foreign() || negations.anyIn(s) || reservations.anyIn(s) || corrects(s)
+	if mayTurn || q.multi || q.labels == nil && !isNumber {
+		return false
+	}
+	all := q.values(s)
+	if len(all) != 1 || all[0].Key == a.Key {
+		return false
+	}
+
+	if q.labels != nil {
+		own := stems(a.Text)
+		return len(own) > 0 && !own.meets(stems(s+" "+all[0].Text))
+	}
+	written := s[all[0].start:all[0].end]
+	digits := significant(written)
+	mayBeWorkedOut := digits == "" || isLetter(written[len(written)-1]) ||
+		amountWords.anyIn(s) || strings.ContainsAny(s, `!/^\√`)
+	return !mayBeWorkedOut && digits != significant(a.Key)
+}
+
+// significant returns the digits of s, without the zeros at either end.
+func significant(s string) string {
+	digits := strings.Join(strings.FieldsFunc(s, func(r rune) bool { return r < '0' || r > '9' }), "")
+	return strings.Trim(digits, "0")
 }
 
 // numeralIn returns the last numeral of plain text that has a key, in its sentence.

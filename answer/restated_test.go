@@ -63,6 +63,9 @@ func TestARestatedNumberIsHeldAgainstItsReply(t *testing.T) {
 			{question, "minus 5", "5", ""},
 			{question, "3.25, rounded up to 4", "4", "4"},
 			{"How many of the 2 million voters came?", "3 dozen", "3", ""},
+			{question, "40-", "48", ""},
+			{question, "40-", "-40", "-40"},
+			{question, "3,5", "3", ""},
 			{question, "3 cr", "3", "3"},
 			{"What is the least that she needs?", "18 or more", "18", "18 or more"},
 			{"What is the revenue, in millions?", "$5.2M", "5.2", "5.2"},
@@ -92,6 +95,20 @@ func TestARestatedNumberKeepsThePhraseThatItStoodIn(t *testing.T) {
 	profit := restate(r, "What is the result?", "So the answer is a profit of 5.", "5")
 	if loss.InFull() != "a loss of 5" || answer.Compare(loss.Answer, profit.Answer) != answer.Undecided {
 		t.Errorf("%+v, and %+v", loss, profit)
+	}
+}
+
+func TestARestatedLabelIsHeldAgainstItsReply(t *testing.T) {
+	r := newReader(t, answer.Format{Choices: []string{"refund", "shipping", "late shipping"}})
+	for _, c := range []struct{ reply, restated, want string }{
+		{"Label: shipping damage", "refund", ""},
+		{"Label: shipping damage", "shipping", "shipping"},
+		{"Label: shipping delay", "late shipping", "late shipping"},
+		{"Label: shipping. Wait, they want their money back.", "refund", "refund"},
+	} {
+		if got := restate(r, "Which team?", c.reply, c.restated); got.Text != c.want {
+			t.Errorf("%q, restated as %q, reads as %+v", c.reply, c.restated, got)
+		}
 	}
 }
 

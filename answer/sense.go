@@ -14,7 +14,8 @@ func sentencesDiffer(a, b Answer) bool {
 		return false
 	}
 	these, those := strings.Fields(a.SentenceKey), strings.Fields(b.SentenceKey)
-	if unitsDiffer(these, those) || pronounsDiffer(these, those) || opposes(a.Sentence, b.Sentence) {
+	areOpposed := opposes(a.Sentence, b.Sentence) || opposes(b.Sentence, a.Sentence)
+	if areOpposed || unitsDiffer(these, those) || pronounsDiffer(these, those) {
 		return true
 	}
 	for _, mark := range []string{pronounMark, linkMark} {

@@ -149,7 +149,7 @@ func Contains(s, part string) bool {
 		return false
 	}
 
-	all := split(closingDenial.ReplaceAllString(s, "$0 stop"))
+	all := split(idleDenial.ReplaceAllString(s, "$0 stop"))
 	for i := range len(all) - len(words) + 1 {
 		isDenied := i > 0 && all[i-1] == "not" || i > 1 && all[i-2] == "not" && common[all[i-1]]
 		if !isDenied && slices.Equal(all[i:i+len(words)], words) {
@@ -159,8 +159,8 @@ func Contains(s, part string) bool {
 	return false
 }
 
-// closingDenial matches one that ends its clause, and so denies nothing after it.
-var closingDenial = regexp.MustCompile(`(?:\bnot|n['’]t)[.,;:!?]`)
+// idleDenial matches one that denies nothing after it: it ends its clause, or is that of "if not for".
+var idleDenial = regexp.MustCompile(`(?:\bnot|n['’]t)[.,;:!?]|\b[Ii]f not\b`)
 
 // hasOtherSign reports whether part has one of some signs, and s only another.
 func hasOtherSign(s, part, signs string) bool {
